@@ -1,0 +1,258 @@
+#include "lang/parse.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <map>
+#include <ranges>
+#include <sstream>
+
+#include "lang/error.hpp"
+#include "lang/print.hpp"
+#include "lang/signature.hpp"
+#include "lang/suggest.hpp"
+#include "lang/syntax.hpp"
+
+namespace dimfuzz {
+namespace {
+
+template <class Predicate>
+bool is_list_of(const Term& term, Predicate fits) {
+  return term.is<Term::List>() && std::ranges::all_of(term.as<Term::List>(), fits);
+}
+
+bool is_pair(const Term& term) { return term.is<Term::List>() && term.as<Term::List>().size() == 2; }
+
+bool is_values(const Term& term, bool may_be_open) {
+  return term.is_number() || (may_be_open && term == named(std::string(placeholder))) ||
+         is_list_of(term, [&](const Term& item) { return is_values(item, may_be_open); });
+}
+
+/// Turns statements into steps, and keeps track of what each name stands for.
+class Binder {
+ public:
+  explicit Binder(std::string file) : file_(std::move(file)) {}
+
+  Step bind(const Statement& statement) {
+    const Signature* signature = find_signature(statement.op.text);
+    if (statement.op.text == "format") fail(statement.op.position, "format() must be the first statement");
+    if (signature == nullptr) fail(statement.op.position, unknown_op(statement.op.text));
+
+    Step step{.op = statement.op.text, .position = statement.op.position};
+    bind_arguments(statement, *signature, step);
+    bind_results(statement, step);
+    if (step.op == "drop") {
+      for (const std::string& name : step.inputs()) names_.at(name).dropped_on = step.position.line;
+    }
+    return step;
+  }
+
+ private:
+  struct Binding {
+    Kind kind;
+    int bound_on;
+    std::optional<int> dropped_on;
+  };
+
+  [[noreturn]] void fail(Position position, const std::string& cause) const {
+    throw BadInput(file_, position, cause);
+  }
+
+  void bind_arguments(const Statement& statement, const Signature& signature, Step& step) const {
+    bool after_keyword = false;
+    for (const auto& [index, argument] : std::views::enumerate(statement.arguments)) {
+      if (after_keyword && argument.keyword.empty()) {
+        fail(argument.position, "a positional argument cannot follow a keyword argument");
+      }
+      after_keyword = !argument.keyword.empty();
+      const Parameter& parameter = parameter_for(argument, index, signature);
+      check(argument, parameter, signature);
+      Term* earlier = step.find(parameter.name);
+      if (earlier == nullptr) {
+        step.set(parameter.name, parameter.is_rest ? Term{Term::List{argument.term}} : argument.term);
+      } else if (parameter.is_rest) {
+        earlier->as<Term::List>().push_back(argument.term);
+      } else {
+        fail(argument.position, fmt::format("'{}' is given twice", parameter.name));
+      }
+    }
+    for (const Parameter& parameter : signature.parameters) {
+      if (!parameter.fallback && step.find(parameter.name) == nullptr) {
+        fail(step.position, fmt::format("'{}' is missing: {}", parameter.name, print(signature)));
+      }
+    }
+  }
+
+  [[nodiscard]] const Parameter& parameter_for(const WrittenArgument& argument, std::size_t index,
+                                               const Signature& signature) const {
+    const auto& parameters = signature.parameters;
+    if (argument.keyword.empty()) {
+      if (index < signature.positional) return parameters[index];
+      if (signature.positional > 0 && parameters[signature.positional - 1].is_rest) {
+        return parameters[signature.positional - 1];
+      }
+      fail(argument.position, "too many positional arguments: " + print(signature));
+    }
+    const Parameter* found = signature.find(argument.keyword);
+    if (found != nullptr && !found->is_rest) return *found;
+    const auto names = parameters | std::views::filter(std::not_fn(&Parameter::is_rest)) |
+                       std::views::transform(&Parameter::name) | std::ranges::to<std::vector>();
+    fail(argument.position, fmt::format("{} has no argument '{}'{}", signature.name, argument.keyword,
+                                        suggestion(argument.keyword, names)));
+  }
+
+  void check(const WrittenArgument& argument, const Parameter& parameter, const Signature& signature) const {
+    if (!parameter.takes(Form::values)) {
+      for_each_term(argument.term, [&](const Term& term) {
+        if (term.is<Name>()) check_usable(term.as<Name>().text, argument.position);
+      });
+    }
+    if (argument.term.is<None>() && parameter.fallback == Term{}) return;
+    const auto fits_argument = [&](Form form) { return fits(argument.term, form, parameter, signature); };
+    if (std::ranges::none_of(parameter.forms, fits_argument)) {
+      fail(argument.position,
+           fmt::format("'{}' of {} must be {}", parameter.name, signature.name, describe_forms(parameter)));
+    }
+  }
+
+  void check_usable(const std::string& name, Position position) const {
+    if (name == single_step_name) return;
+    const auto found = names_.find(name);
+    if (found == names_.end()) {
+      std::vector<std::string_view> known{"True", "False", "None", "nan", "inf"};
+      known.append_range(names_ | std::views::keys);
+      fail(position, fmt::format("'{}' is not defined{}", name, suggestion(name, known)));
+    }
+    if (const auto line = found->second.dropped_on) {
+      fail(position, fmt::format("'{}' was dropped on line {}", name, *line));
+    }
+  }
+
+  [[nodiscard]] bool names_a(Kind kind, const Term& term) const {
+    const auto found = term.is<Name>() ? names_.find(term.as<Name>().text) : names_.end();
+    return found != names_.end() && found->second.kind == kind;
+  }
+
+  /// Judges spelling alone. Whether the values make a valid call is for the reference to say.
+  [[nodiscard]] bool fits(const Term& term, Form form, const Parameter& parameter,
+                          const Signature& signature) const {
+    const auto is_dim = [&](const Term& item) { return names_a(Kind::dim, item); };
+    const auto is_tensor = [&](const Term& item) { return names_a(Kind::tensor, item); };
+    const auto is_amount = [&](const Term& item) {
+      return item.is<std::int64_t>() || is_dim(item) || is_tensor(item);
+    };
+    switch (form) {
+      case Form::tensor:
+      case Form::scalar_tensor:
+      case Form::batched_tensor:
+      case Form::mask:
+        return is_tensor(term);
+      case Form::number:
+        return term.is_number();
+      case Form::natural:
+      case Form::negative:
+        return term.is<std::int64_t>();
+      case Form::real:
+        return term.is<std::int64_t>() || term.is<double>();
+      case Form::dim:
+      case Form::axis:
+        return is_dim(term);
+      case Form::dims:
+      case Form::axes:
+        return is_list_of(term, is_dim);
+      case Form::single_step:
+        return term == named(std::string(single_step_name));
+      case Form::flag:
+        return term.is<bool>();
+      case Form::dtype: {
+        const auto dtype = term.is<std::string>() ? dtype_named(term.as<std::string>()) : std::nullopt;
+        return dtype && contains(parameter.dtypes, *dtype);
+      }
+      case Form::choice:
+        return term.is<std::string>() && std::ranges::contains(parameter.choices, term.as<std::string>());
+      case Form::text:
+        return term.is<std::string>();
+      case Form::amounts:
+        return is_list_of(term,
+                          [&](const Term& pair) { return is_pair(pair) && is_list_of(pair, is_amount); });
+      case Form::tensor_and_dim:
+        return is_pair(term) && is_tensor(term.as<Term::List>()[0]) && is_dim(term.as<Term::List>()[1]);
+      case Form::values:
+        return is_values(term, signature.name == "expect");
+      case Form::any_name:
+        return is_dim(term) || is_tensor(term);
+    }
+    std::unreachable();
+  }
+
+  void bind_results(const Statement& statement, Step& step) {
+    const std::vector<Kind> kinds = result_kinds(step);
+    if (statement.results.empty()) {
+      step.results.assign(kinds.size(), std::string(placeholder));
+      return;
+    }
+    if (statement.results.size() != kinds.size()) {
+      fail(statement.results.front().position,
+           fmt::format("{} returns {} value{} here, not {}", step.op, kinds.size(),
+                       kinds.size() == 1 ? "" : "s", statement.results.size()));
+    }
+    for (const auto& [name, kind] : std::views::zip(statement.results, kinds)) {
+      step.results.push_back(name.text);
+      if (name.text == placeholder) continue;
+      if (is_constant(name.text) || name.text == single_step_name) {
+        fail(name.position, fmt::format("'{}' is reserved", name.text));
+      }
+      const auto [entry, is_new] = names_.try_emplace(name.text, kind, name.position.line);
+      if (!is_new) {
+        fail(name.position,
+             fmt::format("'{}' is already bound on line {}", name.text, entry->second.bound_on));
+      }
+    }
+  }
+
+  std::string file_;
+  std::map<std::string, Binding> names_;
+};
+
+void check_format(const Statement& statement, const std::string& file) {
+  const auto& arguments = statement.arguments;
+  if (!statement.results.empty() || arguments.size() != 1 || !arguments[0].term.is<std::int64_t>() ||
+      arguments[0].term.as<std::int64_t>() < 1) {
+    throw BadInput(file, statement.op.position, "format takes one version number, as in format(1)");
+  }
+  if (const auto version = arguments[0].term.as<std::int64_t>(); version > case_format) {
+    throw BadInput(file, arguments[0].position,
+                   fmt::format("format {} is newer than this dimfuzz, which reads format {}: upgrade dimfuzz",
+                               version, case_format));
+  }
+}
+
+}  // namespace
+
+Case parse(std::string_view text, const std::string& file) {
+  StatementReader reader(text, file);
+  std::optional<Statement> statement = reader.next();
+  if (statement && statement->op.text == "format") {
+    check_format(*statement, file);
+    statement = reader.next();
+  }
+  if (!statement) throw BadInput(file, {1, 1}, "the case has no statements");
+
+  Case program;
+  for (Binder binder(file); statement; statement = reader.next()) {
+    program.steps.push_back(binder.bind(*statement));
+  }
+  if (const Step& last = program.steps.back(); last.op == "expect_refusal") {
+    throw BadInput(file, last.position, "expect_refusal() needs a statement after it");
+  }
+  return program;
+}
+
+Case parse_file(const std::filesystem::path& file) {
+  const std::ifstream stream(file, std::ios::binary);
+  if (!stream) throw BadInput(fmt::format("{}: {}", file.string(), std::generic_category().message(errno)));
+  return parse((std::ostringstream{} << stream.rdbuf()).view(), file.string());
+}
+
+}  // namespace dimfuzz

@@ -1,0 +1,87 @@
+// What each op takes and returns. The parser checks calls against it, and the generator enumerates it.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "lang/case.hpp"
+#include "lang/dtype.hpp"
+
+namespace dimfuzz {
+
+/// One way to write an argument. The "lead" is the first tensor among a call's arguments.
+enum class Form {
+  tensor,          ///< a data operand
+  number,          ///< a number in place of a data operand; takes the lead's dtype
+  natural,         ///< an int, zero or more
+  negative,        ///< an int below zero
+  real,            ///< a positive int or float
+  scalar_tensor,   ///< an int tensor without dims
+  batched_tensor,  ///< an int tensor with dims
+  mask,            ///< a bool tensor that steers the op
+  dim,             ///< any dim
+  dims,            ///< a list of any dims
+  axis,            ///< one of the lead's dims
+  axes,            ///< a list of the lead's dims
+  single_step,     ///< the name `single_step_dim`
+  flag,            ///< True or False
+  dtype,           ///< the name of a dtype
+  choice,          ///< one of the parameter's `choices`
+  text,            ///< any string
+  amounts,         ///< a list of (left, right) pairs of ints, dims or tensors
+  tensor_and_dim,  ///< a (tensor, dim) pair
+  values,          ///< nested lists of numbers
+  any_name,        ///< a tensor or a dim
+};
+
+struct Parameter {
+  std::string_view name;
+  std::vector<Form> forms;
+  /// The default. A parameter without one is required.
+  std::optional<Term> fallback;
+  /// For `Form::tensor` and `Form::dtype`.
+  DTypes dtypes = DTypes::any;
+  std::vector<std::string_view> choices;
+  /// Takes all remaining positional arguments, like Python's `*rest`.
+  bool is_rest = false;
+
+  [[nodiscard]] bool takes(Form form) const;
+};
+
+enum class Kind { tensor, dim };
+
+struct Signature {
+  std::string_view name;
+  /// Names the op's files in reference/, impl/, fuzz/ and corpus/.
+  std::string_view family;
+  std::vector<Parameter> parameters;
+  /// How many leading parameters may be given by position.
+  std::size_t positional = 0;
+  std::vector<Kind> results;
+  /// A list parameter: the op returns one more dim for each of its items.
+  std::string_view dim_per_item_of;
+
+  [[nodiscard]] const Parameter* find(std::string_view parameter) const;
+  const Parameter& operator[](std::string_view parameter) const;
+  /// False for `dim`, `tensor`, `drop`, `collect`, `expect` and `expect_refusal`.
+  [[nodiscard]] bool is_op() const { return family != "language"; }
+};
+
+std::span<const Signature> all_signatures();
+const Signature* find_signature(std::string_view op);
+/// Throws std::out_of_range for an unknown op.
+const Signature& signature_of(std::string_view op);
+
+std::vector<Kind> result_kinds(const Step& step);
+
+/// A step's arguments as a call spells them: by position as far as possible, with `*rest` spread out.
+struct Spelling {
+  std::vector<const Term*> positional;
+  std::vector<const Argument*> keywords;
+};
+Spelling spell(const Step& step);
+
+}  // namespace dimfuzz

@@ -1,0 +1,29 @@
+// From the text of `--target` to a running target.
+#pragma once
+
+#include <chrono>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "targets/target.hpp"
+
+namespace dimfuzz {
+
+/// How to start a worker. Finding that out may install a library, so it is done once and shared by all jobs.
+struct WorkerCommand {
+  std::vector<std::string> arguments;
+  /// A step that takes longer is a `timeout` finding.
+  std::chrono::milliseconds step_limit = std::chrono::seconds(10);
+};
+
+/// Resolves `impl`, `returnn`, `returnn@VERSION` or `returnn@PATH`. Says on stderr when it installs.
+/// Throws BadInput for a target that is misspelt, TargetError for one that cannot be had.
+WorkerCommand worker_command(const std::string& target, const std::optional<std::filesystem::path>& python);
+
+/// Starts the worker and shakes hands. Throws TargetError.
+std::unique_ptr<Target> start_worker(const WorkerCommand& command);
+
+}  // namespace dimfuzz

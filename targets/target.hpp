@@ -1,0 +1,120 @@
+// The library under test, as the harness sees it: it runs a case and reports what each step returned.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "lang/case.hpp"
+
+namespace dimfuzz {
+
+/// Numbers a target's dim objects within one run, from 0 up in the order that they are first reported.
+using DimId = int;
+
+/// A tensor's fields as the target holds them, padding included. Nothing here is trusted to be consistent.
+struct RawTensor {
+  /// In storage order.
+  std::vector<DimId> dims;
+  std::vector<std::int64_t> shape;
+  std::string dtype;
+  std::optional<DimId> sparse_dim;
+  std::optional<DimId> feature_dim;
+  /// Row-major over `shape`. Bools are ints.
+  std::variant<std::vector<std::int64_t>, std::vector<double>> data;
+};
+
+struct Exception {
+  std::string type;
+  /// The innermost function of the library on the stack, or "" when that is not known.
+  std::string function;
+  std::string message;
+};
+
+struct DimReport {
+  /// An earlier dim that the target's own comparison calls equal to this one.
+  std::optional<DimId> equals;
+  /// A static size, a size tensor, the exception that asking for them raised, or nothing if never asked.
+  std::variant<std::monostate, std::int64_t, RawTensor, Exception> sizes;
+};
+
+/// A step that ran. A result is empty when it was not observed.
+struct Returned {
+  std::vector<std::variant<std::monostate, RawTensor, DimId>> results;
+  /// The inputs whose raw fields differ after the step.
+  std::vector<std::string> changed_inputs;
+};
+
+/// A step that the adapter cannot put to its library.
+struct Unsupported {
+  std::string reason;
+};
+
+/// A step that the target has no part in (`expect`, `expect_refusal`), or that lacked an input.
+struct NotRun {};
+
+/// The step during which the target's process ended or was stopped.
+struct Died {
+  bool timed_out = false;
+  std::string message;
+};
+
+using Outcome = std::variant<NotRun, Returned, Exception, Unsupported, Died>;
+
+struct Trace {
+  /// One for each step of the case.
+  std::vector<Outcome> steps;
+  /// Indexed by DimId.
+  std::vector<DimReport> dims;
+};
+
+/// An exception by which a library says, in its own words, that it does not offer something.
+struct Refusal {
+  /// "" stands for every op.
+  std::string op;
+  std::string type;
+  /// Part of the exception's message.
+  std::string message;
+  std::string reason;
+};
+
+/// What a target says of itself at the handshake.
+struct Capabilities {
+  std::string library;
+  std::string version;
+  /// The ops that this version has, each with the parameters that it has.
+  std::map<std::string, std::set<std::string>, std::less<>> ops;
+  std::vector<Refusal> refusals;
+};
+
+enum class Observe {
+  /// Report each step as soon as it has run.
+  every_step,
+  /// Look at nothing until the last step has run. Results that were let go by then stay unobserved.
+  at_the_end,
+};
+
+/// The target could not be installed or started, or broke the protocol. The command exits with status 3.
+struct TargetError : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Target {
+ public:
+  virtual ~Target() = default;
+
+  [[nodiscard]] virtual const Capabilities& capabilities() const = 0;
+
+  /// Runs the case from a reset state. After an exception, goes on with the steps whose inputs exist.
+  virtual Trace run(const Case& program, Observe observe) = 0;
+
+  /// The next case runs in a process that has run no other. Does nothing for a target inside our process.
+  virtual void restart() {}
+};
+
+}  // namespace dimfuzz
