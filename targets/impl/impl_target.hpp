@@ -1,0 +1,16 @@
+// The dimtag library as a Target. This header is free of LibTorch.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+#include "targets/target.hpp"
+
+namespace dimfuzz {
+
+/// Runs cases on `impl/` inside this process. `before_step` hears of each step before it runs, so that
+/// whoever watches the process can blame a crash on the right one.
+std::unique_ptr<Target> make_impl_target(std::function<void(std::size_t step)> before_step = {});
+
+}  // namespace dimfuzz
