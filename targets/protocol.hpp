@@ -1,0 +1,54 @@
+// The lines that the harness and a worker exchange. docs/targets.md describes them for adapter authors.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "lang/case.hpp"
+#include "targets/target.hpp"
+
+namespace dimfuzz::protocol {
+
+inline constexpr int version = 1;
+
+/// Opens the conversation, and lists our ops with their parameters.
+struct Hello {};
+
+struct Run {
+  Case program;
+  Observe observe = Observe::every_step;
+};
+
+/// Asks a worker that forks for a process that has run no case.
+struct Restart {};
+
+using Request = std::variant<Hello, Run, Restart>;
+
+/// Answers Hello.
+struct Welcome {
+  Capabilities capabilities;
+  /// Whether the worker understands Restart.
+  bool forks = false;
+};
+
+/// The worker is about to run this step.
+struct Progress {
+  std::size_t step = 0;
+};
+
+/// Answers Restart.
+struct Ready {};
+
+/// A Trace answers Run. So does Died, from a worker that has outlived its fork and now waits for Restart.
+using Reply = std::variant<Welcome, Progress, Trace, Died, Ready>;
+
+std::string encode(const Request& request);
+std::string encode(const Reply& reply);
+
+/// These throw TargetError, which names the fault. A decoded trace has only DimIds that index its `dims`.
+Request decode_request(std::string_view line);
+Reply decode_reply(std::string_view line);
+
+}  // namespace dimfuzz::protocol

@@ -1,0 +1,221 @@
+// The lines from a worker to the harness.
+#include <fmt/format.h>
+
+#include <ranges>
+
+#include "targets/protocol.hpp"
+#include "targets/protocol_json.hpp"
+
+namespace dimfuzz::protocol {
+namespace {
+
+using Result = decltype(Returned::results)::value_type;
+using Sizes = decltype(DimReport::sizes);
+
+template <class Items, class Encode>
+Json list_json(const Items& items, Encode encode_item) {
+  return items | std::views::transform(encode_item) | std::ranges::to<Json::array_t>();
+}
+
+template <class Decode>
+auto each_from(const Json& list, Decode decode_item) {
+  return list_from(list) | std::views::transform(decode_item) | std::ranges::to<std::vector>();
+}
+
+Json tensor_json(const RawTensor& tensor) {
+  Json json;
+  json["dims"] = tensor.dims;
+  json["shape"] = tensor.shape;
+  json["dtype"] = tensor.dtype;
+  if (tensor.sparse_dim) json["sparse_dim"] = *tensor.sparse_dim;
+  if (tensor.feature_dim) json["feature_dim"] = *tensor.feature_dim;
+  std::visit(
+      Overloaded{[&](const std::vector<std::int64_t>& ints) { json["ints"] = ints; },
+                 [&](const std::vector<double>& floats) { json["floats"] = list_json(floats, float_json); }},
+      tensor.data);
+  return tagged("tensor", std::move(json));
+}
+
+Json exception_json(const Exception& error) {
+  return tagged("raised", {{"type", error.type}, {"function", error.function}, {"message", error.message}});
+}
+
+Json died_json(const Died& died) {
+  return tagged("died", {{"timed_out", died.timed_out}, {"message", died.message}});
+}
+
+Json result_json(const Result& result) {
+  if (const auto* tensor = std::get_if<RawTensor>(&result)) return tensor_json(*tensor);
+  if (const auto* dim = std::get_if<DimId>(&result)) return tagged("dim", *dim);
+  return nullptr;
+}
+
+Json outcome_json(const Outcome& outcome) {
+  if (const auto* returned = std::get_if<Returned>(&outcome)) {
+    Json json;
+    json["results"] = list_json(returned->results, result_json);
+    if (!returned->changed_inputs.empty()) json["changed_inputs"] = returned->changed_inputs;
+    return tagged("returned", std::move(json));
+  }
+  if (const auto* error = std::get_if<Exception>(&outcome)) return exception_json(*error);
+  if (const auto* unsupported = std::get_if<Unsupported>(&outcome))
+    return tagged("unsupported", unsupported->reason);
+  if (const auto* died = std::get_if<Died>(&outcome)) return died_json(*died);
+  return nullptr;
+}
+
+Json dim_json(const DimReport& dim) {
+  Json json = Json::object();
+  if (dim.equals) json["equals"] = *dim.equals;
+  if (const auto* size = std::get_if<std::int64_t>(&dim.sizes)) json["sizes"] = *size;
+  if (const auto* sizes = std::get_if<RawTensor>(&dim.sizes)) json["sizes"] = tensor_json(*sizes);
+  if (const auto* error = std::get_if<Exception>(&dim.sizes)) json["sizes"] = exception_json(*error);
+  return json;
+}
+
+Json refusal_json(const Refusal& refusal) {
+  return {
+      {"op", refusal.op}, {"type", refusal.type}, {"message", refusal.message}, {"reason", refusal.reason}};
+}
+
+Json reply_json(const Welcome& welcome) {
+  const Capabilities& capabilities = welcome.capabilities;
+  return tagged("welcome", {{"protocol", version},
+                            {"library", capabilities.library},
+                            {"version", capabilities.version},
+                            {"ops", capabilities.ops},
+                            {"refusals", list_json(capabilities.refusals, refusal_json)},
+                            {"forks", welcome.forks}});
+}
+
+Json reply_json(const Trace& trace) {
+  Json json;
+  json["steps"] = list_json(trace.steps, outcome_json);
+  json["dims"] = list_json(trace.dims, dim_json);
+  return tagged("trace", std::move(json));
+}
+
+Json reply_json(Progress progress) { return tagged("step", progress.step); }
+Json reply_json(const Died& died) { return died_json(died); }
+Json reply_json(Ready) { return tagged("ready", Json::object()); }
+
+/// The value of a key that may be null or left out.
+const Json* given(const Json& object, std::string_view key) {
+  if (!object.is_object()) throw Fault("expected an object");
+  const auto found = object.find(key);
+  return found == object.end() || found->is_null() ? nullptr : &*found;
+}
+
+Exception exception_from(const Json& json) {
+  return {json.at("type"), json.at("function"), json.at("message")};
+}
+
+Died died_from(const Json& json) { return {json.value("timed_out", false), json.at("message")}; }
+
+Refusal refusal_from(const Json& json) {
+  return {json.at("op"), json.at("type"), json.at("message"), json.at("reason")};
+}
+
+Welcome welcome_from(const Json& json) {
+  check_version(json);
+  return {
+      {json.at("library"), json.at("version"), json.at("ops"), each_from(json.at("refusals"), refusal_from)},
+      json.value("forks", false)};
+}
+
+class TraceReader {
+ public:
+  explicit TraceReader(const Json& json) : steps_(json.at("steps")), dims_(list_from(json.at("dims"))) {}
+
+  [[nodiscard]] Trace read() const {
+    Trace trace{.steps = each_from(steps_, [this](const Json& step) { return outcome(step); })};
+    for (const Json& json : dims_) {
+      const auto equals = optional_id(json, "equals");
+      if (equals && *equals >= std::ssize(trace.dims)) {
+        throw Fault(fmt::format("dim {} equals dim {}, which is not earlier", trace.dims.size(), *equals));
+      }
+      trace.dims.emplace_back(equals, sizes(given(json, "sizes")));
+    }
+    return trace;
+  }
+
+ private:
+  [[nodiscard]] DimId id(const Json& json) const {
+    const std::int64_t number = int_from(json);
+    if (number < 0 || number >= std::ssize(dims_)) {
+      throw Fault(fmt::format("dim {} is not among the {} reported", number, dims_.size()));
+    }
+    return static_cast<DimId>(number);
+  }
+
+  [[nodiscard]] std::optional<DimId> optional_id(const Json& object, std::string_view key) const {
+    const Json* json = given(object, key);
+    return json != nullptr ? std::optional(id(*json)) : std::nullopt;
+  }
+
+  [[nodiscard]] RawTensor tensor(const Json& json) const {
+    RawTensor raw{.dims = each_from(json.at("dims"), [this](const Json& dim) { return id(dim); }),
+                  .shape = each_from(json.at("shape"), int_from),
+                  .dtype = json.at("dtype"),
+                  .sparse_dim = optional_id(json, "sparse_dim"),
+                  .feature_dim = optional_id(json, "feature_dim")};
+    if (const Json* floats = given(json, "floats")) {
+      raw.data = each_from(*floats, float_from);
+    } else {
+      raw.data = each_from(json.at("ints"), int_from);
+    }
+    return raw;
+  }
+
+  [[nodiscard]] Sizes sizes(const Json* json) const {
+    if (json == nullptr) return {};
+    if (json->is_number()) return int_from(*json);
+    const auto [tag, body] = untag(*json);
+    if (tag == "tensor") return tensor(body);
+    if (tag == "raised") return exception_from(body);
+    throw Fault(fmt::format("unknown kind of sizes {:?}", tag));
+  }
+
+  [[nodiscard]] Result result(const Json& json) const {
+    if (json.is_null()) return {};
+    const auto [tag, body] = untag(json);
+    if (tag == "tensor") return tensor(body);
+    if (tag == "dim") return id(body);
+    throw Fault(fmt::format("unknown kind of result {:?}", tag));
+  }
+
+  [[nodiscard]] Outcome outcome(const Json& json) const {
+    if (json.is_null()) return NotRun{};
+    const auto [tag, body] = untag(json);
+    if (tag == "raised") return exception_from(body);
+    if (tag == "unsupported") return Unsupported{body};
+    if (tag == "died") return died_from(body);
+    if (tag != "returned") throw Fault(fmt::format("unknown outcome {:?}", tag));
+    Returned returned{.results =
+                          each_from(body.at("results"), [this](const Json& item) { return result(item); })};
+    if (const Json* changed = given(body, "changed_inputs")) changed->get_to(returned.changed_inputs);
+    return returned;
+  }
+
+  const Json& steps_;
+  const Json::array_t& dims_;
+};
+
+}  // namespace
+
+std::string encode(const Reply& reply) {
+  return to_line(std::visit([](const auto& message) { return reply_json(message); }, reply));
+}
+
+Reply decode_reply(std::string_view line) {
+  return decode_line(line, [](Tagged message) -> Reply {
+    if (message.tag == "step") return Progress{static_cast<std::size_t>(int_from(message.body))};
+    if (message.tag == "trace") return TraceReader(message.body).read();
+    if (message.tag == "welcome") return welcome_from(message.body);
+    if (message.tag == "died") return died_from(message.body);
+    if (message.tag == "ready") return Ready{};
+    throw Fault(fmt::format("unknown reply {:?}", message.tag));
+  });
+}
+
+}  // namespace dimfuzz::protocol

@@ -1,0 +1,113 @@
+// The lines from the harness to a worker.
+#include <fmt/format.h>
+
+#include <ranges>
+#include <utility>
+
+#include "lang/signature.hpp"
+#include "lang/suggest.hpp"
+#include "targets/protocol.hpp"
+#include "targets/protocol_json.hpp"
+
+namespace dimfuzz::protocol {
+namespace {
+
+Json term_json(const Term& term) {
+  return std::visit(
+      Overloaded{[](None) { return Json(); }, [](double value) { return float_json(value); },
+                 [](const Name& name) { return tagged("name", name.text); },
+                 [](const Term::List& items) {
+                   return Json(items | std::views::transform(term_json) | std::ranges::to<Json::array_t>());
+                 },
+                 [](const auto& value) { return Json(value); }},
+      term.value);
+}
+
+Term term_from(const Json& json) {
+  if (json.is_null()) return {};
+  if (json.is_boolean()) return {json.get<bool>()};
+  if (json.is_number_integer()) return {int_from(json)};
+  if (json.is_string()) return {json.get<std::string>()};
+  if (json.is_array())
+    return {list_from(json) | std::views::transform(term_from) | std::ranges::to<Term::List>()};
+  if (json.contains("name")) return named(json.at("name"));
+  return {float_from(json)};
+}
+
+Json step_json(const Step& step) {
+  const Spelling spelling = spell(step);
+  Json json;
+  json["op"] = step.op;
+  json["results"] = step.results;
+  Json& args = json["args"] = Json::array();
+  for (const Term* term : spelling.positional) args.push_back(term_json(*term));
+  Json& kwargs = json["kwargs"] = Json::object();
+  for (const Argument* argument : spelling.keywords) kwargs[argument->parameter] = term_json(argument->term);
+  return json;
+}
+
+/// Undoes `spell`.
+Step step_from(const Json& json) {
+  Step step{.results = json.at("results"), .op = json.at("op")};
+  const Signature* signature = find_signature(step.op);
+  if (signature == nullptr) throw Fault(unknown_op(step.op));
+
+  const Json::array_t& args = list_from(json.at("args"));
+  auto next = args.begin();
+  for (const Parameter& parameter : signature->parameters | std::views::take(signature->positional)) {
+    if (next == args.end() && (!parameter.is_rest || parameter.fallback)) break;
+    Term term = parameter.is_rest ? term_from(Json::array_t(std::exchange(next, args.end()), args.end()))
+                                  : term_from(*next++);
+    step.arguments.emplace_back(std::string(parameter.name), std::move(term));
+  }
+  if (next != args.end()) throw Fault(fmt::format("too many arguments for {}", step.op));
+
+  for (const auto& [parameter, term] : json.at("kwargs").items()) {
+    if (signature->find(parameter) == nullptr) throw Fault(fmt::format("{} has no {:?}", step.op, parameter));
+    step.set(parameter, term_from(term));
+  }
+  return step;
+}
+
+Json request_json(Hello) {
+  Json ops;
+  for (const Signature& signature : all_signatures()) {
+    ops[signature.name] =
+        signature.parameters | std::views::transform(&Parameter::name) | std::ranges::to<std::vector>();
+  }
+  return tagged("hello", {{"protocol", version}, {"ops", std::move(ops)}});
+}
+
+Json request_json(const Run& run) {
+  Json json;
+  json["observe"] = run.observe == Observe::every_step ? "every_step" : "at_the_end";
+  json["steps"] = run.program.steps | std::views::transform(step_json) | std::ranges::to<Json::array_t>();
+  return tagged("run", std::move(json));
+}
+
+Json request_json(Restart) { return tagged("restart", Json::object()); }
+
+Run run_from(const Json& json) {
+  const Json& observe = json.at("observe");
+  if (observe != "every_step" && observe != "at_the_end") throw Fault("unknown way to observe");
+  return {{list_from(json.at("steps")) | std::views::transform(step_from) | std::ranges::to<std::vector>()},
+          observe == "every_step" ? Observe::every_step : Observe::at_the_end};
+}
+
+}  // namespace
+
+std::string encode(const Request& request) {
+  return to_line(std::visit([](const auto& message) { return request_json(message); }, request));
+}
+
+Request decode_request(std::string_view line) {
+  return decode_line(line, [](Tagged message) -> Request {
+    if (message.tag == "run") return run_from(message.body);
+    if (message.tag == "restart") return Restart{};
+    if (message.tag != "hello") throw Fault(fmt::format("unknown request {:?}", message.tag));
+    check_version(message.body);
+    return Hello{};
+  });
+}
+
+}  // namespace dimfuzz::protocol

@@ -1,0 +1,47 @@
+#include "targets/serve.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "targets/parent_channel.hpp"
+#include "targets/protocol.hpp"
+
+namespace dimfuzz {
+namespace {
+
+void lower_limit(int resource, rlim_t value) {
+  rlimit limit{};
+  getrlimit(resource, &limit);
+  limit.rlim_cur = std::min(limit.rlim_cur, value);
+  setrlimit(resource, &limit);
+}
+
+void limit_resources() {
+  // AddressSanitizer reserves terabytes for its shadow memory.
+  if (!__has_feature(address_sanitizer)) lower_limit(RLIMIT_DATA, rlim_t{4} << 30);
+  // Shrinking repeats a crash hundreds of times.
+  lower_limit(RLIMIT_CORE, 0);
+}
+
+}  // namespace
+
+void serve(const std::function<std::unique_ptr<Target>(std::function<void(std::size_t step)> before_step)>&
+               make_target) {
+  ParentChannel parent;
+  limit_resources();
+  const auto reply = [&](const protocol::Reply& message) { parent.write_line(protocol::encode(message)); };
+  const auto target = make_target([&](std::size_t step) { reply(protocol::Progress{step}); });
+  while (const auto line = parent.read_line()) {
+    const protocol::Request request = protocol::decode_request(*line);
+    if (const auto* run = std::get_if<protocol::Run>(&request)) {
+      reply(target->run(run->program, run->observe));
+    } else if (std::holds_alternative<protocol::Hello>(request)) {
+      reply(protocol::Welcome{target->capabilities()});
+    } else {
+      throw TargetError("this worker does not fork, so it cannot restart itself");
+    }
+  }
+}
+
+}  // namespace dimfuzz

@@ -1,0 +1,134 @@
+// The harness's side of the protocol: a Target that lives in a child process.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "targets/child_process.hpp"
+#include "targets/open.hpp"
+#include "targets/protocol.hpp"
+
+namespace dimfuzz {
+namespace {
+
+/// A library may compile an extension on first use, or wait for another worker that does.
+constexpr std::chrono::minutes start_limit(5);
+
+[[noreturn]] void broken(const std::string& fault) {
+  throw TargetError("the worker protocol was broken: " + fault);
+}
+
+void check_fit(const Trace& trace, const Case& program) {
+  if (trace.steps.size() != program.steps.size()) {
+    broken(fmt::format("{} outcomes for {} steps", trace.steps.size(), program.steps.size()));
+  }
+  for (std::size_t i = 0; i < trace.steps.size(); ++i) {
+    const Step& step = program.steps[i];
+    const auto* returned = std::get_if<Returned>(&trace.steps[i]);
+    if (returned == nullptr) continue;
+    if (returned->results.size() != step.results.size()) {
+      broken(fmt::format("{} results for a {} that has {}", returned->results.size(), step.op,
+                         step.results.size()));
+    }
+    for (const std::string& name : returned->changed_inputs) {
+      if (!std::ranges::contains(step.inputs(), name))
+        broken(fmt::format("{:?} is no input of {}", name, step.op));
+    }
+  }
+}
+
+class Worker final : public Target {
+ public:
+  explicit Worker(WorkerCommand command) : command_(std::move(command)), welcome_(spawn()) {}
+
+  [[nodiscard]] const Capabilities& capabilities() const override { return welcome_.capabilities; }
+
+  Trace run(const Case& program, Observe observe) override {
+    try {
+      if (!child_) spawn();
+      return converse(program, observe);
+    } catch (const TargetError&) {
+      child_.reset();  // there is no telling what it would say next
+      throw;
+    }
+  }
+
+  void restart() override {
+    if (!child_ || !used_) return;
+    used_ = false;
+    if (welcome_.forks) {
+      child_->write_line(protocol::encode(protocol::Restart{}));
+      if (std::holds_alternative<protocol::Ready>(receive(command_.step_limit))) return;
+    }
+    child_.reset();
+  }
+
+ private:
+  protocol::Welcome spawn() {
+    child_.emplace(command_.arguments);
+    used_ = false;
+    child_->write_line(protocol::encode(protocol::Hello{}));
+    protocol::Reply reply = receive(start_limit);
+    if (auto* welcome = std::get_if<protocol::Welcome>(&reply)) return std::move(*welcome);
+    if (const auto* died = std::get_if<Died>(&reply))
+      throw TargetError("the target did not start: " + died->message);
+    broken("the answer to hello is not a welcome");
+  }
+
+  protocol::Reply receive(std::chrono::milliseconds limit) {
+    auto line = child_->read_line(limit);
+    if (auto* died = std::get_if<Died>(&line)) {
+      child_.reset();
+      return std::move(*died);
+    }
+    protocol::Reply reply = protocol::decode_reply(std::get<std::string>(line));
+    if (auto* fork_died = std::get_if<Died>(&reply))
+      fork_died->message = child_->with_stderr(fork_died->message);
+    return reply;
+  }
+
+  Trace converse(const Case& program, Observe observe) {
+    const bool was_used = std::exchange(used_, true);
+    child_->write_line(protocol::encode(protocol::Run{program, observe}));
+
+    // Steps must go up, so a worker cannot put off its time limit for ever.
+    std::optional<std::size_t> step;
+    protocol::Reply reply = receive(command_.step_limit);
+    while (const auto* progress = std::get_if<protocol::Progress>(&reply)) {
+      if (progress->step >= program.steps.size() || progress->step <= step) {
+        broken(fmt::format("step {} was announced out of turn", progress->step));
+      }
+      step = progress->step;
+      reply = receive(command_.step_limit);
+    }
+
+    if (auto* trace = std::get_if<Trace>(&reply)) {
+      check_fit(*trace, program);
+      return std::move(*trace);
+    }
+    const auto* died = std::get_if<Died>(&reply);
+    if (died == nullptr) broken("the answer to run is not a trace");
+    restart();
+    if (!step) {
+      if (was_used) return run(program, observe);  // it died between cases, which is not this one's doing
+      throw TargetError("the target ended before its first step: " + died->message);
+    }
+    Trace trace{.steps = std::vector<Outcome>(program.steps.size())};
+    trace.steps[*step] = *died;
+    return trace;
+  }
+
+  WorkerCommand command_;
+  /// Empty after a death or a restart, until the next run.
+  std::optional<ChildProcess> child_;
+  bool used_ = false;
+  protocol::Welcome welcome_;
+};
+
+}  // namespace
+
+std::unique_ptr<Target> start_worker(const WorkerCommand& command) {
+  return std::make_unique<Worker>(command);
+}
+
+}  // namespace dimfuzz
