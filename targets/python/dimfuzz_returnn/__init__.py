@@ -1,0 +1,1 @@
+"""RETURNN's frontend on its PyTorch backend, as a dimfuzz target."""

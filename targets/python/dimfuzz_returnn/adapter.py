@@ -1,0 +1,81 @@
+"""Puts steps to RETURNN just as they are written. It never works around a bug."""
+
+import gc
+import inspect
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import returnn
+import returnn.frontend as rf
+from returnn.frontend._cache import Cache
+from returnn.tensor import Dim, Tensor, single_step_dim
+
+from dimfuzz_worker import Adapter, Call, TensorFields, Unsupported
+
+from .backend import select_backend
+from .language import STATEMENTS
+from .limits import REFUSALS, check_forms
+
+
+class Returnn(Adapter):
+    library = "returnn"
+    version = returnn.__version__
+    package = Path(returnn.__file__).parent
+    refusals = REFUSALS
+
+    def __init__(self) -> None:
+        self.constants = {"single_step_dim": single_step_dim}
+        # The native extension replaces some of these by builtins, which have no signature.
+        self._declared = dict(vars(rf))
+        select_backend()
+        self._caches = [each for each in gc.get_objects() if type(each) is Cache]
+
+    def parameters(self, op: str, wanted: list[str]) -> list[str] | None:
+        if op in STATEMENTS:
+            return wanted
+        if not callable(self._declared.get(op)):
+            return None
+        declared = inspect.signature(self._declared[op]).parameters
+        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in declared.values())
+        return [name for name in wanted if takes_any or name in declared]
+
+    def call(self, call: Call) -> Any:
+        if call.op in ("dim", "tensor") and call.kwargs.get("name") is None:
+            call.kwargs["name"] = call.results[0]
+        if call.op in STATEMENTS:
+            return STATEMENTS[call.op](*call.args, **call.kwargs)
+        if call.op not in self._declared:
+            raise Unsupported(f"this release has no {call.op}")
+        check_forms(call, self._declared[call.op])
+        return getattr(rf, call.op)(*call.args, **call.kwargs)
+
+    def is_dim(self, value: Any) -> bool:
+        return isinstance(value, Dim)
+
+    def fields(self, value: Any) -> TensorFields | None:
+        if not isinstance(value, Tensor):
+            return None
+        if value.raw_tensor is None:
+            raw, raw_dtype = np.zeros((), "int64"), "None"
+        else:
+            raw = value.raw_tensor.numpy(force=True)
+            raw_dtype = str(value.raw_tensor.dtype).removeprefix("torch.")
+        dtype = value.dtype if value.dtype == raw_dtype else f"{value.dtype} (raw {raw_dtype})"
+        return TensorFields(value.dims, dtype, raw, value.sparse_dim, value.feature_dim)
+
+    def known_sizes(self, dim: Any) -> Any:
+        if dim.size is not None:
+            return dim.size
+        sizes = dim.dyn_size_ext
+        return None if sizes is None or sizes.raw_tensor is None else sizes
+
+    def force_sizes(self, dim: Any) -> Any:
+        dim.complete_dyn_size()
+        if self.known_sizes(dim) is None:
+            dim.get_dim_value()  # says in RETURNN's own words why there are none
+        return self.known_sizes(dim)
+
+    def reset(self) -> None:
+        for cache in self._caches:
+            cache._lru_cache.cache_clear()

@@ -1,0 +1,38 @@
+"""Sets RETURNN up as its users run it: on PyTorch, with the native extension and a recent behavior version."""
+
+import os
+import shutil
+
+import returnn.frontend as rf
+import torch
+from returnn.frontend import _native
+from returnn.util.basic import BehaviorVersion
+from returnn.util.py_ext_mod_compiler import PyExtModCompiler
+
+from .cache import cache_folder, locked
+
+#: The one that docs/semantics.md describes.
+BEHAVIOR_VERSION = 30
+
+
+def select_backend() -> None:
+    torch.set_num_threads(1)
+    BehaviorVersion.set(min(BEHAVIOR_VERSION, BehaviorVersion._latest_behavior_version))
+
+    # Older releases insist on g++, which the environment of ./dev lacks.
+    compiler = os.environ.get("CXX") or shutil.which("g++") or "clang++"
+    PyExtModCompiler._get_compiler_bin = lambda _: compiler
+    builds = cache_folder("returnn-native")
+    os.environ["RETURNN_CACHE_DIR"] = str(builds)
+    with locked(builds):
+        # RETURNN would wait an hour on the lock of a build that was interrupted.
+        for stale in builds.rglob("lock_file"):
+            stale.unlink()
+        rf.select_backend_torch()
+
+    # RETURNN itself would go on in pure Python, which has other bugs.
+    if _native._module is None and os.environ.get("RETURNN_FRONTEND_NATIVE_OPT") != "0":
+        raise SystemExit(
+            "RETURNN's native extension did not build. It needs a C++ compiler and Python's headers; "
+            "RETURNN_FRONTEND_NATIVE_OPT=0 runs without it."
+        )

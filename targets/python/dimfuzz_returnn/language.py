@@ -1,0 +1,102 @@
+"""The statements of the case language that are no functions of `returnn.frontend`."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from returnn.tensor import Dim, Tensor
+
+from dimfuzz_worker import Unsupported
+
+
+def dim(size: int | Tensor, *, name: str, kind: str | None = None) -> Dim:
+    if kind is None:
+        return Dim(size, name=name)
+    return Dim(size, name=name, kind=getattr(Dim.Types, kind.capitalize()))
+
+
+def tensor(
+    dims: list[Dim],
+    dtype: str,
+    values: Any,
+    *,
+    name: str,
+    sparse_dim: Dim | None = None,
+    feature_dim: Dim | None = None,
+    requires_grad: bool = False,
+    order: list[Dim] | None = None,
+    pad: float = 0,
+    strides: str = "contiguous",
+) -> Tensor:
+    padded = np.full([int(each.get_dim_value()) for each in dims], pad, dtype)
+    _fill(padded, dims, values)
+    if order is not None:
+        padded = padded.transpose(_axes(dims, order))
+        dims = order
+    raw = _lay_out(padded, strides, pad)
+    if requires_grad:
+        raw.requires_grad_()
+    return Tensor(name, dims, dtype, sparse_dim=sparse_dim, feature_dim=feature_dim, raw_tensor=raw)
+
+
+def _fill(padded: NDArray[Any], dims: list[Dim], values: Any) -> None:
+    if not dims:
+        _fill_row(padded.reshape(1), [values])
+    elif len(values) > len(padded) or dims[0].size not in (None, len(values)):
+        raise ValueError(f"{len(values)} values do not fit {dims[0]}")
+    elif len(dims) == 1:
+        _fill_row(padded[: len(values)], values)
+    else:
+        for index, inner in enumerate(values):
+            _fill(padded[index], dims[1:], inner)
+
+
+def _fill_row(row: NDArray[Any], values: list[float]) -> None:
+    row[:] = values
+    if row.dtype.kind != "f" and row.tolist() != values:
+        raise ValueError(f"{values} do not fit {row.dtype}")
+
+
+def _axes(dims: list[Dim], order: list[Dim]) -> list[int]:
+    """Goes by identity, since RETURNN calls some distinct dims equal, and takes each axis once."""
+    unused: list[int | None] = [id(each) for each in dims]
+    axes = []
+    for each in order:
+        axes.append(unused.index(id(each)))
+        unused[axes[-1]] = None
+    return axes
+
+
+def _lay_out(padded: NDArray[Any], strides: str, pad: float) -> torch.Tensor:
+    if strides == "reversed":
+        return _lay_out(padded.T, "contiguous", pad).permute(list(reversed(range(padded.ndim))))
+    if strides == "gapped":
+        buffer = np.full(2 * padded.size + 1, pad, padded.dtype)
+        buffer[1::2] = padded.ravel()
+        return torch.from_numpy(buffer)[1::2].view(padded.shape)
+    return torch.from_numpy(padded.copy(order="C"))
+
+
+def size_of(dim: Dim) -> Tensor:
+    sizes = dim.get_size_tensor()
+    return Tensor(sizes.name, sizes.dims, sizes.dtype, raw_tensor=sizes.raw_tensor)
+
+
+def _left(operand: Dim | int) -> Dim:
+    if isinstance(operand, int):
+        raise Unsupported("an int on the left of a dim's subtraction or division")
+    return operand
+
+
+STATEMENTS: dict[str, Callable[..., Any]] = {
+    "dim": dim,
+    "tensor": tensor,
+    "size_of": size_of,
+    "dim_add": lambda a, b: a + b,
+    "dim_sub": lambda a, b: _left(a) - b,
+    "dim_mul": lambda a, b: a * b,
+    "dim_floordiv": lambda a, b: _left(a) // b,
+    "dim_ceildiv": lambda a, b: _left(a).ceildiv_right(b),
+}

@@ -1,0 +1,79 @@
+"""What a worker needs to know about one library."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+
+class Call(NamedTuple):
+    """A step, with the library's own tensors and dims in place of names."""
+
+    op: str
+    args: list[Any]
+    kwargs: dict[str, Any]
+    results: list[str]
+
+
+class TensorFields(NamedTuple):
+    """A tensor as the library holds it, padding included. `dims` are in storage order."""
+
+    dims: Sequence[Any]
+    dtype: str
+    raw: NDArray[Any]
+    sparse_dim: Any = None
+    feature_dim: Any = None
+
+
+class Refusal(NamedTuple):
+    """An exception by which the library says that it does not offer something. `message` is part of it."""
+
+    op: str
+    type: str
+    message: str
+    reason: str
+
+
+class Unsupported(Exception):
+    """Raised with a reason for a step that cannot be put to the library."""
+
+
+class Adapter(ABC):
+    """Dims must allow weak references, and an adapter must keep no tensor or dim of a case alive."""
+
+    library: str
+    version: str
+    #: The folder of the library's package. An exception is blamed on the innermost function in it.
+    package: Path
+    refusals: Sequence[Refusal] = ()
+    #: The values of predefined names.
+    constants: Mapping[str, Any] = MappingProxyType({})
+
+    @abstractmethod
+    def parameters(self, op: str, wanted: list[str]) -> list[str] | None:
+        """Those of the wanted parameters that the op has, or None if this version lacks the op."""
+
+    @abstractmethod
+    def call(self, call: Call) -> Any:
+        """Runs an op, `dim` or `tensor`. Several results may nest in tuples and lists."""
+
+    @abstractmethod
+    def is_dim(self, value: Any) -> bool: ...
+
+    @abstractmethod
+    def fields(self, value: Any) -> TensorFields | None:
+        """None if the value is no tensor. Must not compute anything that the library would remember."""
+
+    @abstractmethod
+    def known_sizes(self, dim: Any) -> Any:
+        """An int, a tensor, or None if the library has not computed the sizes yet."""
+
+    def force_sizes(self, dim: Any) -> Any:
+        """Has the library compute lazy sizes, and returns them."""
+        return self.known_sizes(dim)
+
+    def reset(self) -> None:  # noqa: B027 (a library without caches has nothing to do)
+        """Makes the library forget the cases so far."""

@@ -1,0 +1,126 @@
+"""Runs the steps of a case.
+
+The case alone decides how long its values live. So only `_names` holds them between steps, and each step
+runs in a call of its own, whose locals end with it.
+"""
+
+import gc
+from collections.abc import Callable
+from typing import Any
+
+from .adapter import Adapter, Call, Unsupported
+from .observer import Observer, describe_exception
+
+Json = dict[str, Any]
+
+PLACEHOLDER = "_"
+HARNESS_OPS = ("expect", "expect_refusal")
+#: No adapter is asked about these.
+BUILT_IN_OPS = ("drop", "collect", *HARNESS_OPS)
+
+
+def run_case(adapter: Adapter, request: Json, announce: Callable[[int], None]) -> Json:
+    """Returns the trace for the body of a `run` request."""
+    return _Interpreter(adapter).run(request["steps"], request["observe"] == "every_step", announce)
+
+
+def reset(adapter: Adapter) -> None:
+    adapter.reset()
+    gc.collect()
+    # What survives belongs to the library. Leaving it out of later collections makes them take microseconds.
+    gc.freeze()
+
+
+class _MissingInput(Exception):
+    pass
+
+
+class _Interpreter:
+    def __init__(self, adapter: Adapter) -> None:
+        self._adapter = adapter
+        self._observer = Observer(adapter)
+        self._names: dict[str, Any] = dict(adapter.constants)
+        #: For each name whose value has not been looked at, the list and place where its report belongs.
+        self._unobserved: dict[str, tuple[list[Json | None], int]] = {}
+
+    def run(self, steps: list[Json], every_step: bool, announce: Callable[[int], None]) -> Json:
+        outcomes: list[Json | None] = [None] * len(steps)
+        ours = [index for index, step in enumerate(steps) if step["op"] not in HARNESS_OPS]
+        for index in ours:
+            announce(index)
+            outcomes[index] = self._step(steps[index], observed=every_step or index == ours[-1])
+        self._catch_up()
+        self._observer.force_all()
+        return {"steps": outcomes, "dims": self._observer.dims}
+
+    def _step(self, step: Json, observed: bool) -> Json | None:
+        try:
+            if step["op"] == "drop":
+                self._drop([term["name"] for term in step["args"]], observed)
+            elif step["op"] == "collect":
+                gc.collect()
+            else:
+                return {"returned": self._call(step, observed)}
+            return {"returned": {"results": []}}
+        except _MissingInput:
+            return None
+        except Unsupported as unsupported:
+            return {"unsupported": str(unsupported)}
+        except Exception as error:
+            return describe_exception(error, self._adapter.package, step["op"])
+
+    def _drop(self, names: list[str], observed: bool) -> None:
+        for name in names:
+            if observed and name in self._names and name not in self._unobserved:
+                self._observer.force_held_by(self._names[name])
+            self._names.pop(name, None)
+            self._unobserved.pop(name, None)
+
+    def _call(self, step: Json, observed: bool) -> Json:
+        inputs: dict[str, Any] = {}
+        args = self._resolve(step["args"], inputs)
+        kwargs = {key: self._resolve(term, inputs) for key, term in step["kwargs"].items()}
+        names = step["results"]
+        changed_inputs = self._observer.watch(inputs if observed else {})
+
+        values = _flatten(self._adapter.call(Call(step["op"], args, kwargs, names)))
+        if len(values) != len(names):
+            raise ValueError(f"{step['op']} returned {len(values)} results, not {len(names)}")
+
+        reports: list[Json | None] = [None] * len(names)
+        returned = {"results": reports, "changed_inputs": changed_inputs()}
+        for place, (name, value) in enumerate(zip(names, values, strict=True)):
+            if name != PLACEHOLDER:
+                self._names[name] = value
+            if observed:
+                self._catch_up()
+                reports[place] = self._observer.describe(value)
+                if name == PLACEHOLDER:
+                    self._observer.force_held_by(value)
+            elif name != PLACEHOLDER:
+                self._unobserved[name] = (reports, place)
+        return returned
+
+    def _catch_up(self) -> None:
+        for name, (reports, place) in self._unobserved.items():
+            reports[place] = self._observer.describe(self._names[name])
+        self._unobserved.clear()
+
+    def _resolve(self, term: Any, inputs: dict[str, Any]) -> Any:
+        if type(term) is list:
+            return [self._resolve(item, inputs) for item in term]
+        if type(term) is not dict:
+            return term
+        if "float" in term:
+            return float(term["float"])
+        name = term["name"]
+        if name not in self._names:
+            raise _MissingInput
+        inputs[name] = self._names[name]
+        return inputs[name]
+
+
+def _flatten(value: Any) -> list[Any]:
+    if isinstance(value, (tuple, list)):
+        return [leaf for item in value for leaf in _flatten(item)]
+    return [value]

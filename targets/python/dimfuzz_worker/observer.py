@@ -1,0 +1,141 @@
+"""Turns a library's values into the protocol's reports, without changing them or keeping them alive."""
+
+import linecache
+import math
+import os
+import traceback
+import weakref
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from .adapter import Adapter, TensorFields
+
+Json = dict[str, Any]
+
+MAX_MESSAGE = 1000
+
+
+class Observer:
+    """Numbers the dims of one case as it meets them."""
+
+    def __init__(self, adapter: Adapter) -> None:
+        self._adapter = adapter
+        #: The reports, by number. One without "sizes" is of a dim that is still lazy.
+        self.dims: list[Json] = []
+        self._references: list[weakref.ref[Any]] = []
+        # By address, since dims that the library calls equal get numbers of their own.
+        self._numbers: dict[int, int] = {}
+
+    def describe(self, value: Any) -> Json:
+        if self._adapter.is_dim(value):
+            return {"dim": self._number(value)}
+        return self._describe_tensor(value)
+
+    def force_held_by(self, value: Any) -> None:
+        """Gets the lazy sizes that might be lost when the case lets go of this value."""
+        waiting = [value]
+        seen = set()
+        while waiting:
+            held = waiting.pop()
+            if self._adapter.is_dim(held):
+                if id(held) not in seen:
+                    seen.add(id(held))
+                    self._force(self._number(held))
+                    waiting.append(self._adapter.known_sizes(held))
+            elif (fields := self._adapter.fields(held)) is not None:
+                waiting += [*fields.dims, fields.sparse_dim]
+
+    def force_all(self) -> None:
+        for number, _ in enumerate(self.dims):  # forcing may append more
+            self._force(number)
+
+    def watch(self, inputs: dict[str, Any]) -> Callable[[], list[str]]:
+        """Returns a function that names the inputs which have changed since.
+
+        For a dim it watches the size tensor that the dim has now. A library is free to compute lazy sizes.
+        """
+        watched = {
+            name: self._adapter.known_sizes(value) if self._adapter.is_dim(value) else value
+            for name, value in inputs.items()
+        }
+        before = {name: self._fingerprint(value) for name, value in watched.items()}
+        return lambda: [
+            name for name, old in before.items() if old and old != self._fingerprint(watched[name])
+        ]
+
+    def _fingerprint(self, value: Any) -> tuple[Any, ...] | None:
+        fields = self._adapter.fields(value)
+        if fields is None:
+            return None
+        dims, dtype, raw, sparse_dim, feature_dim = fields
+        return *map(id, dims), id(sparse_dim), id(feature_dim), dtype, raw.shape, raw.tobytes()
+
+    def _number(self, dim: Any) -> int:
+        number = self._numbers.get(id(dim))
+        if number is not None and self._references[number]() is dim:
+            return number
+        report: Json = {}
+        for earlier, reference in enumerate(self._references):
+            other = reference()
+            if other is not None and other == dim:
+                report["equals"] = earlier
+                break
+        number = self._numbers[id(dim)] = len(self.dims)
+        self.dims.append(report)
+        self._references.append(weakref.ref(dim))
+        self._record_sizes(report, self._adapter.known_sizes(dim))
+        return number
+
+    def _force(self, number: int) -> None:
+        report, dim = self.dims[number], self._references[number]()
+        if "sizes" in report or dim is None:
+            return
+        try:
+            self._record_sizes(report, self._adapter.force_sizes(dim))
+        except Exception as error:
+            report["sizes"] = describe_exception(error, self._adapter.package, "")
+
+    def _record_sizes(self, report: Json, sizes: Any) -> None:
+        if sizes is not None:
+            report["sizes"] = int(sizes) if isinstance(sizes, int) else self._describe_tensor(sizes)
+
+    def _describe_tensor(self, value: Any) -> Json:
+        fields = self._adapter.fields(value)
+        if fields is None:
+            # No dtype has this name, so the harness reports the step.
+            dtype = f"{type(value).__name__} (not a tensor)"
+            return {"tensor": {"dims": [], "shape": [], "dtype": dtype, "ints": [0]}}
+        report = {"dims": [self._number(dim) for dim in fields.dims], **_describe_raw(fields)}
+        if fields.sparse_dim is not None:
+            report["sparse_dim"] = self._number(fields.sparse_dim)
+        if fields.feature_dim is not None:
+            report["feature_dim"] = self._number(fields.feature_dim)
+        return {"tensor": report}
+
+
+def _describe_raw(fields: TensorFields) -> Json:
+    raw = fields.raw
+    if raw.dtype.kind != "f":
+        return {"shape": raw.shape, "dtype": fields.dtype, "ints": raw.astype("int64").ravel().tolist()}
+    floats = raw.ravel().tolist()
+    if not math.isfinite(sum(floats)):
+        floats = [value if math.isfinite(value) else {"float": str(value)} for value in floats]
+    return {"shape": raw.shape, "dtype": fields.dtype, "floats": floats}
+
+
+def describe_exception(error: Exception, package: Path, op: str) -> Json:
+    """Blames the innermost function in the package, or the op when native code raised without a frame."""
+    function, message = op, str(error)
+    inside = f"{package}{os.sep}"
+    frames = [
+        (frame.f_code, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_code.co_filename.startswith(inside)
+    ]
+    if frames:
+        code, line = frames[-1]
+        function = getattr(code, "co_qualname", code.co_name)  # qualified from Python 3.11 on
+        # A bare `assert` says nothing but what its line says.
+        message = message or linecache.getline(code.co_filename, line).strip()
+    return {"raised": {"type": type(error).__name__, "function": function, "message": message[:MAX_MESSAGE]}}

@@ -1,0 +1,88 @@
+"""The worker's life: load the library once, shake hands, then run cases in forks."""
+
+import faulthandler
+import gc
+import os
+import resource
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+from .adapter import Adapter
+from .channel import Channel
+from .interpreter import BUILT_IN_OPS, reset, run_case
+
+PROTOCOL = 1
+MEMORY_LIMIT = 4 << 30
+#: The exit status of a fork that was asked to make way for a fresh one.
+RESTARTING = 75
+
+
+def serve(load: Callable[[], Adapter]) -> None:
+    """Speaks the protocol on stdin and stdout. Import the library in `load`, where it is free to print."""
+    channel = Channel()
+    # Only a case's `collect()` decides when dims die.
+    gc.disable()
+    faulthandler.enable()
+    adapter = load()
+    _lower_limit(resource.RLIMIT_DATA, MEMORY_LIMIT)
+    _lower_limit(resource.RLIMIT_CORE, 0)
+
+    request = channel.receive()
+    if request is None:
+        return
+    channel.send("welcome", _welcome(adapter, request["hello"]))
+    reset(adapter)
+    _supervise(adapter, channel)
+
+
+def _lower_limit(which: int, value: int) -> None:
+    soft, hard = resource.getrlimit(which)
+    resource.setrlimit(which, (value if soft == resource.RLIM_INFINITY else min(soft, value), hard))
+
+
+def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:
+    ops = {
+        op: wanted if op in BUILT_IN_OPS else adapter.parameters(op, wanted)
+        for op, wanted in hello["ops"].items()
+    }
+    return {
+        "protocol": PROTOCOL,
+        "library": adapter.library,
+        "version": adapter.version,
+        "ops": {op: parameters for op, parameters in ops.items() if parameters is not None},
+        "refusals": [refusal._asdict() for refusal in adapter.refusals],
+        "forks": True,
+    }
+
+
+def _supervise(adapter: Adapter, channel: Channel) -> None:
+    """This process runs no case itself, so each of its forks starts from a library that is just loaded."""
+    restarted = False
+    while True:
+        fork = os.fork()
+        if fork == 0:
+            _be_fork(adapter, channel, restarted)
+        status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
+        if status != RESTARTING:
+            cause = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
+            channel.send("died", {"message": cause})
+            if not channel.skip_to_restart():
+                return
+        restarted = True
+
+
+def _be_fork(adapter: Adapter, channel: Channel, restarted: bool) -> NoReturn:
+    try:
+        if restarted:
+            channel.send("ready", {})
+        while (request := channel.receive()) is not None and "run" in request:
+            channel.send("trace", run_case(adapter, request["run"], channel.announce))
+            reset(adapter)
+        os._exit(0 if request is None else RESTARTING)
+    except BaseException:
+        traceback.print_exc()
+        sys.stderr.flush()
+        os._exit(1)

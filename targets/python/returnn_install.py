@@ -1,0 +1,114 @@
+"""Makes a release or checkout of RETURNN ready to run, by default the newest release.
+
+Prints JSON Lines: any number of "note"s, then an "error" or the "arguments" for returnn_worker.py.
+"""
+
+import argparse
+import importlib.util
+import json
+import shutil
+import subprocess
+import sys
+import sysconfig
+import time
+from pathlib import Path
+
+from dimfuzz_returnn.cache import cache_folder, locked
+
+DAY = 24 * 60 * 60
+LOOKUP_SECONDS = 30
+#: RETURNN imports these without declaring them.
+EXTRAS = ("dm-tree", "h5py")
+
+
+class InstallError(Exception):
+    pass
+
+
+def say(tag: str, body: object) -> None:
+    print(json.dumps({tag: body}), flush=True)
+
+
+def uv_pip(*arguments: str, stdin: str = "", timeout: float | None = None) -> str:
+    command = ["uv", "pip", *arguments, "--quiet", "--python", sys.executable]
+    try:
+        done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=timeout)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise InstallError(f"cannot run uv: {error}") from error
+    if done.returncode != 0:
+        raise InstallError(done.stderr.strip())
+    return done.stdout
+
+
+def install(folder: Path, what: str, *arguments: str) -> Path:
+    """The folder appears whole or not at all."""
+    if folder.exists():
+        return folder
+    with locked(folder.parent):
+        if not folder.exists():
+            say("note", f"installing {what} into {folder}")
+            partial = folder.with_name(".partial")
+            if partial.exists():
+                shutil.rmtree(partial)
+            try:
+                uv_pip("install", "--target", str(partial), *arguments)
+            except InstallError as error:
+                raise InstallError(f"cannot install {what}: {error}") from error
+            partial.rename(folder)
+    return folder
+
+
+def release(version: str) -> Path:
+    return install(
+        cache_folder("returnn") / version, f"returnn {version}", "--no-deps", f"returnn=={version}"
+    )
+
+
+def look_up_newest() -> str:
+    flags = ["--no-deps", "--no-header", "--no-annotate", "--refresh"]
+    pinned = uv_pip("compile", "-", *flags, stdin="returnn", timeout=LOOKUP_SECONDS)
+    return pinned.strip().removeprefix("returnn==")
+
+
+def newest_release() -> Path:
+    releases = cache_folder("returnn")
+    newest = releases / "newest"
+    if newest.exists() and time.time() - newest.lstat().st_mtime < DAY:
+        return newest.resolve()
+    try:
+        folder = release(look_up_newest())
+    except InstallError as error:
+        cached = list(releases.glob("[0-9]*"))
+        if not cached:
+            raise InstallError(f"cannot get the newest returnn, and none is cached: {error}") from error
+        folder = max(cached, key=lambda each: [int(part) for part in each.name.split(".")])
+        say("note", f"cannot get the newest returnn, so using the cached {folder.name}")
+    with locked(releases):
+        newest.unlink(missing_ok=True)
+        newest.symlink_to(folder.name)
+    return folder
+
+
+def extras() -> Path:
+    """They hold compiled code, so each kind of interpreter has its own."""
+    folder = cache_folder("returnn-extras") / sysconfig.get_config_var("SOABI")
+    return install(folder, " and ".join(EXTRAS), *EXTRAS)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    source = parser.add_mutually_exclusive_group()
+    source.add_argument("--release")
+    source.add_argument("--checkout")
+    options = parser.parse_args()
+    try:
+        if importlib.util.find_spec("torch") is None:
+            raise InstallError(f"{sys.executable} has no PyTorch; choose another interpreter with --python")
+        library = options.checkout or (release(options.release) if options.release else newest_release())
+        say("arguments", [str(library), str(extras())])
+    except (InstallError, OSError) as error:
+        say("error", str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,19 @@
+"""The worker for RETURNN. Its arguments are the two folders that returnn_install.py names."""
+
+import sys
+
+from dimfuzz_worker import Adapter, serve
+
+
+def load() -> Adapter:
+    library, extras = sys.argv[1:]
+    sys.path.insert(0, library)
+    # Last, so that the NumPy which came with them does not shadow the environment's.
+    sys.path.append(extras)
+    from dimfuzz_returnn.adapter import Returnn
+
+    return Returnn()
+
+
+if __name__ == "__main__":
+    serve(load)
