@@ -8,6 +8,14 @@ dimfuzz_library(targets
   PRIVATE nlohmann_json::nlohmann_json reproc++)
 target_compile_definitions(dimfuzz_targets PRIVATE DIMFUZZ_PYTHON_DIR="${CMAKE_CURRENT_SOURCE_DIR}/python")
 
+if(BUILD_TESTING)
+  add_executable(fake_worker fake_worker.cpp)
+  target_link_libraries(fake_worker PRIVATE dimfuzz_targets)
+  dimfuzz_test(targets SOURCES child_process_test.cpp protocol_test.cpp worker_test.cpp USES dimfuzz_targets)
+  target_compile_definitions(targets_test PRIVATE FAKE_WORKER="$<TARGET_FILE:fake_worker>")
+  add_dependencies(targets_test fake_worker)
+endif()
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/impl/CMakeLists.txt)
   add_subdirectory(impl)
 endif()

@@ -1,5 +1,6 @@
 """Puts steps to RETURNN just as they are written. It never works around a bug."""
 
+import functools
 import gc
 import inspect
 from pathlib import Path
@@ -8,14 +9,18 @@ from typing import Any
 import numpy as np
 import returnn
 import returnn.frontend as rf
+from dimfuzz_worker import Adapter, Call, TensorFields, Unsupported
 from returnn.frontend._cache import Cache
 from returnn.tensor import Dim, Tensor, single_step_dim
-
-from dimfuzz_worker import Adapter, Call, TensorFields, Unsupported
 
 from .backend import select_backend
 from .language import STATEMENTS
 from .limits import REFUSALS, check_forms
+
+
+@functools.cache
+def _dtype_name(dtype: object) -> str:
+    return str(dtype).removeprefix("torch.")
 
 
 class Returnn(Adapter):
@@ -56,13 +61,13 @@ class Returnn(Adapter):
     def fields(self, value: Any) -> TensorFields | None:
         if not isinstance(value, Tensor):
             return None
-        if value.raw_tensor is None:
-            raw, raw_dtype = np.zeros((), "int64"), "None"
+        raw = value.raw_tensor
+        if raw is None:
+            array, raw_dtype = np.zeros((), "int64"), "None"
         else:
-            raw = value.raw_tensor.numpy(force=True)
-            raw_dtype = str(value.raw_tensor.dtype).removeprefix("torch.")
+            array, raw_dtype = raw.numpy(force=raw.requires_grad), _dtype_name(raw.dtype)
         dtype = value.dtype if value.dtype == raw_dtype else f"{value.dtype} (raw {raw_dtype})"
-        return TensorFields(value.dims, dtype, raw, value.sparse_dim, value.feature_dim)
+        return TensorFields(value.dims, dtype, array, value.sparse_dim, value.feature_dim)
 
     def known_sizes(self, dim: Any) -> Any:
         if dim.size is not None:

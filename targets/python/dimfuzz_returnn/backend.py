@@ -1,4 +1,4 @@
-"""Sets RETURNN up as its users run it: on PyTorch, with the native extension and a recent behavior version."""
+"""Sets RETURNN up as its users run it: on PyTorch, with the native extension and recent behavior."""
 
 import os
 import shutil

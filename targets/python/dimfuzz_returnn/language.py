@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 import torch
+from dimfuzz_worker import Unsupported
 from numpy.typing import NDArray
 from returnn.tensor import Dim, Tensor
-
-from dimfuzz_worker import Unsupported
 
 
 def dim(size: int | Tensor, *, name: str, kind: str | None = None) -> Dim:

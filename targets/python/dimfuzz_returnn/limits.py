@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from returnn.tensor import Dim
-
 from dimfuzz_worker import Call, Refusal, Unsupported
+from returnn.tensor import Dim
 
 # Masking in `matmul` and the reductions is not here, although some releases call it not implemented:
 # their docstrings promise it.

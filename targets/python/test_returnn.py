@@ -1,0 +1,198 @@
+"""The RETURNN adapter, on a release whose cache of encodings trips over dead dims."""
+
+import ast
+import gc
+import sys
+
+import pytest
+import returnn_install
+from dimfuzz_worker import Call
+from dimfuzz_worker.interpreter import reset, run_case
+
+RELEASE = "1.20250119.205709"
+
+RAGGED = """
+batch = dim(2)
+lens = tensor([batch], "int32", [1, 2])
+time = dim(lens)
+"""
+
+ENCODE_TWICE = """
+feat = dim(4)
+first = dim(2)
+enc, pos = relative_positional_encoding(query_spatial_dim=first, key_value_spatial_dim=first, feat_dim=feat)
+{between}
+second = dim(2)
+_, _ = relative_positional_encoding(query_spatial_dim=second, key_value_spatial_dim=second, feat_dim=feat)
+"""
+
+
+@pytest.fixture(scope="module")
+def adapter():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            sys, "path", [str(returnn_install.release(RELEASE)), *sys.path, str(returnn_install.extras())]
+        )
+        from dimfuzz_returnn.adapter import Returnn
+
+        gc.disable()
+        yield Returnn()
+        gc.enable()
+
+
+def term(node):
+    if isinstance(node, ast.Name):
+        return {"float" if node.id in ("nan", "inf") else "name": node.id}
+    return [term(item) for item in node.elts] if isinstance(node, ast.List) else ast.literal_eval(node)
+
+
+def step(statement):
+    targets = statement.targets if isinstance(statement, ast.Assign) else []
+    return {
+        "op": statement.value.func.id,
+        "results": [name.id for target in targets for name in getattr(target, "elts", [target])],
+        "args": [term(argument) for argument in statement.value.args],
+        "kwargs": {keyword.arg: term(keyword.value) for keyword in statement.value.keywords},
+    }
+
+
+def run(adapter, text, observe="every_step"):
+    reset(adapter)
+    steps = [step(statement) for statement in ast.parse(text).body]
+    return run_case(adapter, {"steps": steps, "observe": observe}, lambda index: None)
+
+
+def last_tensor(trace):
+    return trace["steps"][-1]["returned"]["results"][0]["tensor"]
+
+
+@pytest.fixture
+def add_op(adapter, monkeypatch):
+    """Gives RETURNN's frontend one more function."""
+
+    def add(function):
+        monkeypatch.setattr(f"returnn.frontend.{function.__name__}", function, raising=False)
+        monkeypatch.setitem(adapter._declared, function.__name__, function)
+
+    return add
+
+
+@pytest.mark.parametrize("observe", ["every_step", "at_the_end"])
+def test_dims_die_after_drop_and_collect(adapter, observe):
+    failing_step = "_ = reduce_sum(enc, axis=first)\n"
+    trace = run(
+        adapter, ENCODE_TWICE.format(between=failing_step + "drop(first, enc, pos)\ncollect()"), observe
+    )
+    assert "raised" in trace["steps"][3]
+    assert trace["steps"][-1]["raised"]["function"] == "Cache.get"
+
+
+def test_dims_live_until_collect_and_caches_end_with_the_case(adapter):
+    for _ in range(2):
+        trace = run(adapter, ENCODE_TWICE.format(between="drop(first, enc, pos)"))
+        assert all("returned" in outcome for outcome in trace["steps"])
+
+
+def test_lazy_sizes_are_forced_only_when_let_go(adapter, add_op):
+    seen = []
+
+    def lazy(time):
+        longer = time + 1
+        longer.dyn_size_ext = None
+        return longer
+
+    def peek(time):
+        seen.append(time.get_same_base()._extra.cache_dim_math.get(("add", 1)).dyn_size_ext is not None)
+        return ()
+
+    add_op(lazy)
+    add_op(peek)
+    for ending in ("peek(time)", "drop(longer)\npeek(time)"):
+        trace = run(adapter, RAGGED + "longer = lazy(time)\n" + ending)
+        assert trace["dims"][2]["sizes"]["tensor"]["ints"] == [2, 3]
+    assert seen == [False, True]
+
+
+def test_an_exception_from_forcing_is_reported_with_the_dim(adapter):
+    trace = run(adapter, RAGGED + "zero = dim(0)\n_ = dim_add(time, zero)")
+    assert trace["dims"][-1]["sizes"]["raised"]["function"] == "_DimMixin.get_dim_value_tensor"
+
+
+def test_equal_dims_have_numbers_of_their_own(adapter):
+    trace = run(adapter, 'a = dim(2, kind="batch")\nb = dim(2)\nc = dim(2, kind="batch")')
+    assert [report.get("equals") for report in trace["dims"]] == [None, None, 0]
+
+
+def test_at_the_end_sees_only_what_is_left(adapter):
+    trace = run(adapter, "a = dim(1)\nb = dim(2)\ndrop(a)\n_ = dim(3)", "at_the_end")
+    assert [outcome["returned"]["results"] for outcome in trace["steps"]] == [
+        [None],
+        [{"dim": 0}],
+        [],
+        [{"dim": 1}],
+    ]
+    assert trace["dims"] == [{"sizes": 2}, {"sizes": 3}]
+
+
+@pytest.mark.parametrize("strides", ["contiguous", "reversed", "gapped"])
+def test_order_and_pad_are_honoured(adapter, strides):
+    storage = f"order=[time, batch], pad=nan, strides='{strides}'"
+    x = last_tensor(run(adapter, RAGGED + f'x = tensor([batch, time], "float32", [[1], [2, 3]], {storage})'))
+    assert x["dims"] == [1, 0]
+    assert x["floats"] == [1, 2, {"float": "nan"}, 3]
+
+
+@pytest.mark.parametrize(
+    ("strides", "layout"), [("contiguous", ((3, 1), 0)), ("reversed", ((1, 2), 0)), ("gapped", ((6, 2), 1))]
+)
+def test_strides_are_honoured(adapter, strides, layout):
+    dims = [adapter.call(Call("dim", [size], {}, ["d"])) for size in (2, 3)]
+    values = [[1, 2, 3], [4, 5, 6]]
+    raw = adapter.call(Call("tensor", [dims, "int32", values], {"strides": strides}, ["x"])).raw_tensor
+    assert (raw.stride(), raw.storage_offset()) == layout
+    assert raw.tolist() == values
+
+
+@pytest.mark.parametrize("values", ["[[1]]", "[[1], [2, 3, 4]]", "[[1], [2, 2.5]]", "[[1], [2, 4294967296]]"])
+def test_values_that_do_not_fit_raise(adapter, values):
+    trace = run(adapter, RAGGED + f'x = tensor([batch, time], "int32", {values})\ny = neg(x)')
+    assert "raised" in trace["steps"][-2]
+    assert trace["steps"][-1] is None
+
+
+def test_changed_inputs_and_false_dtypes_show(adapter, add_op):
+    def spoil(x, time, batch):
+        x.raw_tensor[0] += 1
+        result = x.copy()
+        result.dtype = "int64"
+        return result
+
+    add_op(spoil)
+    trace = run(adapter, RAGGED + "y = spoil(lens, time, batch)")
+    assert trace["steps"][-1]["returned"]["changed_inputs"] == ["lens", "time"]
+    assert last_tensor(trace)["dtype"] == "int64 (raw int32)"
+
+
+def test_capabilities_are_those_of_the_release(adapter):
+    assert adapter.parameters("replace_dim_v2", ["source"]) is None
+    assert adapter.parameters("combine", ["a", "dim_order", "no_such"]) == ["a", "dim_order"]
+
+
+def test_only_what_returnn_rules_out_is_excused(adapter):
+    def outcome(statement):
+        x = 'x = tensor([batch, time], "float32", [[1], [2, 3]])\n'
+        return run(adapter, RAGGED + x + statement)["steps"][-1]
+
+    def is_refusal(op, arguments):
+        error = outcome(f"_, _ = {op}({arguments})")["raised"]
+        return any(
+            (r.op, r.type) == (op, error["type"]) and r.message in error["message"] for r in adapter.refusals
+        )
+
+    assert is_refusal("concat", "[x, time], [x, time]")
+    assert is_refusal("pad", "x, axes=[time], padding=[[time, 1]], value=0")
+    assert not is_refusal("matmul", "x, x, reduce=time")
+    assert "unsupported" in outcome("_, _ = slice(x, axis=time, start=batch)")
+    assert "unsupported" in outcome("_ = dim_sub(3, time)")
+    assert "unsupported" in outcome("_ = less(1, x)")
+    assert "returned" in outcome("_ = less(x, 1)")
