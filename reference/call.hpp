@@ -1,0 +1,80 @@
+// A step's arguments as the reference's values.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <variant>
+
+#include "lang/case.hpp"
+#include "reference/tensor.hpp"
+
+namespace dimfuzz::reference {
+
+using Value = std::variant<Tensor, Dim>;
+using Results = std::vector<Value>;
+using Scope = std::unordered_map<std::string, Value>;
+
+/// A dim was passed whose sizes must be those of `wanted`. Says enough for the caller to repair the call.
+struct WrongSizes : Invalid {
+  WrongSizes(Dim given, Dim wanted)
+      : Invalid(fmt::format("dim {} does not have the sizes that this call needs", given)),
+        given(std::move(given)),
+        wanted(std::move(wanted)) {}
+  Dim given;
+  Dim wanted;
+};
+
+/// Throws WrongSizes.
+void require_same_sizes(const Dim& given, const Dim& wanted);
+
+class Call {
+ public:
+  Call(const Step& step, const Scope& scope) : step_(step), scope_(scope) {}
+
+  /// The argument or its default.
+  const Term& operator[](std::string_view parameter) const { return step_[parameter]; }
+  [[nodiscard]] bool has(std::string_view parameter) const { return !step_[parameter].is<None>(); }
+
+  [[nodiscard]] bool is_tensor(const Term& term) const;
+  [[nodiscard]] bool is_dim(const Term& term) const;
+  [[nodiscard]] const Tensor& tensor(const Term& term) const { return std::get<Tensor>(value(term)); }
+  [[nodiscard]] const Dim& dim(const Term& term) const { return std::get<Dim>(value(term)); }
+  /// A tensor as it is, or a number as a tensor of this dtype.
+  [[nodiscard]] Tensor operand(const Term& term, DType dtype) const;
+  /// An int, dim or int tensor, as a dim of those sizes.
+  [[nodiscard]] Dim amount(const Term& term) const;
+
+  [[nodiscard]] const Tensor& tensor(std::string_view parameter) const { return tensor(step_[parameter]); }
+  [[nodiscard]] const Dim& dim(std::string_view parameter) const { return dim(step_[parameter]); }
+  [[nodiscard]] std::optional<Dim> optional_dim(std::string_view parameter) const;
+  /// One dim, a list of distinct dims, or none.
+  [[nodiscard]] Dims dims(std::string_view parameter) const;
+  /// A bool tensor with no unspecified element.
+  [[nodiscard]] const Tensor& mask(std::string_view parameter) const;
+  [[nodiscard]] bool flag(std::string_view parameter, bool if_none = false) const;
+  [[nodiscard]] DType dtype(std::string_view parameter, DType if_none = DType::float32) const;
+  [[nodiscard]] const std::string& text(std::string_view parameter) const;
+
+  /// The dim passed as `out_dim`, which must have the sizes of `computed`; or else `computed`.
+  [[nodiscard]] Dim out_dim(const Dim& computed) const;
+
+ private:
+  [[nodiscard]] const Value& value(const Term& term) const { return scope_.at(term.as<Name>().text); }
+
+  const Step& step_;
+  const Scope& scope_;
+};
+
+/// What each op means, by name. Every family's file adds its own.
+using Meanings = std::map<std::string_view, std::function<Results(const Call&)>>;
+void define_language(Meanings& ops);
+void define_dims(Meanings& ops);
+void define_elementwise(Meanings& ops);
+void define_reduce(Meanings& ops);
+void define_shape(Meanings& ops);
+void define_index(Meanings& ops);
+void define_mask(Meanings& ops);
+void define_encoding(Meanings& ops);
+
+}  // namespace dimfuzz::reference

@@ -1,0 +1,98 @@
+// Dims, and points: coordinates by dim.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "lang/dtype.hpp"
+#include "reference/invalid.hpp"
+
+namespace dimfuzz::reference {
+
+inline constexpr std::size_t max_rank = 12;
+inline constexpr std::int64_t max_elements = 1 << 20;
+
+class Dim;
+class Point;
+class Tensor;
+
+/// A set of dims, or a list where an op speaks of their order.
+using Dims = std::vector<Dim>;
+
+/// Copies are the same dim. Every constructor makes one that is distinct from all others.
+class Dim {
+ public:
+  explicit Dim(std::int64_t size);
+  /// Unspecified sizes make an open dim, which can be compared with a target's but not used.
+  explicit Dim(const Tensor& sizes);
+  /// `stopped` is true where a subtraction would have gone below 0.
+  Dim(const Tensor& sizes, const Tensor& stopped);
+
+  [[nodiscard]] bool is_static() const;
+  [[nodiscard]] bool is_ragged() const { return !dependencies().empty(); }
+  [[nodiscard]] bool is_open() const;
+  [[nodiscard]] const Dims& dependencies() const;
+  [[nodiscard]] const Tensor& sizes() const;
+  [[nodiscard]] std::int64_t largest() const;
+  /// The largest size if the point lacks a dim that this one depends on.
+  [[nodiscard]] std::int64_t size(const Point& at) const;
+  [[nodiscard]] bool stopped(const Point& at) const;
+
+  /// For messages.
+  [[nodiscard]] const std::string& name() const;
+  /// A dim keeps the first name that it gets.
+  void offer_name(const std::string& name) const;
+  /// The width of computed sizes is the target's choice.
+  void adopt_size_dtype(DType dtype) const;
+
+  bool operator==(const Dim&) const = default;
+
+ private:
+  friend class Point;
+  struct Data;
+  std::shared_ptr<Data> data_;
+};
+
+inline const std::string& format_as(const Dim& dim) { return dim.name(); }
+
+class Point {
+ public:
+  [[nodiscard]] bool has(const Dim& dim) const { return find(dim) < count_; }
+  [[nodiscard]] bool has_all(const Dims& dims) const;
+  std::int64_t operator[](const Dim& dim) const;
+  void set(const Dim& dim, std::int64_t index);
+  [[nodiscard]] Point with(const Dim& dim, std::int64_t index) const;
+  [[nodiscard]] Point only(const Dims& dims) const;
+
+ private:
+  [[nodiscard]] std::size_t find(const Dim& dim) const;
+
+  // Fixed, since points are copied for every element. An op indexes two operands at most.
+  std::array<const void*, 2 * max_rank> dims_;
+  std::array<std::int32_t, 2 * max_rank> indices_;
+  std::size_t count_ = 0;
+};
+
+bool contains(const Dims& dims, const Dim& dim);
+bool contains_all(const Dims& dims, const Dims& part);
+bool same_set(const Dims& a, const Dims& b);
+void require_distinct(const Dims& dims);
+/// The union, in order of first mention.
+Dims operator|(Dims a, const Dims& b);
+Dims operator-(Dims a, const Dims& b);
+/// The same dims, with each after those that it depends on.
+Dims nesting_order(const Dims& dims);
+/// The product of the largest sizes. Throws TooLarge past the limits.
+std::int64_t volume(const Dims& dims);
+
+/// Extends `at` by every index of `dims` below its largest size, row-major.
+void for_each_cell(const Dims& dims, const Point& at, const std::function<void(const Point&)>& visit);
+/// The same, inside the sequences only.
+void for_each_point(const Dims& dims, const Point& at, const std::function<void(const Point&)>& visit);
+bool is_inside(const Dims& dims, const Point& at);
+
+}  // namespace dimfuzz::reference

@@ -1,0 +1,167 @@
+#include <algorithm>
+
+#include "lang/signature.hpp"
+#include "reference/call.hpp"
+#include "reference/operands.hpp"
+
+namespace dimfuzz::reference {
+namespace {
+
+using N = const Number&;
+
+struct Binary {
+  std::string_view op;
+  Number (*apply)(N, N);
+  /// What `combine` or `compare` call it, besides its name.
+  std::vector<std::string_view> kinds;
+  bool compares = false;
+};
+
+const std::vector<Binary>& binary_ops() {
+  static const std::vector<Binary> table{
+      {"add", [](N a, N b) { return a + b; }, {"+"}},
+      {"sub", [](N a, N b) { return a - b; }, {"-"}},
+      {"mul", [](N a, N b) { return a * b; }, {"*"}},
+      {"true_divide", [](N a, N b) { return a / b; }, {"truediv", "/"}},
+      {"floor_divide", floor_divide, {"floordiv", "//"}},
+      {"ceil_divide", [](N a, N b) { return -floor_divide(-a, b); }},
+      {"mod", mod, {"%"}},
+      {"pow", pow, {"**"}},
+      {"squared_difference", [](N a, N b) { return (a - b) * (a - b); }},
+      {"maximum", maximum, {"max"}},
+      {"minimum", minimum, {"min"}},
+      {"logical_and", logical_and},
+      {"logical_or", logical_or},
+      {"equal", equal, {"=="}, true},
+      {"not_equal", [](N a, N b) { return logical_not(equal(a, b)); }, {"!="}, true},
+      {"less", less, {"<"}, true},
+      {"less_equal", [](N a, N b) { return logical_or(less(a, b), equal(a, b)); }, {"<="}, true},
+      {"greater", [](N a, N b) { return less(b, a); }, {">"}, true},
+      {"greater_equal", [](N a, N b) { return logical_or(less(b, a), equal(a, b)); }, {">="}, true},
+  };
+  return table;
+}
+
+const Binary& binary_op(std::string_view kind) {
+  return *std::ranges::find_if(
+      binary_ops(), [&](const Binary& op) { return op.op == kind || std::ranges::contains(op.kinds, kind); });
+}
+
+/// A tensor, or a number that still waits for its dtype.
+using Operand = std::variant<Tensor, Term>;
+
+Operand operand(const Call& call, const Term& term) {
+  return call.is_tensor(term) ? Operand(call.tensor(term)) : term;
+}
+
+Tensor as_tensor(const Operand& operand, DType dtype) {
+  const auto* tensor = std::get_if<Tensor>(&operand);
+  return tensor != nullptr ? *tensor : scalar(Number::of_term(dtype, std::get<Term>(operand)));
+}
+
+std::vector<Tensor> tensors_among(std::initializer_list<Operand> operands) {
+  std::vector<Tensor> tensors;
+  for (const Operand& operand : operands) {
+    if (const auto* tensor = std::get_if<Tensor>(&operand)) tensors.push_back(*tensor);
+  }
+  return tensors;
+}
+
+DType common_dtype(const std::vector<Tensor>& tensors) {
+  require(!tensors.empty(), "one operand must be a tensor");
+  const DType widest = std::ranges::max(tensors, {}, &Tensor::dtype).dtype();
+  const auto has_dims = [](const Tensor& x) { return !x.dims().empty(); };
+  const auto decides = [&](const Tensor& x) { return x.dtype() == widest && has_dims(x); };
+  require(std::ranges::any_of(tensors, decides) || std::ranges::none_of(tensors, has_dims),
+          "only an operand without dims is {}", name_of(widest));
+  for (const Tensor& x : tensors)
+    require(x.dtype() == widest || x.dtype() != DType::boolean, "bool meets a number");
+  return widest;
+}
+
+Tensor apply(const Binary& op, const Operand& left, const Operand& right, bool broadcast_freely) {
+  const std::vector<Tensor> tensors = tensors_among({left, right});
+  const DType dtype = common_dtype(tensors);
+  require(contains(signature_of(op.op)["a"].dtypes, dtype), "{} does not take {}", op.op, name_of(dtype));
+  const Tensor a = as_tensor(left, dtype);
+  const Tensor b = as_tensor(right, dtype);
+
+  Type type{broadcast({a, b}, broadcast_freely), op.compares ? DType::boolean : dtype};
+  if (tensors.size() == 1) type.feature_dim = tensors.front().type().feature_dim;
+  const auto& sparse_a = a.type().sparse_dim;
+  const auto& sparse_b = b.type().sparse_dim;
+  if (!op.compares && !is_float(dtype) && (!sparse_a || !sparse_b || sparse_a == sparse_b)) {
+    type.sparse_dim = sparse_a ? sparse_a : sparse_b;
+  }
+  return tabulate(type, [&](const Point& at) { return op.apply(a[at].to(dtype), b[at].to(dtype)); });
+}
+
+Tensor apply(const Binary& op, const Call& call, bool broadcast_freely) {
+  return apply(op, operand(call, call["a"]), operand(call, call["b"]), broadcast_freely);
+}
+
+Results fold(const Binary& op, const Call& call) {
+  Tensor result = apply(op, call, false);
+  for (const Term& other : call["other_tensors"].items())
+    result = apply(op, result, operand(call, other), false);
+  return {result};
+}
+
+Results where(const Call& call) {
+  const Tensor& cond = call.tensor("cond");
+  require(cond.dtype() == DType::boolean, "'cond' must be bool, not {}", name_of(cond.dtype()));
+  const std::vector<Tensor> tensors =
+      tensors_among({operand(call, call["true_"]), operand(call, call["false_"])});
+  DType dtype = call["true_"].is<bool>() ? DType::boolean : DType::int32;
+  if (call["true_"].is<double>()) dtype = DType::float32;
+  if (!tensors.empty()) dtype = tensors.front().dtype();
+  const Tensor yes = call.operand(call["true_"], dtype);
+  const Tensor no = call.operand(call["false_"], dtype);
+
+  Type type = mixture({yes, no}, broadcast({cond, yes, no}, call.flag("allow_broadcast_all_sources")));
+  if (tensors.size() == 1) type.feature_dim = tensors.front().type().feature_dim;
+  return {tabulate(type, [&](const Point& at) {
+    if (!cond[at].specified()) return Number::unspecified(dtype);
+    return cond[at].truth() ? yes[at] : no[at];
+  })};
+}
+
+Results cast(const Call& call) {
+  const Tensor& x = call.tensor("tensor");
+  Type type = x.type().holding(call.dtype("dtype"));
+  const std::optional<Dim>& classes = x.type().sparse_dim;
+  const bool is_binary = classes && classes->is_static() && classes->largest() == 2;
+  if (is_int(type.dtype) || (type.dtype == DType::boolean && is_binary)) type.sparse_dim = classes;
+  return {tabulate(type, [&](const Point& at) { return x[at].to(type.dtype); })};
+}
+
+auto unary(Number (*apply)(N)) {
+  return [apply](const Call& call) {
+    const Tensor& a = call.tensor("a");
+    return Results{tabulate(a.type(), [&](const Point& at) { return apply(a[at]); })};
+  };
+}
+
+}  // namespace
+
+void define_elementwise(Meanings& ops) {
+  for (const Binary& op : binary_ops()) {
+    ops[op.op] = [&](const Call& call) { return Results{apply(op, call, false)}; };
+  }
+  for (const auto* name : {"maximum", "minimum"}) {
+    ops[name] = [name](const Call& call) { return fold(binary_op(name), call); };
+  }
+  ops["combine"] = ops["compare"] = [](const Call& call) {
+    return Results{apply(binary_op(call.text("kind")), call, call.flag("allow_broadcast_all_sources"))};
+  };
+  ops["combine_bc"] = ops["compare_bc"] = [](const Call& call) {
+    return Results{apply(binary_op(call.text("kind")), call, true)};
+  };
+  ops["neg"] = unary([](N a) { return -a; });
+  ops["reciprocal"] = unary([](N a) { return Number::of_int(a.dtype(), 1) / a; });
+  ops["logical_not"] = unary(logical_not);
+  ops["where"] = where;
+  ops["cast"] = cast;
+}
+
+}  // namespace dimfuzz::reference

@@ -1,0 +1,187 @@
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "reference/call.hpp"
+#include "reference/dims.hpp"
+#include "reference/operands.hpp"
+
+namespace dimfuzz::reference {
+namespace {
+
+/// Pieces to be laid end to end, as the op sees them.
+Dims lay_out(Dims pieces, bool handle_dynamic_dims) {
+  const bool leaves_gaps = std::ranges::any_of(pieces | std::views::take(pieces.size() - 1), &Dim::is_ragged);
+  if (leaves_gaps && !handle_dynamic_dims) std::ranges::transform(pieces, pieces.begin(), at_largest);
+  return pieces;
+}
+
+/// The index inside a sequence that a mode repeats at `index` outside it, if any.
+std::optional<std::int64_t> source_index(std::string_view mode, std::int64_t index, std::int64_t length) {
+  if (index >= 0 && index < length) return index;
+  if (mode == "constant") return std::nullopt;
+  std::int64_t repeated = index < 0 ? 0 : length - 1;
+  if (mode == "reflect") repeated = 2 * repeated - index;
+  if (mode == "circular") repeated = index < 0 ? index + length : index - length;
+  require(repeated >= 0 && repeated < length, "a sequence of length {} is too short to pad by {}", length,
+          mode);
+  return repeated;
+}
+
+struct PaddedAxis {
+  Dim axis;
+  /// The left amount, the axis, and the right amount unless it is none.
+  Dims pieces;
+  Dim out;
+};
+
+PaddedAxis padded_axis(const Call& call, const Dim& axis, const Term::List& amounts, const Dims& rows) {
+  Dims pieces{call.amount(amounts[0]), axis};
+  if (amounts[1] != Term{0} || call.text("mode") == "circular") pieces.push_back(call.amount(amounts[1]));
+  for (const Dim& amount : pieces - Dims{axis}) {
+    require(contains_all(rows, amount.dependencies()), "an amount may only vary over {}", rows);
+  }
+  pieces = lay_out(pieces, call.flag("handle_dynamic_dims", true));
+  return {axis, pieces, sum_of(pieces)};
+}
+
+Results pad(const Call& call) {
+  const Tensor& x = call.tensor("source");
+  const Dims axes = call.dims("axes");
+  const Term::List padding = call["padding"].items();
+  const Dims given_dims = call.dims("out_dims");
+  require(padding.size() == axes.size(), "'padding' needs one pair for each axis");
+  require(!call.has("out_dims") || given_dims.size() == axes.size(),
+          "'out_dims' needs one dim for each axis");
+  const std::string& mode = call.text("mode");
+  require(mode == "constant" || !call.has("value"), "mode {} takes no value", mode);
+  const Type rows = x.type().without(axes);
+  const Tensor value = call.operand(call.has("value") ? call["value"] : Term{0}, x.dtype());
+  require(value.dtype() == x.dtype() && contains_all(rows.dims, value.dims()),
+          "'value' must be {} and may only vary over {}", name_of(x.dtype()), rows.dims);
+
+  std::vector<PaddedAxis> padded;
+  Dims outs;
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    padded.push_back(padded_axis(call, axes[i], padding[i].items(), rows.dims));
+    if (!given_dims.empty()) require_same_sizes(given_dims[i], padded[i].out);
+    outs.push_back(padded[i].out = given_dims.empty() ? padded[i].out : given_dims[i]);
+  }
+  Type type = rows.with(outs);
+  if (call.is_tensor(call["value"])) type.feature_dim.reset();
+
+  Results results{tabulate(type, [&](const Point& at) {
+    const Point row = at.only(rows.dims);
+    Point from = row;
+    bool is_value = false;
+    for (const auto& [axis, pieces, out] : padded) {
+      const auto index = source_index(mode, at[out] - pieces[0].size(row), pieces[1].size(row));
+      is_value |= !index;
+      from.set(axis, index.value_or(0));
+    }
+    return is_value ? value[row] : x[from];
+  })};
+  results.append_range(outs);
+  return results;
+}
+
+Results concat(const Call& call) {
+  std::vector<Tensor> sources;
+  Dims axes;
+  Dims rows;
+  for (const Term& pair : call["sources"].items()) {
+    sources.push_back(call.tensor(pair.items()[0]));
+    axes.push_back(call.dim(pair.items()[1]));
+    rows = rows | sources.back().type().without({axes.back()}).dims;
+  }
+  for (const auto& [source, axis] : std::views::zip(sources, axes)) {
+    require(!contains(rows, axis), "dim {} is joined in one source and kept in another", axis);
+    require(call.flag("allow_broadcast") || contains_all(source.dims(), rows), "a source lacks some of {}",
+            rows);
+  }
+  const Dims pieces = lay_out(axes, call.flag("handle_dynamic_dims", true));
+  const Dim out = call.out_dim(sum_of(pieces));
+  const Type type = sources.size() == 1 ? sources[0].type().without(axes) : mixture(sources, rows);
+  return {tabulate(type.with({out}),
+                   [&](const Point& at) {
+                     const Point row = at.only(rows);
+                     std::int64_t index = at[out];
+                     for (const auto& [source, axis, piece] : std::views::zip(sources, axes, pieces)) {
+                       if (index < piece.size(row)) return source[row.with(axis, index)];
+                       index -= piece.size(row);
+                     }
+                     return Number::unspecified(type.dtype);
+                   }),
+          out};
+}
+
+Results merge_dims(const Call& call) {
+  const Tensor& x = call.tensor("source");
+  const Dims dims = call.dims("dims");
+  const Type rows = x.type().without(dims);
+  if (dims.size() == 1 && !call.has("out_dim")) return {x, dims.front()};
+  const auto leaves_gaps = [&](const Dim& dim) {
+    return dim.is_ragged() && (dim != dims.front() || (dim.dependencies() - dims) != dim.dependencies());
+  };
+  Dims factors = dims;
+  if (std::ranges::any_of(dims, leaves_gaps)) std::ranges::transform(dims, factors.begin(), at_largest);
+  const Dim out = call.out_dim(product_of(factors));
+  return {tabulate(rows.with({out}),
+                   [&](const Point& at) {
+                     Point from = at;
+                     std::int64_t index = at[out];
+                     for (const Dim& dim : dims | std::views::reverse) {
+                       from.set(dim, index % dim.largest());
+                       index /= dim.largest();
+                     }
+                     return x[from];
+                   }),
+          out};
+}
+
+Results split_dims(const Call& call) {
+  const Tensor& x = call.tensor("source");
+  const Dim& axis = call.dim("axis");
+  const Dims dims = call.dims("dims");
+  const Type type = x.type().without({axis}).with(dims);
+  if (volume(dims) != axis.largest()) throw WrongSizes(axis, Dim(volume(dims)));
+  return {tabulate(type, [&](const Point& at) {
+    std::int64_t index = 0;
+    for (const Dim& dim : dims) index = index * dim.largest() + at[dim];
+    return x[at.with(axis, index)];
+  })};
+}
+
+Tensor relabel(const Tensor& x, const Dim& from, const Dim& to) {
+  return tabulate(x.type().without({from}).with({to}),
+                  [&](const Point& at) { return x[at.with(from, at[to])]; });
+}
+
+Results replace_dim(const Call& call) {
+  const Dim& in = call.dim("in_dim");
+  const Dim out = call.out_dim(sum_of({in}));
+  return {relabel(call.tensor("source"), in, out), out};
+}
+
+Results replace_dim_v2(const Call& call) {
+  const Dim& in = call.dim("in_dim");
+  const Dim& out = call.dim("out_dim");
+  require(in != out, "the tensor already has dim {}", out);
+  require(out.largest() <= in.largest() || call.flag("allow_expand"), "dim {} may not grow to {}", in, out);
+  require(out.largest() >= in.largest() || call.flag("allow_shrink"), "dim {} may not shrink to {}", in, out);
+  return {relabel(call.tensor("source"), in, out)};
+}
+
+}  // namespace
+
+void define_shape(Meanings& ops) {
+  ops["pad"] = pad;
+  ops["concat"] = concat;
+  ops["merge_dims"] = merge_dims;
+  ops["split_dims"] = split_dims;
+  ops["replace_dim"] = replace_dim;
+  ops["replace_dim_v2"] = replace_dim_v2;
+}
+
+}  // namespace dimfuzz::reference

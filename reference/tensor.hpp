@@ -1,0 +1,68 @@
+// A tensor is a set of dims and a function from the points inside them to numbers.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "reference/dim.hpp"
+#include "reference/number.hpp"
+
+namespace dimfuzz::reference {
+
+struct Type {
+  Dims dims;
+  DType dtype;
+  std::optional<Dim> sparse_dim;
+  /// In a result, none means that the target is free to choose.
+  std::optional<Dim> feature_dim;
+
+  /// Both throw Invalid: if the tensor lacks a dim to remove, or would have one twice.
+  [[nodiscard]] Type without(const Dims& removed) const;
+  [[nodiscard]] Type with(const Dims& added) const;
+  /// Other values over the same dims: no longer sparse.
+  [[nodiscard]] Type holding(DType other) const { return {dims, other, std::nullopt, feature_dim}; }
+};
+
+using ElementAt = std::function<Number(const Point&)>;
+
+class Tensor {
+ public:
+  [[nodiscard]] const Type& type() const { return data_->type; }
+  [[nodiscard]] const Dims& dims() const { return type().dims; }
+  [[nodiscard]] DType dtype() const { return type().dtype; }
+
+  /// Ignores dims of the point that this tensor lacks. An element that does not exist is unspecified.
+  Number operator[](const Point& at) const;
+  /// The size of one of its dims there, as far as this tensor's own dims tell.
+  [[nodiscard]] std::int64_t size(const Dim& axis, const Point& at) const {
+    return axis.size(at.only(dims()));
+  }
+
+  /// Where an op has several right answers: whether `got` is one of the others.
+  std::function<bool(const Point&, const Number& got)> is_also_right;
+  /// Where an op promises something of its padding: the element in a cell outside the sequences.
+  ElementAt padding;
+
+ private:
+  friend Tensor tabulate(Type type, const ElementAt& element);
+  struct Data {
+    Type type;
+    std::vector<Number> cells;
+  };
+  std::shared_ptr<const Data> data_;
+};
+
+/// The tensor that has `element(at)` at each point.
+Tensor tabulate(Type type, const ElementAt& element);
+Tensor scalar(const Number& value);
+
+/// The elements of `x` along `axes` at a point of its other dims. Without `masked`, the axes run to their
+/// largest sizes.
+std::vector<Number> elements_along(const Tensor& x, const Dims& axes, const Point& at, bool masked = true);
+bool is_specified(const Tensor& x);
+/// Whether the two agree wherever both are specified, after broadcasting.
+bool same_values(const Tensor& a, const Tensor& b);
+
+}  // namespace dimfuzz::reference
