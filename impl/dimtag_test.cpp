@@ -1,0 +1,171 @@
+// The library as a user meets it, without the fuzzer.
+#include "dimtag/dimtag.hpp"
+
+#include <ATen/ops/tensor.h>
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <limits>
+
+namespace dimtag {
+namespace {
+
+constexpr double inf = std::numeric_limits<double>::infinity();
+constexpr double junk = std::numeric_limits<double>::quiet_NaN();
+using Values = std::vector<double>;
+
+Tensor make(const Dims& dims, const Values& padded, DType dtype = at::kFloat) {
+  std::vector<std::int64_t> shape;
+  for (const Dim& dim : dims) shape.push_back(dim.max_size());
+  return {at::tensor(padded).to(dtype).view(shape), dims};
+}
+
+/// The valid elements, row-major in `order`.
+Values values(const Tensor& tensor, const Dims& order) {
+  const at::Tensor raw =
+      tensor.raw_as(order).masked_select(sequence_mask(order).raw_as(order)).to(at::kDouble);
+  return {raw.const_data_ptr<double>(), raw.const_data_ptr<double>() + raw.numel()};
+}
+
+template <class Call>
+std::string refusal(const Call& call) {
+  try {
+    call();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "accepted";
+}
+
+/// The sequences [1, 2, 3] and [4], stored time-major with NaN in the padding.
+struct Ragged : testing::Test {
+  Dim batch{2, {.name = "batch"}};
+  Dim time{make({batch}, {3, 1}, at::kInt), {.name = "time"}};
+  Tensor x = make({time, batch}, {1, 4, 2, junk, 3, junk});
+};
+
+TEST_F(Ragged, DimsHaveIdentity) {
+  EXPECT_EQ(Dim(batch), batch);
+  EXPECT_NE(Dim(2, {.name = "batch"}), batch);
+}
+
+TEST_F(Ragged, DimArithmeticGoesRowByRow) {
+  EXPECT_EQ(values(size_of(dim_ceildiv(time * 3 + 1, 4)), {batch}), (Values{3, 1}));
+  EXPECT_EQ(values(size_of(time - 2), {batch}), (Values{1, 0}));
+  EXPECT_TRUE((batch + 1).is_static());
+}
+
+TEST_F(Ragged, SizesIgnoreTheirOwnPadding) {
+  const Dim word(make({batch, time}, {1, 0, 2, 1, 99, -7}, at::kLong));
+  EXPECT_EQ(word.max_size(), 2);
+  const Tensor letters = reduce_sum(cast(sequence_mask({word}), at::kInt), {.axes = {time, word}});
+  EXPECT_EQ(values(letters, {batch}), (Values{3, 1}));
+}
+
+TEST_F(Ragged, ACachedMaskDoesNotKeepItsDimAlive) {
+  std::optional<Dim> longer = time + 1;
+  const WeakDim weak(*longer);
+  EXPECT_TRUE(longer->mask().raw().is_same(longer->mask().raw()));
+  longer.reset();
+  EXPECT_TRUE(weak.expired());
+}
+
+TEST_F(Ragged, ReductionsLeaveOutThePadding) {
+  EXPECT_EQ(values(reduce_mean(x * 2, {.axes = {time}}), {batch}), (Values{4, 8}));
+  EXPECT_EQ(values(reduce_max(-x, {.axes = {time, batch}}), {}), (Values{-1}));
+  EXPECT_EQ(values(softmax(x, {.axis = time}), {batch, time}).back(), 1);
+  EXPECT_EQ(values(matmul(x, x, {.axes = {time}}), {batch}), (Values{14, 16}));
+  EXPECT_EQ(values(reduce_argmax(x - inf, {.axis = time}), {batch}).back(), 0);
+}
+
+TEST_F(Ragged, MatmulMasksAnOperandThatLacksTheBatch) {
+  EXPECT_EQ(values(matmul(x, make({time}, {1, inf, 1}), {.axes = {time}}), {batch}), (Values{inf, 4}));
+}
+
+TEST_F(Ragged, IntDivisionSurvivesItsPadding) {
+  const double lowest = std::numeric_limits<std::int32_t>::min();
+  const Tensor a = make({batch, time}, {7, -7, lowest, 5, 1, lowest}, at::kInt);
+  const Tensor b = make({batch, time}, {2, 2, 2, -1, 0, -1}, at::kInt);
+  EXPECT_EQ(values(floor_divide(a, b), {batch, time}), (Values{3, -4, lowest / 2, -5}));
+  EXPECT_EQ(values(ceil_divide(a, b), {batch, time}), (Values{4, -3, lowest / 2, -5}));
+  EXPECT_EQ(values(mod(a, b), {batch, time}), (Values{1, 1, 0, 0}));
+}
+
+TEST_F(Ragged, EachSequenceHasItsOwnEnds) {
+  const auto [tail, tail_dim] = slice(x, {.axis = time, .start = -2});
+  EXPECT_EQ(values(tail, {batch, tail_dim}), (Values{2, 3, 4}));
+  const auto [joined, joined_dim] = concat({{x, time}, {tail, tail_dim}});
+  EXPECT_EQ(values(joined, {batch, joined_dim}), (Values{1, 2, 3, 2, 3, 4, 4}));
+  const Padded filled = pad(x, {.axes = {time}, .padding = {{1, 1}}, .value = 9});
+  EXPECT_EQ(values(filled.tensor, {batch, filled.dims[0]}), (Values{9, 1, 2, 3, 9, 9, 4, 9}));
+  const Padded wrapped = pad(x, {.axes = {time}, .padding = {{1, 1}}, .mode = PadMode::circular});
+  EXPECT_EQ(values(wrapped.tensor, {batch, wrapped.dims[0]}), (Values{3, 1, 2, 3, 1, 4, 4, 4}));
+  EXPECT_EQ(values(gather(x, {.indices = 9, .axis = time, .clip_to_valid = true}), {batch}), (Values{3, 4}));
+}
+
+TEST_F(Ragged, ScatterUndoesSelect) {
+  const Tensor mask = not_equal(x, 2);
+  for (const Dims& dims : {Dims{time}, Dims{batch, time}, Dims{time, batch}}) {
+    const auto [picked, packed] = masked_select(x, {.mask = mask, .dims = dims});
+    const Tensor merged =
+        masked_scatter(picked, {.mask = mask, .dims = dims, .in_dim = packed, .backup = -x});
+    EXPECT_EQ(values(merged, {batch, time}), (Values{1, -2, 3, 4}));
+  }
+}
+
+TEST_F(Ragged, RefusalsNameTheDims) {
+  const Dim other(2, {.name = "other"});
+  EXPECT_EQ(refusal([&] { reduce_sum(x, {.axes = {other}}); }),
+            "a tensor over [time(up to 3), batch(2)] lacks [other(2)]");
+  EXPECT_EQ(refusal([&] { gather(x, {.indices = 1, .axis = time}); }),
+            "an index over [] lies outside its sequence of time(up to 3)");
+  EXPECT_EQ(refusal([&] { replace_dim(x, {.in_dim = time, .out_dim = other}); }),
+            "other(2) does not have the sizes of time(up to 3)");
+  EXPECT_EQ(refusal([&] { make({batch, batch}, {1, 2, 3, 4}); }),
+            "batch(2) is repeated in [batch(2), batch(2)]");
+}
+
+TEST_F(Ragged, CallsWithoutMeaningAreRefused) {
+  const Tensor ints = size_of(time);
+  EXPECT_THROW(Tensor(x.raw(), {batch, time}), Error);
+  EXPECT_THROW(Dim{-ints}, Error);
+  EXPECT_THROW(batch - 3, Error);
+  EXPECT_THROW(ints + 0.5, Error);
+  EXPECT_THROW(mod(ints, ints - 1), Error);
+  EXPECT_THROW(ints + range_over_dim(time), Error);
+  EXPECT_THROW(softmax(ints, {.axis = batch}), Error);
+  EXPECT_THROW(slice(x, {.axis = time, .size = 2}), Error);
+  EXPECT_THROW(pad(x, {.axes = {time}, .padding = {{1, 0}}, .mode = PadMode::reflect}), Error);
+  EXPECT_THROW(masked_scatter(x, {.mask = greater(x, 1), .dims = {time}, .in_dim = time}), Error);
+}
+
+TEST(Empty, ABatchWithoutRowsPassesThrough) {
+  const Dim batch(0);
+  const Dim time(make({batch}, {}, at::kInt));
+  const Padded padded = pad(make({batch, time}, {}), {.axes = {time}, .padding = {{1, 2}}});
+  EXPECT_EQ(padded.dims[0].max_size(), 0);
+  EXPECT_EQ(values(reduce_sum(padded.tensor, {.axes = padded.tensor.dims()}), {}), (Values{0}));
+  EXPECT_EQ(reduce_max(padded.tensor, {.axes = padded.dims}).dims(), (Dims{batch}));
+}
+
+TEST(Encoding, DimsOfEqualSizeShareAResultButNotItsDims) {
+  const auto encode = [](const Dim& time, const Dim& feat) {
+    return relative_positional_encoding(
+        {.query_spatial_dim = time, .key_value_spatial_dim = time, .feat_dim = feat});
+  };
+  const Dim time(2);
+  const Dim feat(2);
+  const Dim other_feat(2);
+  const TensorAndDim first = encode(time, feat);
+  const TensorAndDim second = encode(Dim(2), other_feat);
+  EXPECT_TRUE(second.tensor.raw().is_same(first.tensor.raw()));
+  EXPECT_NE(second.dim, first.dim);
+  EXPECT_EQ(second.tensor.feature_dim(), other_feat);
+  EXPECT_NEAR(values(second.tensor, {second.dim, other_feat}).front(), std::sin(-1), 1e-7);
+
+  clear_caches();
+  EXPECT_FALSE(encode(time, feat).tensor.raw().is_same(first.tensor.raw()));
+}
+
+}  // namespace
+}  // namespace dimtag

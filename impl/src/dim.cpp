@@ -1,0 +1,67 @@
+#include "dimtag/dim.hpp"
+
+#include <ATen/ops/arange.h>
+#include <ATen/ops/scalar_tensor.h>
+
+#include <mutex>
+#include <utility>
+
+#include "fail.hpp"
+#include "layout.hpp"
+#include "operands.hpp"
+
+namespace dimtag {
+
+struct Dim::State {
+  DimOptions options;
+  std::int64_t max_size = 0;
+  Dims dependencies;
+  /// Undefined for a static dim.
+  at::Tensor sizes;
+  /// Kept raw: a Tensor would own this very dim.
+  mutable at::Tensor mask;
+  mutable std::once_flag has_mask;
+};
+
+Dim::Dim(std::int64_t size, DimOptions options) {
+  if (size < 0 || !std::in_range<std::int32_t>(size)) fail("{} cannot have the size {}", options.name, size);
+  state_ = std::make_shared<State>(std::move(options), size);
+}
+
+Dim::Dim(const Tensor& sizes, DimOptions options) {
+  require_dtype(sizes, Takes::ints, "sizes");
+  at::Tensor raw = with_padding(sizes, 0);
+  std::int64_t largest = 0;
+  if (raw.numel() > 0) {
+    const auto [low, high] = raw.aminmax();
+    if (low.item<std::int64_t>() < 0)
+      fail("{} cannot have the size {}", options.name, low.item<std::int64_t>());
+    largest = high.item<std::int64_t>();
+  }
+  state_ = std::make_shared<State>(std::move(options), largest, sizes.dims(), std::move(raw));
+}
+
+const std::string& Dim::name() const { return state_->options.name; }
+std::optional<DimKind> Dim::kind() const { return state_->options.kind; }
+bool Dim::is_static() const { return !state_->sizes.defined(); }
+const Dims& Dim::dependencies() const { return state_->dependencies; }
+std::int64_t Dim::max_size() const { return state_->max_size; }
+
+Tensor Dim::sizes() const {
+  return {is_static() ? at::scalar_tensor(max_size(), at::kInt) : state_->sizes, dependencies()};
+}
+
+Tensor Dim::mask() const {
+  std::call_once(state_->has_mask, [&] {
+    const at::Tensor lengths = sizes().raw();
+    state_->mask = at::arange(max_size(), lengths.options()).lt(lengths.unsqueeze(-1));
+  });
+  return {state_->mask, chained(dependencies(), {*this})};
+}
+
+std::optional<Dim> WeakDim::lock() const {
+  std::shared_ptr<const Dim::State> state = state_.lock();
+  return state ? std::optional(Dim(std::move(state))) : std::nullopt;
+}
+
+}  // namespace dimtag

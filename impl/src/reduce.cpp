@@ -1,0 +1,138 @@
+#include "dimtag/reduce.hpp"
+
+#include <ATen/ops/where.h>
+
+#include <limits>
+
+#include "fail.hpp"
+#include "layout.hpp"
+#include "operands.hpp"
+
+namespace dimtag {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+template <class T>
+at::Scalar limit(bool highest) {
+  return highest ? std::numeric_limits<T>::max() : std::numeric_limits<T>::min();
+}
+
+/// A value that nothing of the dtype lies beyond.
+at::Scalar extreme(DType dtype, bool highest) {
+  if (c10::isFloatingType(dtype)) return highest ? infinity : -infinity;
+  return dtype == at::kInt ? limit<std::int32_t>(highest) : limit<std::int64_t>(highest);
+}
+
+/// `source` with `neutral` in the padding that `valid` marks. Gains the dims of `valid` that it lacks.
+Tensor masked(const Tensor& source, const std::optional<Tensor>& valid, const at::Scalar& neutral) {
+  if (!valid) return source;
+  const Dims dims = united(source.dims(), valid->dims());
+  return {at::where(valid->raw_as(dims), source.raw_as(dims), neutral), dims};
+}
+
+/// A reduction, ready for ATen.
+struct Reduction {
+  /// With the neutral element in its padding.
+  at::Tensor raw;
+  /// Never empty, which to ATen would mean all axes.
+  at::DimVector axes;
+  Dims kept;
+  std::optional<Tensor> valid;
+};
+
+Reduction prepare(const Tensor& source, const ReduceOptions& options, Takes takes,
+                  const at::Scalar& neutral) {
+  require_dtype(source, takes, "the source of this reduction");
+  require_axes(source, options.axes);
+  if (options.axes.empty()) return {.raw = source.raw().unsqueeze(0), .axes = {0}, .kept = source.dims()};
+
+  Reduction reduction{.kept = without(source.dims(), options.axes)};
+  if (options.use_mask) reduction.valid = valid_mask(options.axes, source.dims());
+  reduction.raw = masked(source, reduction.valid, neutral).raw();
+  for (const Dim& axis : options.axes) reduction.axes.push_back(source.axis_of(axis));
+  return reduction;
+}
+
+/// For max, min and argmax, which ATen refuses on an axis without elements.
+Reduction prepare_extremum(const Tensor& source, const ReduceOptions& options, bool highest_is_neutral) {
+  Reduction reduction = prepare(source, options, Takes::numbers, extreme(source.dtype(), highest_is_neutral));
+  for (const std::int64_t axis : reduction.axes) {
+    if (reduction.raw.size(axis) == 0) reduction.raw = resized(reduction.raw, axis, 1);
+  }
+  return reduction;
+}
+
+}  // namespace
+
+Tensor reduce_sum(const Tensor& source, const ReduceOptions& options) {
+  const Reduction sum = prepare(source, options, Takes::numbers, 0);
+  return moved_from(source, sum.raw.sum(sum.axes), sum.kept);
+}
+
+Tensor reduce_mean(const Tensor& source, const ReduceOptions& options) {
+  const auto [raw, axes, kept, valid] = prepare(source, options, Takes::floats, 0);
+  if (!valid) return computed_from(source, raw.mean(axes), kept);
+  const at::Tensor counts =
+      valid->raw_as(source.dims()).sum(axes).mul(count_of(without(options.axes, valid->dims())));
+  // An empty sequence divides by 1, which keeps NaN out of its gradient.
+  return computed_from(source, raw.sum(axes).div(counts.clamp_min(1)), kept);
+}
+
+Tensor reduce_max(const Tensor& source, const ReduceOptions& options) {
+  const Reduction max = prepare_extremum(source, options, false);
+  return moved_from(source, max.raw.amax(max.axes), max.kept);
+}
+
+Tensor reduce_min(const Tensor& source, const ReduceOptions& options) {
+  const Reduction min = prepare_extremum(source, options, true);
+  return moved_from(source, min.raw.amin(min.axes), min.kept);
+}
+
+Tensor reduce_any(const Tensor& source, const ReduceOptions& options) {
+  const Reduction any = prepare(source, options, Takes::bools, false);
+  return computed_from(source, any.raw.any(at::IntArrayRef(any.axes)), any.kept);
+}
+
+Tensor reduce_all(const Tensor& source, const ReduceOptions& options) {
+  const Reduction all = prepare(source, options, Takes::bools, true);
+  return computed_from(source, all.raw.all(at::IntArrayRef(all.axes)), all.kept);
+}
+
+Tensor reduce_argmax(const Tensor& source, const AxisOptions& options) {
+  const Reduction max =
+      prepare_extremum(source, {.axes = {options.axis}, .use_mask = options.use_mask}, false);
+  // ATen picks the first of equal maxima, so a valid -inf wins over the padding behind it.
+  return {max.raw.argmax(max.axes.front()), max.kept, {.sparse_dim = options.axis}};
+}
+
+Tensor softmax(const Tensor& source, const AxisOptions& options) {
+  const Reduction logits =
+      prepare(source, {.axes = {options.axis}, .use_mask = options.use_mask}, Takes::floats, -infinity);
+  return computed_from(source, logits.raw.softmax(logits.axes.front()), source.dims());
+}
+
+Tensor matmul(const Tensor& a, const Tensor& b, const ReduceOptions& options) {
+  require_dtype(a, Takes::numbers, "an operand of matmul");
+  const std::array operands{a, as_tensor(b, a.dtype())};
+  for (const Tensor& operand : operands) require_axes(operand, options.axes);
+
+  // Both sides are masked: 0 times the other side's NaN or inf would not be 0.
+  const auto valid = options.use_mask ? valid_mask(options.axes, united(a.dims(), b.dims())) : std::nullopt;
+  const Tensor left = masked(a, valid, 0);
+  const Tensor right = masked(b, valid, 0);
+
+  const Dims inner = common(left.dims(), options.axes);
+  const Dims batch = without(common(left.dims(), right.dims()), inner);
+  const Dims rows = without(left.dims(), right.dims());
+  const Dims columns = without(right.dims(), left.dims());
+  const auto matrices = [&](const Tensor& x, const Dims& down, const Dims& across) {
+    return x.raw_as(chained(chained(batch, down), across))
+        .reshape({count_of(batch), count_of(down), count_of(across)});
+  };
+  const at::Tensor product = matrices(left, rows, inner).bmm(matrices(right, inner, columns));
+  const Dims dims = chained(chained(batch, rows), columns);
+  return result_of(operands, product.view(shape_of(dims)), dims, std::nullopt);
+}
+
+}  // namespace dimtag

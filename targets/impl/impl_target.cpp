@@ -1,0 +1,182 @@
+#include "targets/impl/impl_target.hpp"
+
+#include <ATen/Parallel.h>
+#include <c10/util/Type.h>
+
+#include <algorithm>
+#include <ranges>
+#include <span>
+#include <typeinfo>
+#include <utility>
+
+#include "lang/signature.hpp"
+#include "targets/impl/ops.hpp"
+
+namespace dimfuzz::impl {
+namespace {
+
+template <class Stored, class Reported>
+std::vector<Reported> elements_as(const at::Tensor& contiguous) {
+  const auto* data = contiguous.const_data_ptr<Stored>();
+  return std::vector<Reported>(data, data + contiguous.numel());
+}
+
+decltype(RawTensor::data) elements_of(const at::Tensor& raw) {
+  const at::Tensor contiguous = raw.contiguous();
+  switch (raw.scalar_type()) {
+    case at::kBool:
+      return elements_as<bool, std::int64_t>(contiguous);
+    case at::kInt:
+      return elements_as<std::int32_t, std::int64_t>(contiguous);
+    case at::kLong:
+      return elements_as<std::int64_t, std::int64_t>(contiguous);
+    case at::kFloat:
+      return elements_as<float, double>(contiguous);
+    default:
+      return elements_as<double, double>(contiguous);
+  }
+}
+
+/// By bits, so that NaN equals itself.
+bool identical(const RawTensor& a, const RawTensor& b) {
+  const auto bytes = [](const auto& data) { return std::as_bytes(std::span(data)); };
+  const auto fields = [](const RawTensor& x) {
+    return std::tie(x.dims, x.shape, x.dtype, x.sparse_dim, x.feature_dim);
+  };
+  return fields(a) == fields(b) && std::ranges::equal(std::visit(bytes, a.data), std::visit(bytes, b.data));
+}
+
+/// The state of one case while it runs.
+class Run {
+ public:
+  void step(const Step& step) { trace_.steps.push_back(outcome_of(step)); }
+  Trace finish() && { return std::move(trace_); }
+
+ private:
+  Outcome outcome_of(const Step& step) {
+    if (step.op == "expect" || step.op == "expect_refusal") return NotRun{};
+    // A dim dies with its last handle, so there is never garbage to collect.
+    if (step.op == "collect") return Returned{};
+    const std::vector<std::string> inputs = step.inputs();
+    if (step.op == "drop") {
+      for (const std::string& name : inputs) scope_.erase(name);
+      return Returned{};
+    }
+    if (!std::ranges::all_of(inputs, [&](const std::string& name) { return scope_.contains(name); }))
+      return NotRun{};
+    const auto binding = bindings().find(step.op);
+    if (binding == bindings().end()) return Unsupported{"dimtag has no " + step.op};
+    try {
+      return report(step, inputs, binding->second(Call(step, scope_)).values);
+    } catch (const c10::Error& error) {
+      // what() would symbolise a backtrace, which takes milliseconds.
+      return Exception{.type = c10::demangle(typeid(error).name()),
+                       .message = error.what_without_backtrace()};
+    } catch (const std::exception& error) {
+      return Exception{.type = c10::demangle(typeid(error).name()), .message = error.what()};
+    }
+  }
+
+  Returned report(const Step& step, const std::vector<std::string>& inputs, std::vector<Value> results) {
+    Returned returned;
+    for (const std::string& name : inputs) {
+      if (has_changed(name)) returned.changed_inputs.push_back(name);
+    }
+    for (const auto& [name, value] : std::views::zip(step.results, results)) {
+      std::optional<RawTensor> fields = fields_of(value);
+      if (const auto* dim = std::get_if<dimtag::Dim>(&value)) {
+        returned.results.emplace_back(id_of(*dim));
+      } else {
+        returned.results.emplace_back(*fields);
+      }
+      if (name == placeholder) continue;
+      scope_.insert_or_assign(name, std::move(value));
+      if (fields) last_seen_.insert_or_assign(name, *std::move(fields));
+    }
+    return returned;
+  }
+
+  /// Since it was last seen, so that a change is blamed on one step only.
+  bool has_changed(const std::string& name) {
+    std::optional<RawTensor> now = fields_of(scope_.at(name));
+    if (!now || identical(*now, last_seen_.at(name))) return false;
+    last_seen_.at(name) = *std::move(now);
+    return true;
+  }
+
+  /// A tensor's fields, or those of a dim's size tensor.
+  std::optional<RawTensor> fields_of(const Value& value) {
+    const auto* dim = std::get_if<dimtag::Dim>(&value);
+    if (dim == nullptr) return copy_out(std::get<dimtag::Tensor>(value));
+    return dim->is_static() ? std::nullopt : std::optional(copy_out(dim->sizes()));
+  }
+
+  RawTensor copy_out(const dimtag::Tensor& tensor) {
+    RawTensor raw{.shape = tensor.raw().sizes().vec(),
+                  .dtype = std::string(c10::getDtypeNames(tensor.dtype()).first),
+                  .data = elements_of(tensor.raw())};
+    for (const dimtag::Dim& dim : tensor.dims()) raw.dims.push_back(id_of(dim));
+    if (tensor.sparse_dim()) raw.sparse_dim = id_of(*tensor.sparse_dim());
+    if (tensor.feature_dim()) raw.feature_dim = id_of(*tensor.feature_dim());
+    return raw;
+  }
+
+  /// Reports a dim's sizes when it is first seen: dimtag computes none lazily.
+  DimId id_of(const dimtag::Dim& dim) {
+    const auto known = std::ranges::find_if(dims_, [&](const auto& weak) { return weak.refers_to(dim); });
+    if (known != dims_.end()) return known - dims_.begin();
+    DimReport report;
+    if (dim.is_static()) {
+      report.sizes = dim.max_size();
+    } else {
+      report.sizes = copy_out(dim.sizes());
+    }
+    trace_.dims.push_back(std::move(report));
+    dims_.emplace_back(dim);
+    return dims_.size() - 1;
+  }
+
+  Scope scope_;
+  std::map<std::string, RawTensor> last_seen_;
+  /// Indexed by DimId.
+  std::vector<dimtag::WeakDim> dims_;
+  Trace trace_;
+};
+
+class ImplTarget final : public Target {
+ public:
+  explicit ImplTarget(std::function<void(std::size_t)> before_step) : before_step_(std::move(before_step)) {
+    // Cases are tiny, and campaigns run one process for each core.
+    at::set_num_threads(1);
+    for (const Signature& signature : all_signatures()) {
+      if (signature.is_op() && !bindings().contains(signature.name)) continue;
+      auto& parameters = capabilities_.ops[std::string(signature.name)];
+      for (const Parameter& parameter : signature.parameters) parameters.emplace(parameter.name);
+    }
+  }
+
+  [[nodiscard]] const Capabilities& capabilities() const override { return capabilities_; }
+
+  /// Looking changes nothing in dimtag, so every step is observed in either mode.
+  Trace run(const Case& program, Observe /*observe*/) override {
+    dimtag::clear_caches();
+    Run run;
+    for (std::size_t i = 0; i < program.steps.size(); ++i) {
+      if (before_step_) before_step_(i);
+      run.step(program.steps[i]);
+    }
+    return std::move(run).finish();
+  }
+
+ private:
+  std::function<void(std::size_t)> before_step_;
+  Capabilities capabilities_{.library = "impl", .version = DIMFUZZ_IMPL_VERSION};
+};
+
+}  // namespace
+}  // namespace dimfuzz::impl
+
+std::unique_ptr<dimfuzz::Target> dimfuzz::make_impl_target(
+    std::function<void(std::size_t step)> before_step) {
+  return std::make_unique<impl::ImplTarget>(std::move(before_step));
+}
