@@ -35,6 +35,8 @@ class Call {
   /// The argument or its default.
   const Term& operator[](std::string_view parameter) const { return step_[parameter]; }
   [[nodiscard]] bool has(std::string_view parameter) const { return !step_[parameter].is<None>(); }
+  /// True for an explicit None too.
+  [[nodiscard]] bool is_given(std::string_view parameter) const { return step_.find(parameter) != nullptr; }
 
   [[nodiscard]] bool is_tensor(const Term& term) const;
   [[nodiscard]] bool is_dim(const Term& term) const;

@@ -41,7 +41,7 @@ Results evaluate(const Step& step, const Scope& scope) {
   return meanings().at(step.op)(call);
 }
 
-void bind(const Step& step, const Results& results, Scope& scope) {
+void assign(const Step& step, const Results& results, Scope& scope) {
   for (const auto& [name, value] : std::views::zip(step.results, results)) {
     if (name == placeholder) continue;
     if (const auto* dim = std::get_if<Dim>(&value)) dim->offer_name(name);
@@ -62,6 +62,6 @@ Results stored(const Results& results) {
   return held;
 }
 
-void advance(const Step& step, Scope& scope) { bind(step, stored(evaluate(step, scope)), scope); }
+void advance(const Step& step, Scope& scope) { assign(step, stored(evaluate(step, scope)), scope); }
 
 }  // namespace dimfuzz::reference

@@ -10,7 +10,7 @@ namespace dimfuzz::reference {
 Results evaluate(const Step& step, const Scope& scope);
 
 /// Gives the step's names to the values, and lets go of those that it drops.
-void bind(const Step& step, const Results& results, Scope& scope);
+void assign(const Step& step, const Results& results, Scope& scope);
 
 /// The results as a faultless target would hold them.
 Results stored(const Results& results);

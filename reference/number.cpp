@@ -124,7 +124,8 @@ Number Number::computed(DType dtype, double value, double magnitude, double inhe
 Number Number::to(DType dtype) const {
   if (dtype == dtype_) return *this;
   if (!specified_) return unspecified(dtype);
-  return is_float(dtype_) ? of_real(dtype, real_) : of_int(dtype, integer_);
+  const Number converted = is_float(dtype_) ? of_real(dtype, real_) : of_int(dtype, integer_);
+  return std::isinf(converted.real_) && !std::isinf(real_) ? unspecified(dtype) : converted;
 }
 
 Number Number::stored() const { return specified_ && is_float(dtype_) ? of_real(dtype_, real_) : *this; }

@@ -1,4 +1,3 @@
-find_package(nlohmann_json REQUIRED)
 find_package(reproc++ REQUIRED)
 
 dimfuzz_library(targets
@@ -16,6 +15,4 @@ if(BUILD_TESTING)
   add_dependencies(targets_test fake_worker)
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/impl/CMakeLists.txt)
-  add_subdirectory(impl)
-endif()
+add_subdirectory(impl)

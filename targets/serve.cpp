@@ -17,14 +17,14 @@ void lower_limit(int resource, rlim_t value) {
   setrlimit(resource, &limit);
 }
 
+}  // namespace
+
 void limit_resources() {
   // AddressSanitizer reserves terabytes for its shadow memory.
   if (!__has_feature(address_sanitizer)) lower_limit(RLIMIT_DATA, rlim_t{4} << 30);
   // Shrinking repeats a crash hundreds of times.
   lower_limit(RLIMIT_CORE, 0);
 }
-
-}  // namespace
 
 void serve(const std::function<std::unique_ptr<Target>(std::function<void(std::size_t step)> before_step)>&
                make_target) {

@@ -1,0 +1,34 @@
+// Users' case files: finding them, and judging one on a target.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "harness/finding.hpp"
+
+namespace dimfuzz::cli {
+
+/// A file as it is, or the `.case` files below a folder, sorted. Throws BadInput if the path does not exist.
+std::vector<std::filesystem::path> case_files(const std::filesystem::path& path);
+
+struct CaseFile {
+  Case program;
+  /// An expectation that the reference itself does not meet.
+  std::optional<Failure> unmet;
+
+  /// Throws BadInput for a file that does not parse, or whose steps are invalid.
+  explicit CaseFile(const std::filesystem::path& file);
+};
+
+struct Judgement {
+  Tally tally;
+  /// The first failure, in the case as it was written.
+  std::optional<Failure> failure;
+  /// The same, shrunk.
+  std::optional<Finding> finding;
+};
+
+Judgement judge(Target& target, const CaseFile& file);
+
+}  // namespace dimfuzz::cli

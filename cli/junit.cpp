@@ -1,0 +1,40 @@
+#include "cli/junit.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace dimfuzz::cli {
+namespace {
+
+std::string escaped(std::string_view text) {
+  std::string xml;
+  for (const unsigned char c : text) {
+    if (std::string_view("<>&\"\n\t").contains(c)) {
+      xml += fmt::format("&#{};", +c);
+    } else {
+      xml += c < ' ' ? ' ' : c;  // XML has no way to write other control characters
+    }
+  }
+  return xml;
+}
+
+}  // namespace
+
+std::string junit(const std::string& suite, const std::vector<TestCase>& cases) {
+  const auto count = [&](std::string_view outcome) {
+    return std::ranges::count(cases, outcome, &TestCase::outcome);
+  };
+  std::string xml = fmt::format(
+      "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+      "<testsuite name=\"{}\" tests=\"{}\" failures=\"{}\" errors=\"{}\" skipped=\"{}\">\n",
+      escaped(suite), cases.size(), count("failure"), count("error"), count("skipped"));
+  for (const auto& [name, outcome, message] : cases) {
+    xml += fmt::format(R"(  <testcase classname="{}" name="{}">)", escaped(suite), escaped(name));
+    if (!outcome.empty()) xml += fmt::format(R"(<{} message="{}"/>)", outcome, escaped(message));
+    xml += "</testcase>\n";
+  }
+  return xml + "</testsuite>\n";
+}
+
+}  // namespace dimfuzz::cli

@@ -1,0 +1,42 @@
+// `dimfuzz ops`.
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "cli/commands.hpp"
+#include "fuzz/generate.hpp"
+#include "lang/print.hpp"
+#include "targets/open.hpp"
+
+namespace dimfuzz::cli {
+
+ExitStatus ops(const TargetOptions& options, bool json) {
+  const Capabilities target = start_worker(worker_command(options.name, options.python))->capabilities();
+  std::string_view family;
+  for (const Signature* op : ops_named()) {
+    const auto offered = target.ops.find(op->name);
+    const bool is_supported = offered != target.ops.end();
+    std::vector<std::string> lacking;
+    for (const Parameter& parameter : op->parameters) {
+      const std::string name(parameter.name);
+      if (is_supported && !offered->second.contains(name)) lacking.push_back(name);
+    }
+    if (json) {
+      const nlohmann::ordered_json line{{"op", op->name},
+                                        {"family", op->family},
+                                        {"signature", print(*op)},
+                                        {"supported", is_supported},
+                                        {"lacks", lacking}};
+      fmt::println("{}", line.dump());
+      continue;
+    }
+    if (std::exchange(family, op->family) != op->family) fmt::println("{}", family);
+    fmt::println("  {}", print(*op));
+    if (!is_supported) fmt::println("      not in {} {}", target.library, target.version);
+    if (!lacking.empty())
+      fmt::println("      {} {} lacks {}", target.library, target.version, fmt::join(lacking, ", "));
+  }
+  return clean;
+}
+
+}  // namespace dimfuzz::cli

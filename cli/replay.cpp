@@ -1,0 +1,133 @@
+// `dimfuzz replay` and `dimfuzz minimize`.
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <ranges>
+
+#include "cli/case_files.hpp"
+#include "cli/commands.hpp"
+#include "cli/junit.hpp"
+#include "cli/text.hpp"
+#include "harness/store.hpp"
+#include "lang/error.hpp"
+#include "targets/open.hpp"
+
+namespace dimfuzz::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Quotes the user's own line, with the needs of the shrunk case.
+std::string describe(const CaseFile& file, const Judgement& judgement, const Target& target) {
+  Finding as_written = *judgement.finding;
+  as_written.program = file.program;
+  as_written.failure = *judgement.failure;
+  return describe(as_written, target.capabilities());
+}
+
+/// Why a case that did not fail is no pass either, or "".
+std::string skip_reason(const Tally& tally) {
+  if (tally.skipped.empty()) return tally.steps_checked == 0 ? "no op has a specified element" : "";
+  return fmt::to_string(fmt::join(tally.skipped | std::views::keys, "; "));
+}
+
+class Replay {
+ public:
+  Replay(const TargetOptions& target, const ReplayOptions& options)
+      : target_options_(target), options_(options), command_(worker_command(target.name, target.python)) {}
+
+  ExitStatus run() {
+    for (const fs::path& path : options_.paths) {
+      unless_bad(path, [&] {
+        const std::vector<fs::path> files = case_files(path);
+        if (files.empty()) throw BadInput(path.string() + ": the folder has no .case file");
+        for (const fs::path& file : files) unless_bad(file, [&] { check(file); });
+      });
+    }
+    if (options_.junit) write_whole(*options_.junit, junit(target_options_.name, results_));
+    if (!options_.json) {
+      fmt::println("{} passed, {} failed, {} skipped{}; {} checked", count(""), count("failure"),
+                   count("skipped"), count("error") == 0 ? "" : fmt::format(", {} not read", count("error")),
+                   counted(steps_checked_, "step"));
+    }
+    if (count("error") > 0) return bad_input;
+    if (count("failure") > 0) return found;
+    if (steps_checked_ > 0) return clean;
+    fmt::println(stderr, "dimfuzz: nothing was compared");
+    return unchecked;
+  }
+
+ private:
+  [[nodiscard]] std::int64_t count(std::string_view outcome) const {
+    return std::ranges::count(results_, outcome, &TestCase::outcome);
+  }
+
+  /// One bad file does not stop the rest.
+  void unless_bad(const fs::path& path, const std::function<void()>& action) try {
+    action();
+  } catch (const BadInput& error) {
+    fmt::println(stderr, "dimfuzz: {}", error.what());
+    results_.emplace_back(path, "error", error.what());
+  }
+
+  void check(const fs::path& path) {
+    const CaseFile file(path);
+    if (!target_) target_ = start_worker(command_);
+    const Judgement judgement = judge(*target_, file);
+    steps_checked_ += judgement.tally.steps_checked;
+
+    nlohmann::ordered_json json{{"file", path.string()}, {"verdict", "pass"}};
+    TestCase& result = results_.emplace_back(path);
+    std::string text;
+    if (const auto& finding = judgement.finding) {
+      result = {path, "failure", describe(file, judgement, *target_)};
+      json.update({{"verdict", "fail"},
+                   {"op", finding->failure.symptom.op},
+                   {"kind", name_of(finding->failure.symptom.kind)},
+                   {"signature", finding->signature()}});
+      text = fmt::format("{}: {}  signature: {}\n  replay: {}\n\n", path.string(), result.message,
+                         finding->signature(), command_line("replay", target_options_, {path}));
+    } else if (const std::string reason = skip_reason(judgement.tally); !reason.empty()) {
+      result = {path, "skipped", reason};
+      json.update({{"verdict", "skip"}, {"reason", reason}});
+      text = fmt::format("{}: skipped: {}\n", path.string(), reason);
+    }
+    if (options_.json) text = json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
+    fmt::print("{}", text);
+    std::fflush(stdout);
+  }
+
+  const TargetOptions& target_options_;
+  const ReplayOptions& options_;
+  WorkerCommand command_;
+  /// Started for the first good file, so that a bad one is refused at once.
+  std::unique_ptr<Target> target_;
+  std::vector<TestCase> results_;
+  std::int64_t steps_checked_ = 0;
+};
+
+}  // namespace
+
+ExitStatus replay(const TargetOptions& target, const ReplayOptions& options) {
+  return Replay(target, options).run();
+}
+
+ExitStatus minimize(const TargetOptions& options, const fs::path& path) {
+  if (fs::is_directory(path))
+    throw BadInput(path.string() + ": this is a folder; minimize takes one case file");
+  const CaseFile file(path);
+  const std::unique_ptr<Target> target = start_worker(worker_command(options.name, options.python));
+  const Judgement judgement = judge(*target, file);
+  if (judgement.finding) {
+    fmt::print(stderr, "{}\n", describe(file, judgement, *target));
+    fmt::print("{}", print(*judgement.finding));
+    return found;
+  }
+  const std::string reason = skip_reason(judgement.tally);
+  fmt::println(stderr, "dimfuzz: {} {} on {}, so there is nothing to shrink{}", path.string(),
+               reason.empty() ? "passes" : "is skipped", options.name, reason.empty() ? "" : ": " + reason);
+  return judgement.tally.steps_checked > 0 ? clean : unchecked;
+}
+
+}  // namespace dimfuzz::cli

@@ -1,0 +1,129 @@
+#include "fuzz/campaign.hpp"
+
+#include <chrono>
+#include <future>
+#include <mutex>
+
+#include "fuzz/scout.hpp"
+#include "fuzz/triage.hpp"
+
+namespace dimfuzz {
+namespace {
+
+constexpr std::int64_t batch_size = 32;
+
+class Run {
+ public:
+  Run(const Campaign& campaign, Store& store)
+      : campaign_(campaign), store_(store), exploring_(campaign.jobs) {}
+
+  Result finish() && {
+    std::vector<std::future<void>> jobs;
+    jobs.reserve(campaign_.jobs);
+    for (std::int64_t job = 0; job < campaign_.jobs; ++job) {
+      jobs.push_back(std::async(std::launch::async, &Run::work_or_stop_all, this, job));
+    }
+    for (std::future<void>& job : jobs) job.get();
+    result_.progress.seconds = elapsed();
+    return result_;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  [[nodiscard]] double elapsed() const {
+    return std::chrono::duration<double>(Clock::now() - *start_).count();
+  }
+
+  void work_or_stop_all(std::int64_t job) try { work(job); } catch (...) {
+    is_stopped_ = true;
+    throw;
+  }
+
+  void work(std::int64_t job) {
+    const std::unique_ptr<Target> target = campaign_.start_target();
+    // Starting may mean compiling the library, which is no part of the time to fuzz.
+    std::call_once(started_, [&] {
+      start_ = Clock::now();
+      result_.capabilities = target->capabilities();
+    });
+    std::optional<Scout> scout;
+    if (!campaign_.scout_command.empty()) {
+      scout.emplace(campaign_.scout_command, campaign_.source, job * campaign_.shards + campaign_.shard);
+    }
+    // Each job has its own batches, so that what libFuzzer learns does not depend on the other jobs' pace.
+    for (std::int64_t number = job; const std::optional<Batch> batch = batch_of(number);
+         number += campaign_.jobs) {
+      record(number, scout ? scout->explore(*batch, *target) : explore(*target, campaign_.source, *batch));
+      follow_leads(*target);
+    }
+    if (const std::scoped_lock lock(mutex_); --exploring_ == 0) triage_.close();
+    follow_leads(*target);
+  }
+
+  [[nodiscard]] std::optional<Batch> batch_of(std::int64_t number) const {
+    const std::int64_t left = campaign_.cases ? *campaign_.cases - number * batch_size : batch_size;
+    if (left <= 0 || is_stopped_ || (campaign_.seconds && elapsed() >= *campaign_.seconds))
+      return std::nullopt;
+    return Batch{(number * campaign_.shards + campaign_.shard) * batch_size, std::min(left, batch_size)};
+  }
+
+  void record(std::int64_t number, Harvest harvest) {
+    const std::scoped_lock lock(mutex_);
+    result_.progress.cases += harvest.cases;
+    result_.progress.tally += harvest.tally;
+    triage_.submit(number, std::move(harvest.sightings), elapsed());
+    report();
+  }
+
+  void follow_leads(Target& target) {
+    std::unique_lock lock(mutex_);
+    while (const std::optional<Lead> lead = is_stopped_ ? std::nullopt : triage_.take()) {
+      lock.unlock();
+      const Sighting& seen = lead->sighting;
+      const Finding finding =
+          investigate(target, seen.program, seen.failure, [&] { return cases_before(seen.number); });
+      lock.lock();
+      if (campaign_.known.contains(finding.signature())) {
+        result_.progress.known.insert(finding.signature());
+      } else if (const StoredFinding* added = store_.add(finding, lead->seconds)) {
+        campaign_.on_finding(*added, result_.capabilities);
+      }
+      report();
+    }
+  }
+
+  /// Those of the same batch. libFuzzer's cannot be had again.
+  [[nodiscard]] std::vector<Case> cases_before(std::int64_t number) const {
+    std::vector<Case> cases;
+    if (campaign_.source.engine != Engine::random) return cases;
+    for (std::int64_t earlier = number - number % batch_size; earlier < number; ++earlier) {
+      cases.push_back(campaign_.source.at(earlier));
+    }
+    return cases;
+  }
+
+  void report() {
+    result_.progress.seconds = elapsed();
+    result_.progress.findings = store_.size();
+    if (!campaign_.on_progress(result_.progress)) is_stopped_ = true;
+  }
+
+  const Campaign& campaign_;
+  std::once_flag started_;
+  std::optional<Clock::time_point> start_;
+  std::atomic<bool> is_stopped_ = false;
+
+  /// Guards the members below.
+  std::mutex mutex_;
+  Store& store_;
+  std::int64_t exploring_;
+  Triage triage_;
+  Result result_;
+};
+
+}  // namespace
+
+Result run(const Campaign& campaign, Store& store) { return Run(campaign, store).finish(); }
+
+}  // namespace dimfuzz

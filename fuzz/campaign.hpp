@@ -1,0 +1,54 @@
+// A fuzzing run: jobs explore batches of cases, and shrink what the triage hands them.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "fuzz/explore.hpp"
+#include "harness/store.hpp"
+
+namespace dimfuzz {
+
+struct Progress {
+  double seconds = 0;
+  std::int64_t cases = 0;
+  Tally tally;
+  std::size_t findings = 0;
+  /// The known signatures that have come up.
+  std::set<std::string> known;
+};
+
+struct Campaign {
+  Source source;
+  /// Each job starts a target of its own.
+  std::function<std::unique_ptr<Target>()> start_target;
+  /// Starts a scout for the target. Without one, cases go through the target itself, and the engine is
+  /// random.
+  std::vector<std::string> scout_command;
+  std::int64_t jobs = 1;
+  std::optional<double> seconds;
+  std::optional<std::int64_t> cases;
+  /// Of every `shards` batches, this run takes the one at `shard`.
+  std::int64_t shard = 0;
+  std::int64_t shards = 1;
+  /// Findings with these signatures are not stored.
+  std::set<std::string> known;
+
+  // No two of these are called at the same time.
+  std::function<void(const StoredFinding&, const Capabilities&)> on_finding = [](auto&&...) {};
+  /// Called after each batch and each shrunk failure. Returning false ends the run at once.
+  std::function<bool(const Progress&)> on_progress = [](const Progress&) { return true; };
+};
+
+struct Result {
+  Progress progress;
+  Capabilities capabilities;
+};
+
+/// Failures that were seen in time are still shrunk when it is up. Throws TargetError.
+Result run(const Campaign& campaign, Store& store);
+
+}  // namespace dimfuzz

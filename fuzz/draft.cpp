@@ -1,0 +1,81 @@
+#include "fuzz/draft.hpp"
+
+#include <algorithm>
+
+#include "reference/evaluate.hpp"
+
+namespace dimfuzz {
+
+using namespace reference;
+
+namespace {
+
+/// Small tensors show the same bugs as large ones, and many more of them fit in a second.
+constexpr std::int64_t max_result_elements = 600;
+
+}  // namespace
+
+Draft::Draft(Choices& choices, const Ops& ops) : choices(choices), ops_(ops) {
+  for (std::size_t i = 0; i < features_.size(); ++i) features_[i] = choices.one_in(2);
+}
+
+bool Draft::may_call(std::string_view op) const { return std::ranges::contains(ops_, op, &Signature::name); }
+
+bool Draft::is_usable(const Dim& dim) const {
+  return !dim.is_open() && scope_.contains(dim.name()) &&
+         std::ranges::all_of(dim.dependencies(), [&](const Dim& rows) { return is_usable(rows); });
+}
+
+Dims Draft::dims() const {
+  Dims dims;
+  for (const Step& step : program_.steps) {
+    for (const std::string& name : step.results) {
+      const auto found = scope_.find(name);
+      const Dim* dim = found == scope_.end() ? nullptr : std::get_if<Dim>(&found->second);
+      if (dim != nullptr && dim->name() == name && is_usable(*dim)) dims.push_back(*dim);
+    }
+  }
+  return dims;
+}
+
+std::vector<Operand> Draft::tensors() const {
+  std::vector<Operand> tensors;
+  for (const Step& step : program_.steps) {
+    const auto found = step.results.empty() ? scope_.end() : scope_.find(step.results.front());
+    const Tensor* tensor = found == scope_.end() ? nullptr : std::get_if<Tensor>(&found->second);
+    if (tensor != nullptr &&
+        std::ranges::all_of(tensor->dims(), [&](const Dim& dim) { return is_usable(dim); })) {
+      tensors.emplace_back(named(found->first), *tensor);
+    }
+  }
+  return tensors;
+}
+
+Results Draft::add(Step step, const std::string& stem) {
+  for (const std::string& name : step.inputs()) require(scope_.contains(name), "{} was dropped", name);
+  Results results = stored(evaluate(step, scope_));
+  const bool is_unnamed = step.results.empty();
+  for (const Value& value : results) {
+    const auto* tensor = std::get_if<Tensor>(&value);
+    require(tensor == nullptr || volume(tensor->dims()) <= max_result_elements, "the result is large");
+    if (is_unnamed) step.results.push_back(new_name(tensor != nullptr ? stem : "d"));
+  }
+  assign(step, results, scope_);
+  program_.steps.push_back(std::move(step));
+  return results;
+}
+
+bool Draft::attempt(const std::function<void()>& build) {
+  const std::size_t size = program_.steps.size();
+  Scope before = scope_;
+  try {
+    build();
+    return true;
+  } catch (const Invalid&) {
+    program_.steps.resize(size);
+    scope_ = std::move(before);
+    return false;
+  }
+}
+
+}  // namespace dimfuzz

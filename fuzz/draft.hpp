@@ -1,0 +1,83 @@
+// A case under construction. The reference runs each step as it is added, so the draft is always valid.
+#pragma once
+
+#include <bitset>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "fuzz/generate.hpp"
+#include "reference/call.hpp"
+
+namespace dimfuzz {
+
+/// Kinds of input. Each case has a random subset of them, so that no common one crowds out the rest.
+enum class Feature {
+  empty,
+  ragged,
+  /// Sizes over two dims, or over a ragged one.
+  nested,
+  scalar_sized,
+  /// A ragged dim in a tensor that lacks a dim it depends on.
+  partial,
+  same_name,
+  dim_kind,
+  order,
+  strides,
+  padding,
+  nonfinite_padding,
+  nonfinite,
+  sparse_dim,
+  feature_dim,
+  out_dim,
+  /// Results as operands.
+  chains,
+  lifetimes,
+  count,
+};
+
+/// A tensor that has a name.
+struct Operand {
+  Term name;
+  reference::Tensor value;
+
+  [[nodiscard]] const reference::Dims& dims() const { return value.dims(); }
+};
+
+inline Term name_of(const reference::Dim& dim) { return named(dim.name()); }
+
+class Draft {
+ public:
+  Draft(Choices& choices, const Ops& ops);
+
+  Choices& choices;
+
+  [[nodiscard]] bool has(Feature feature) const { return features_[std::to_underlying(feature)]; }
+  /// Now and then, if the case has the feature.
+  bool uses(Feature feature, int one_in = 2) { return has(feature) && choices.one_in(one_in); }
+  [[nodiscard]] bool may_call(std::string_view op) const;
+
+  [[nodiscard]] const Case& program() const { return program_; }
+  [[nodiscard]] const reference::Scope& scope() const { return scope_; }
+  /// Those that can be used, oldest first: all that they mention has a name too.
+  [[nodiscard]] reference::Dims dims() const;
+  [[nodiscard]] std::vector<Operand> tensors() const;
+
+  /// Names the step's results unless it does so itself. Throws Invalid, also for a result that is too large.
+  reference::Results add(Step step, const std::string& stem = "y");
+  std::string new_name(const std::string& stem) { return stem + std::to_string(++names_); }
+
+  /// Keeps the steps that `build` adds, or none of them if one is invalid.
+  bool attempt(const std::function<void()>& build);
+
+ private:
+  [[nodiscard]] bool is_usable(const reference::Dim& dim) const;
+
+  const Ops& ops_;
+  std::bitset<std::to_underlying(Feature::count)> features_;
+  Case program_;
+  reference::Scope scope_;
+  int names_ = 0;
+};
+
+}  // namespace dimfuzz

@@ -1,0 +1,65 @@
+#include "fuzz/generate.hpp"
+
+#include <algorithm>
+
+#include "fuzz/call.hpp"
+#include "fuzz/lifetimes.hpp"
+#include "lang/error.hpp"
+#include "lang/suggest.hpp"
+
+namespace dimfuzz {
+namespace {
+
+constexpr int max_calls = 10;
+constexpr int tries_per_call = 4;
+
+/// Mostly by family, or else the many elementwise ops would take most of every run.
+const Signature* draw_op(Choices& choices, const Ops& ops) {
+  if (choices.one_in(4)) return choices.pick(ops);
+  std::vector<std::string_view> families;
+  for (const Signature* op : ops) {
+    if (!std::ranges::contains(families, op->family)) families.push_back(op->family);
+  }
+  const std::string_view family = choices.pick(families);
+  Ops members = ops;
+  std::erase_if(members, [&](const Signature* op) { return op->family != family; });
+  return choices.pick(members);
+}
+
+}  // namespace
+
+Ops ops_named(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    const Signature* signature = find_signature(name);
+    if (signature == nullptr) throw BadInput(unknown_op(name));
+    if (!signature->is_op())
+      throw BadInput(fmt::format("'{}' is a statement of the language, not an op", name));
+  }
+  Ops ops;
+  for (const Signature& signature : all_signatures()) {
+    if (signature.is_op() && (names.empty() || std::ranges::contains(names, signature.name))) {
+      ops.push_back(&signature);
+    }
+  }
+  return ops;
+}
+
+Case generate(Choices& choices, const Ops& ops) {
+  Draft draft(choices, ops);
+  Ops swarm(choices.between(1, 6));
+  for (const Signature*& op : swarm) op = draw_op(choices, ops);
+
+  for (std::int64_t calls = choices.between(2, max_calls); calls > 0 && !choices.is_exhausted(); --calls) {
+    if (draft.uses(Feature::lifetimes, 3)) {
+      draft.attempt([&] { choices.one_in(128) ? flood_with_calls(draft) : repeat_call(draft); });
+      continue;
+    }
+    const Signature& op = *choices.pick(swarm);
+    for (int tries = 0; tries < tries_per_call; ++tries) {
+      if (draft.attempt([&] { add_call(draft, op); })) break;
+    }
+  }
+  return draft.program();
+}
+
+}  // namespace dimfuzz

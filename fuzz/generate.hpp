@@ -1,0 +1,20 @@
+// The generator: from a stream of choices to a valid case.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "fuzz/choices.hpp"
+#include "lang/signature.hpp"
+
+namespace dimfuzz {
+
+using Ops = std::vector<const Signature*>;
+
+/// The ops of these names, or all without any. Throws BadInput for a name that is no op.
+Ops ops_named(const std::vector<std::string>& names = {});
+
+/// A case that calls some of the ops. It has no step if the choices gave no valid call.
+Case generate(Choices& choices, const Ops& ops);
+
+}  // namespace dimfuzz

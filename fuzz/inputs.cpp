@@ -1,0 +1,235 @@
+#include "fuzz/inputs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <ranges>
+
+#include "harness/edit.hpp"
+#include "reference/values.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+using enum Feature;
+
+constexpr std::int64_t max_literal_elements = 150;
+constexpr std::int64_t max_size = 6;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+/// Favours the last items, so that results feed further ops and dim expressions grow deep.
+template <class Item>
+Item pick_recent(Choices& choices, const std::vector<Item>& items) {
+  return choices.one_in(2) ? choices.pick(items) : items.back();
+}
+
+Dims with_dependencies(Dims dims) {
+  for (std::size_t i = 0; i < dims.size(); ++i) dims = dims | dims[i].dependencies();
+  return dims;
+}
+
+Term draw_junk(Draft& draft, DType dtype) {
+  if (dtype == DType::boolean) return {true};
+  if (is_float(dtype) && draft.uses(nonfinite_padding))
+    return {draft.choices.pick({not_a_number, infinity, -infinity})};
+  return {draft.choices.pick({99, -99, 1})};
+}
+
+Operand add_literal(Draft& draft, const Tensor& value, const std::string& stem, const Term& junk) {
+  Step step = literal(draft.new_name(stem), value);
+  if (value.dims().size() > 1 && draft.uses(order)) {
+    step.set("order", names_of(draft.choices.shuffled(value.dims())));
+  }
+  if (std::ranges::any_of(value.dims(), &Dim::is_ragged) && draft.has(padding) && !draft.choices.one_in(4)) {
+    step.set("pad", junk);
+  }
+  if (!value.dims().empty() && draft.uses(strides, 3))
+    step.set("strides", {draft.choices.pick({"reversed", "gapped"})});
+  const Term name = named(step.results.front());
+  return {name, std::get<Tensor>(draft.add(std::move(step)).front())};
+}
+
+Dim add_dim(Draft& draft, const Term& size) {
+  Step step{.op = "dim", .arguments{{"size", size}}};
+  if (draft.uses(same_name)) step.set("name", {"twin"});
+  if (draft.uses(dim_kind, 3)) {
+    // A library may take all batch dims for one, so a case has one at most.
+    const bool has_batch = std::ranges::any_of(draft.program().steps, [](const Step& other) {
+      return other.op == "dim" && other["kind"] == Term{"batch"};
+    });
+    const bool may_be_batch =
+        !has_batch && (!size.is<Name>() || Call(step, draft.scope()).tensor("size").dims().empty());
+    step.set("kind", {may_be_batch ? "batch" : draft.choices.pick({"spatial", "feature"})});
+  }
+  return std::get<Dim>(draft.add(std::move(step)).front());
+}
+
+Dim new_dim(Draft& draft, const Dims& neighbours) {
+  Choices& choices = draft.choices;
+  if (draft.has(ragged) && !choices.one_in(3)) {
+    Dims hosts = neighbours.empty() ? draft.dims() : neighbours;
+    if (!draft.has(nested)) std::erase_if(hosts, std::mem_fn(&Dim::is_ragged));
+    if (hosts.empty()) hosts = {add_dim(draft, {draw_size(draft, choices)})};
+    Dims rows{choices.pick(hosts)};
+    if (draft.uses(nested, 3)) rows = rows | Dims{choices.pick(hosts)};
+    return add_dim(draft, draw_sizes(draft, with_dependencies(rows)).name);
+  }
+  if (draft.uses(scalar_sized)) return add_dim(draft, draw_sizes(draft, {}).name);
+  return add_dim(draft, {draw_size(draft, choices)});
+}
+
+/// How the elements of one tensor are drawn.
+enum class Style { counting, small, repeating, fractions, wide, count };
+
+Number draw_element(Choices& choices, DType dtype, Style style, std::int64_t position) {
+  switch (style) {
+    case Style::counting:
+      return Number::of_int(dtype, position + 1);
+    case Style::small:
+      return Number::of_int(dtype, choices.between(-5, 5));
+    case Style::repeating:
+      return Number::of_int(dtype, choices.between(0, 2));
+    case Style::fractions:
+      return is_float(dtype) ? Number::of_real(dtype, static_cast<double>(choices.between(-300, 300)) / 100)
+                             : Number::of_int(dtype, -choices.between(1, 9));
+    default:
+      return Number::of_real(dtype, static_cast<double>(choices.between(-999, 999)) *
+                                        std::pow(10.0, choices.between(is_float(dtype) ? -6 : 0, 5)));
+  }
+}
+
+Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
+  require(volume(dims) <= max_literal_elements, "the literal is large");
+  Type type{dims, dtype};
+  if (is_int(dtype) && draft.uses(sparse_dim, 3)) {
+    const Dim classes = draw_dim(draft);
+    require(classes.largest() > 0, "there is no class");
+    const auto label = [&](const Point&, Choices& choices) { return choices.below(classes.largest()); };
+    return draw_ints(draft, {dims, label, classes, /*are_indices=*/true});
+  }
+  if (!dims.empty() && draft.uses(feature_dim)) type.feature_dim = draft.choices.pick(dims);
+
+  const auto style = static_cast<Style>(draft.choices.below(std::to_underlying(Style::count)));
+  const std::int64_t true_in_four = draft.choices.pick({2, 2, 2, 1, 3, 0, 4});
+  const bool has_nonfinite = is_float(dtype) && draft.uses(nonfinite, 3);
+  Choices bulk = draft.choices.branch();
+  std::int64_t position = 0;
+  const Tensor value = tabulate(type, [&](const Point&) {
+    if (dtype == DType::boolean) return Number::of_bool(bulk.below(4) < true_in_four);
+    if (has_nonfinite && bulk.one_in(3))
+      return Number::of_real(dtype, bulk.pick({-infinity, -infinity, infinity}));
+    return draw_element(bulk, dtype, style, position++);
+  });
+  return add_literal(draft, value, dtype == DType::boolean ? "mask" : "x", draw_junk(draft, dtype));
+}
+
+std::optional<Operand> reuse(Draft& draft, const std::function<bool(const Tensor&)>& fits) {
+  if (!draft.has(chains) || draft.choices.one_in(4)) return std::nullopt;
+  std::vector<Operand> fitting = draft.tensors();
+  std::erase_if(fitting, [&](const Operand& operand) { return !fits(operand.value); });
+  return fitting.empty() ? std::nullopt : std::optional(pick_recent(draft.choices, fitting));
+}
+
+}  // namespace
+
+std::int64_t draw_size(Draft& draft, Choices& choices) {
+  if (draft.has(empty) && choices.one_in(6)) return 0;
+  return choices.pick({2, 3, 2, 3, 1, 4, 1, 2, 3, 5});
+}
+
+Dim draw_dim(Draft& draft) {
+  const Dims known = draft.dims();
+  return known.empty() || draft.choices.one_in(4) ? new_dim(draft, {}) : pick_recent(draft.choices, known);
+}
+
+Dim copy_of(Draft& draft, const Dim& dim) {
+  if (dim.is_static()) return add_dim(draft, {dim.largest()});
+  const auto size = [&](const Point& at, Choices&) { return dim.size(at); };
+  return add_dim(draft, draw_ints(draft, {dim.dependencies(), size}).name);
+}
+
+Dim draw_twin(Draft& draft, const Dim& dim) {
+  Dims twins = draft.dims() - Dims{dim};
+  std::erase_if(twins, [&](const Dim& other) {
+    return !same_set(other.dependencies(), dim.dependencies()) || !same_values(other.sizes(), dim.sizes());
+  });
+  return twins.empty() || draft.choices.one_in(2) ? copy_of(draft, dim) : draft.choices.pick(twins);
+}
+
+Dims draw_superset(Draft& draft, Dims dims, std::int64_t extra) {
+  const std::int64_t rank = std::ssize(dims) + extra;
+  for (std::int64_t tries = 0; tries < extra && std::ssize(dims) < rank; ++tries) {
+    const Dims others = draft.dims() - dims;
+    const Dims added{others.empty() || draft.choices.one_in(3) ? new_dim(draft, dims)
+                                                               : draft.choices.pick(others)};
+    const Dims wider = dims | (draft.uses(partial, 8) ? added : with_dependencies(added));
+    if (volume(wider) <= max_literal_elements) dims = wider;
+  }
+  return draft.choices.shuffled(dims);
+}
+
+Dims draw_subset(Draft& draft, const Dims& dims) {
+  const Dims kept = draft.choices.some_of(dims);
+  return draft.choices.shuffled(draft.uses(partial, 4) ? kept : dims - (dims - with_dependencies(kept)));
+}
+
+DType draw_dtype(Draft& draft, DTypes allowed) {
+  using enum DType;
+  std::vector dtypes{float32, int32, float32, int64, float64, boolean};
+  std::erase_if(dtypes, [&](DType dtype) { return !contains(allowed, dtype); });
+  return draft.choices.pick(dtypes);
+}
+
+Term draw_number(Draft& draft, DType dtype) {
+  if (dtype == DType::boolean) return draft.choices.pick<Term>({{true}, {false}, {true}, {false}, {0}, {1}});
+  if (is_float(dtype) && draft.uses(nonfinite, 6)) return {draft.choices.pick({-infinity, infinity})};
+  if (is_float(dtype) && draft.choices.one_in(2))
+    return {draft.choices.pick({0.5, -1.5, 2.0, 0.0, 1.0, -1.0, 0.1})};
+  return {draft.choices.pick({2, 1, 0, -1, 3, -2, 7})};
+}
+
+Operand draw_tensor(Draft& draft, DTypes allowed, std::int64_t min_rank) {
+  const auto fits = [&](const Tensor& x) {
+    return contains(allowed, x.dtype()) && std::ssize(x.dims()) >= min_rank;
+  };
+  if (auto known = reuse(draft, fits)) return *known;
+  const Dims dims =
+      draw_superset(draft, {}, std::max<std::int64_t>(min_rank, draft.choices.pick({2, 1, 2, 3, 3, 0, 4})));
+  require(std::ssize(dims) >= min_rank, "the dims are large");
+  return new_tensor(draft, dims, draw_dtype(draft, allowed));
+}
+
+Operand draw_tensor_over(Draft& draft, const Dims& dims, DType dtype) {
+  const auto fits = [&](const Tensor& x) { return x.dtype() == dtype && same_set(x.dims(), dims); };
+  const std::optional<Operand> known = draft.choices.one_in(2) ? reuse(draft, fits) : std::nullopt;
+  return known ? *known : new_tensor(draft, draft.choices.shuffled(dims), dtype);
+}
+
+Operand draw_ints(Draft& draft, const IntTensor& wanted) {
+  require(volume(wanted.dims) <= max_literal_elements, "the literal is large");
+  const DType dtype = draw_dtype(draft, DTypes::integer);
+  Choices bulk = draft.choices.branch();
+  const Tensor value = tabulate({wanted.dims, dtype, wanted.sparse_dim}, [&](const Point& at) {
+    return Number::of_int(dtype, wanted.element(at, bulk));
+  });
+  const Term junk = wanted.are_indices ? draw_junk(draft, dtype) : Term{draft.choices.between(1, max_size)};
+  return add_literal(draft, value, wanted.are_indices ? "index" : "sizes", junk);
+}
+
+Operand draw_sizes(Draft& draft, const Dims& dims) {
+  const auto fits = [&](const Tensor& x) {
+    const auto is_size = [](const Number& n) {
+      return n.specified() && n.integer() >= 0 && n.integer() <= max_size;
+    };
+    return is_int(x.dtype()) && same_set(x.dims(), dims) && std::ranges::none_of(dims, &Dim::is_ragged) &&
+           std::ranges::all_of(elements_along(x, dims, {}), is_size);
+  };
+  if (auto known = draft.choices.one_in(3) ? reuse(draft, fits) : std::nullopt) return *known;
+  const bool all_empty = draft.uses(empty, 12);
+  return draw_ints(
+      draft, {dims, [&](const Point&, Choices& bulk) { return all_empty ? 0 : draw_size(draft, bulk); }});
+}
+
+}  // namespace dimfuzz

@@ -1,0 +1,19 @@
+// The way into libFuzzer, which is guided by the coverage of whatever was built with it.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace dimfuzz {
+
+/// Calls `test` with one input after another until the process ends. Keeps its corpus below `folder`.
+[[noreturn]] void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed,
+                                const std::function<void(std::span<const std::uint8_t>)>& test);
+
+/// The input that was being tested when such a process crashed or was stopped.
+std::vector<std::uint8_t> last_input(const std::filesystem::path& folder);
+
+}  // namespace dimfuzz

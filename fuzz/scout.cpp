@@ -1,0 +1,128 @@
+#include "fuzz/scout.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "fuzz/libfuzzer.hpp"
+#include "harness/edit.hpp"
+#include "lang/parse.hpp"
+#include "lang/print.hpp"
+#include "targets/parent_channel.hpp"
+#include "targets/serve.hpp"
+
+namespace dimfuzz {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+void to_json(json& text, const Case& program) { text = print(program); }
+void from_json(const json& text, Case& program) { program = parse(text.get<std::string>()); }
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Symptom, op, kind, site)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, step, symptom, detail)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, steps_checked, elements, elements_unspecified, skipped)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sighting, number, program, failure)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Harvest, cases, tally, sightings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, first, count)
+
+namespace {
+
+/// A batch takes milliseconds. This leaves room for loading the library.
+constexpr std::chrono::seconds batch_limit(30);
+
+struct Orders {
+  Engine engine;
+  std::uint64_t seed;
+  std::vector<std::string> ops;
+  std::string folder;
+};
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, engine, seed, ops, folder)
+
+fs::path new_temporary_folder() {
+  std::string path = fs::temp_directory_path() / "dimfuzz-XXXXXX";
+  if (mkdtemp(path.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path);
+  return path;
+}
+
+}  // namespace
+
+Scout::Scout(std::vector<std::string> command, Source source, std::int64_t number)
+    : command_(std::move(command)), source_(std::move(source)), seeds_(source_.seed, number) {
+  if (source_.engine == Engine::libfuzzer) folder_ = new_temporary_folder();
+}
+
+Scout::~Scout() {
+  child_.reset();
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+void Scout::start() {
+  // A new seed after each crash, or libFuzzer would walk into it again.
+  Orders orders{.engine = source_.engine,
+                .seed = source_.engine == Engine::random ? source_.seed : seeds_.between(1, INT32_MAX),
+                .folder = folder_};
+  for (const Signature* op : source_.ops) orders.ops.emplace_back(op->name);
+  child_.emplace(command_).write_line(json(orders).dump());
+}
+
+Harvest Scout::explore(Batch batch, Target& worker) {
+  if (!child_) start();
+  child_->write_line(json(batch).dump());
+  const auto reply = child_->read_line(batch_limit);
+  if (const auto* line = std::get_if<std::string>(&reply)) return json::parse(*line);
+  child_.reset();
+  return after_death(batch, worker, std::get<Died>(reply));
+}
+
+Harvest Scout::after_death(Batch batch, Target& worker, const Died& died) const {
+  std::vector<Case> suspects;
+  if (source_.engine == Engine::libfuzzer) {
+    const std::vector<std::uint8_t> bytes = last_input(folder_);
+    Choices choices(bytes);
+    suspects.push_back(generate(choices, source_.ops));
+  } else {
+    for (std::int64_t i = 0; i < batch.count; ++i) suspects.push_back(source_.at(batch.first + i));
+  }
+  Harvest harvest;
+  for (const Case& program : suspects) harvest.try_case(worker, program, batch.first + harvest.cases);
+
+  const FailureKind kind = died.timed_out ? FailureKind::timeout : FailureKind::crashed;
+  const auto explains = [&](const Sighting& sighting) { return sighting.failure.symptom.kind == kind; };
+  if (std::ranges::any_of(harvest.sightings, explains)) return harvest;
+  // No case does it again. It becomes a flaky finding, so that the run cannot pass for a clean one.
+  const Case whole = joined(suspects);
+  if (whole.steps.empty()) throw TargetError("fuzzing ended before its first case: " + died.message);
+  harvest.sightings.push_back(
+      {batch.first, whole, {whole.steps.size() - 1, {"unknown", kind}, died.message}});
+  return harvest;
+}
+
+void run_scout(Target& target) {
+  ParentChannel parent;
+  limit_resources();
+  const Orders orders = json::parse(parent.read_line().value());
+  const Source source{orders.engine, orders.seed, ops_named(orders.ops)};
+  const auto next_batch = [&]() -> Batch {
+    const std::optional<std::string> line = parent.read_line();
+    if (!line) std::_Exit(0);  // libFuzzer has no way to stop early, and takes `exit` for a crash
+    return json::parse(*line);
+  };
+  const auto report = [&](const Harvest& harvest) {
+    parent.write_line(json(harvest).dump(-1, ' ', false, json::error_handler_t::replace));
+  };
+  while (source.engine == Engine::random) report(explore(target, source, next_batch()));
+
+  Batch batch = next_batch();
+  Harvest harvest;
+  run_libfuzzer(orders.folder, orders.seed, [&](std::span<const std::uint8_t> bytes) {
+    Choices choices(bytes);
+    harvest.try_case(target, generate(choices, source.ops), batch.first + harvest.cases);
+    if (harvest.cases < batch.count) return;
+    report(std::exchange(harvest, {}));
+    batch = next_batch();
+  });
+}
+
+}  // namespace dimfuzz

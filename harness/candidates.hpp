@@ -1,0 +1,24 @@
+// The shrinker's moves: cases that may be simpler than a given one.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "harness/refit.hpp"
+#include "harness/verdict.hpp"
+
+namespace dimfuzz {
+
+/// A failing case, and all that is known of it.
+struct Specimen : ValidCase {
+  Failure failure;
+  std::vector<std::vector<Held>> held;
+};
+
+/// Proposes changes to the step at `index`. They need be neither valid nor simpler.
+using Move = std::vector<Case> (*)(const Specimen& specimen, std::size_t index);
+
+/// Those that gain most come first.
+std::span<const Move> all_moves();
+
+}  // namespace dimfuzz

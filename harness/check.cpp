@@ -1,0 +1,218 @@
+#include "harness/check.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "harness/compare.hpp"
+#include "harness/edit.hpp"
+#include "harness/expect.hpp"
+#include "lang/error.hpp"
+#include "lang/signature.hpp"
+#include "reference/evaluate.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+
+bool has_inputs(const Step& step, const Scope& scope) {
+  return std::ranges::all_of(step.inputs(), [&](const std::string& name) { return scope.contains(name); });
+}
+
+class Lockstep {
+ public:
+  Lockstep(const Case& program, const Trace& trace, const Capabilities& capabilities)
+      : program_(program), trace_(trace), capabilities_(capabilities), comparer_(trace.dims) {}
+
+  Verdict run() && {
+    verdict_.held.resize(program_.steps.size());
+    for (const auto& [index, step] : std::views::enumerate(program_.steps)) {
+      try {
+        check_step(index);
+      } catch (const Mismatch& mismatch) {
+        verdict_.failures.push_back(failure(index, mismatch));
+        verdict_.tally.steps_checked += signature_of(step.op).is_op() ? 1 : 0;
+      } catch (const Undecided& undecided) {
+        ++verdict_.tally.skipped[undecided.reason];
+      } catch (const Invalid&) {
+        ++verdict_.tally.skipped["the target's own inputs make the step invalid"];
+      }
+    }
+    return std::move(verdict_);
+  }
+
+ private:
+  [[nodiscard]] Failure failure(std::size_t index, const Mismatch& mismatch) const {
+    return {index, {program_.steps[index].op, mismatch.kind, mismatch.site}, mismatch.detail};
+  }
+
+  void check_step(std::size_t index) {
+    const Step& step = program_.steps[index];
+    if (const auto* died = std::get_if<Died>(&trace_.steps[index])) {
+      throw Mismatch{died->timed_out ? FailureKind::timeout : FailureKind::crashed, "", died->message};
+    }
+    if (step.op == "drop" || step.op == "expect_refusal") return;
+    if (!has_inputs(step, scope_)) {
+      if (signature_of(step.op).is_op()) throw Undecided{"an earlier step failed or was skipped"};
+      return;
+    }
+    if (step.op == "expect") {
+      if (auto unmet = check_expect(program_, index, scope_, "the target"))
+        verdict_.failures.push_back(*unmet);
+      return;
+    }
+    require_support(step, trace_.steps[index]);
+    if (is_to_be_refused(program_, index)) return check_refusal(trace_.steps[index]);
+    check_results(index, evaluate(step, scope_));
+  }
+
+  void require_support(const Step& step, const Outcome& outcome) const {
+    if (signature_of(step.op).is_op()) {
+      const auto offered = capabilities_.ops.find(step.op);
+      if (offered == capabilities_.ops.end()) throw Undecided{"this version has no " + step.op};
+      for (const Argument& argument : step.arguments) {
+        if (offered->second.contains(argument.parameter)) continue;
+        throw Undecided{fmt::format("this version's {} has no '{}'", step.op, argument.parameter)};
+      }
+    }
+    if (const auto* unsupported = std::get_if<Unsupported>(&outcome)) throw Undecided{unsupported->reason};
+  }
+
+  void check_refusal(const Outcome& outcome) {
+    if (std::holds_alternative<NotRun>(outcome)) return;
+    if (const auto* returned = std::get_if<Returned>(&outcome)) {
+      const auto raises_later = [&](const auto& result) {
+        const auto* id = std::get_if<DimId>(&result);
+        return id != nullptr && std::holds_alternative<Exception>(trace_.dims.at(*id).sizes);
+      };
+      if (std::ranges::none_of(returned->results, raises_later)) {
+        throw Mismatch{FailureKind::accepted_invalid, "",
+                       "the call is invalid, but the target gave a result"};
+      }
+    }
+    ++verdict_.tally.steps_checked;
+  }
+
+  void check_results(std::size_t index, const Results& wanted) {
+    const Step& step = program_.steps[index];
+    const Outcome& outcome = trace_.steps[index];
+    if (const auto* exception = std::get_if<Exception>(&outcome)) judge(*exception, index, wanted);
+    for (const auto& [name, value] : std::views::zip(step.results, wanted)) {
+      if (const auto* dim = std::get_if<Dim>(&value)) dim->offer_name(name);
+    }
+    // A target that dies takes the outcomes of its earlier steps along.
+    const Returned unobserved{.results{wanted.size(), std::monostate{}}};
+    const auto* returned = std::get_if<Returned>(&outcome);
+    verdict_.held[index] = comparer_.compare(wanted, returned != nullptr ? *returned : unobserved);
+
+    const bool is_op = signature_of(step.op).is_op();
+    if (is_op && returned != nullptr) count(wanted);
+    for (const auto& [name, held] : std::views::zip(step.results, verdict_.held[index])) {
+      scope_.insert_or_assign(name, held.value);
+      if (const auto* dim = std::get_if<Dim>(&held.value); dim != nullptr && is_op) computed_.push_back(*dim);
+    }
+  }
+
+  [[noreturn]] void judge(const Exception& exception, std::size_t index, const Results& wanted) {
+    const Step& step = program_.steps[index];
+    for (const Refusal& refusal : capabilities_.refusals) {
+      if ((refusal.op.empty() || refusal.op == step.op) && refusal.type == exception.type &&
+          exception.message.contains(refusal.message)) {
+        verdict_.refusals.push_back(failure(index, as_mismatch(exception)));
+        throw Undecided{refusal.reason};
+      }
+    }
+    if (may_hold_one_dim_twice(step, wanted)) throw Undecided{std::string(equal_dims_reason)};
+    throw as_mismatch(exception);
+  }
+
+  /// A target that simplifies dim expressions may call a new dim equal to another of the same result, and is
+  /// then right to refuse. Nothing simplifies to a dim that the step was given unless one of those is
+  /// computed.
+  [[nodiscard]] bool may_hold_one_dim_twice(const Step& step, const Results& wanted) const {
+    const auto* result = wanted.empty() ? nullptr : std::get_if<Tensor>(&wanted.front());
+    if (result == nullptr) return false;
+    Dims given;
+    for (const std::string& name : step.inputs()) {
+      const auto* tensor = std::get_if<Tensor>(&scope_.at(name));
+      given = given | (tensor != nullptr ? tensor->dims() : Dims{std::get<Dim>(scope_.at(name))});
+    }
+    const Dims made = result->dims() - given;
+    const Dims rivals = (given - computed_) == given ? made : result->dims();
+    return std::ranges::any_of(std::views::cartesian_product(made, rivals), [](const auto& pair) {
+      const auto& [dim, rival] = pair;
+      return dim != rival && same_values(dim.sizes(), rival.sizes());
+    });
+  }
+
+  void count(const Results& wanted) {
+    bool is_checked = false;
+    for (const Value& value : wanted) {
+      const auto* dim = std::get_if<Dim>(&value);
+      const Tensor& right = dim != nullptr ? dim->sizes() : std::get<Tensor>(value);
+      for_each_point(right.dims(), {}, [&](const Point& at) {
+        const bool is_specified = right[at].specified();
+        is_checked |= is_specified;
+        ++verdict_.tally.elements;
+        verdict_.tally.elements_unspecified += is_specified ? 0 : 1;
+      });
+    }
+    verdict_.tally.steps_checked += is_checked ? 1 : 0;
+  }
+
+  const Case& program_;
+  const Trace& trace_;
+  const Capabilities& capabilities_;
+  Comparer comparer_;
+  /// Lacks the results of steps that failed or were skipped.
+  Scope scope_;
+  /// The dims that ops returned.
+  Dims computed_;
+  Verdict verdict_;
+};
+
+}  // namespace
+
+std::optional<Failure> rehearse(const Case& program, const std::string& file) {
+  Scope scope;
+  std::optional<Failure> unmet;
+  for (const auto& [index, step] : std::views::enumerate(program.steps)) {
+    if (!has_inputs(step, scope)) throw BadInput(file, step.position, "a refused step has no result to use");
+    const bool is_refused = is_to_be_refused(program, index);
+    try {
+      if (step.op == "expect" && !unmet) unmet = check_expect(program, index, scope, "the reference");
+      advance(step, scope);
+      if (is_refused && !unmet) {
+        unmet = {static_cast<std::size_t>(index),
+                 {step.op, FailureKind::accepted_invalid, std::string(expect_site)},
+                 "the case expects a refusal, but the reference finds this call valid"};
+      }
+    } catch (const TooLarge& large) {
+      throw BadInput(file, step.position, large.what());
+    } catch (const Invalid& invalid) {
+      if (!is_refused) throw BadInput(file, step.position, invalid.what());
+    }
+  }
+  return unmet;
+}
+
+Verdict check(const Case& program, const Trace& trace, const Capabilities& capabilities) {
+  return Lockstep(program, trace, capabilities).run();
+}
+
+Verdict examine(Target& target, const Case& program, Observe observe) {
+  Verdict verdict = check(program, target.run(program, observe), target.capabilities());
+  if (verdict.refusals.empty()) return verdict;
+  const Case plain = without_arguments(program, storage_options);
+  if (plain == program) return verdict;
+  const Trace retried = target.run(plain, observe);
+  for (Failure refusal : verdict.refusals) {
+    if (!std::holds_alternative<Returned>(retried.steps[refusal.step])) continue;
+    refusal.detail += "   (not refused with plain storage)";
+    verdict.failures.push_back(std::move(refusal));
+  }
+  std::ranges::sort(verdict.failures, {}, &Failure::step);
+  return verdict;
+}
+
+}  // namespace dimfuzz

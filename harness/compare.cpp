@@ -1,0 +1,269 @@
+#include "harness/compare.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "lang/print.hpp"
+#include "reference/evaluate.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+using enum FailureKind;
+
+template <class... Args>
+[[noreturn]] void mismatch(FailureKind kind, const char* site, fmt::format_string<Args...> detail,
+                           Args&&... args) {
+  throw Mismatch{kind, site, fmt::format(detail, std::forward<Args>(args)...)};
+}
+
+/// `axes` are the raw tensor's dims in storage order, and its shape has been found to fit them.
+Number cell(const RawTensor& raw, DType dtype, const Dims& axes, const Point& at) {
+  std::int64_t offset = 0;
+  for (const auto& [axis, extent] : std::views::zip(axes, raw.shape)) offset = offset * extent + at[axis];
+  if (const auto* floats = std::get_if<std::vector<double>>(&raw.data)) {
+    return Number::of_real(dtype, floats->at(offset));
+  }
+  return Number::of_int(dtype, std::get<std::vector<std::int64_t>>(raw.data).at(offset));
+}
+
+void require_elements(const Tensor& want, const ElementAt& got) {
+  std::int64_t count = 0;
+  std::int64_t wrong = 0;
+  std::string first;
+  const Dims dims = nesting_order(want.dims());
+  for_each_cell(dims, {}, [&](const Point& at) {
+    const bool is_promised = want.padding && !is_inside(dims, at);
+    const Number right = is_promised ? want.padding(at) : want[at];
+    if (!right.specified()) return;
+    ++count;
+    const Number given = got(at);
+    if (right.admits(given) || (want.is_also_right && want.is_also_right(at, given))) return;
+    if (wrong++ > 0) return;
+    first = fmt::format("{}got {}, want {}", locate(dims, at), print(given.term()), print(right.term()));
+  });
+  if (wrong > 0) mismatch(wrong_value, "values", "{}   ({} of {} elements differ)", first, wrong, count);
+}
+
+void require_sizes(const Dim& want, const Dim& got, const std::string& context) {
+  const Dims rows = want.dependencies() | got.dependencies();
+  for_each_point(rows, {}, [&](const Point& at) {
+    const Number right = want.sizes()[at];
+    const Number given = got.sizes()[at];
+    if (!given.specified() || right.admits(given)) return;
+    mismatch(wrong_size, "sizes", "{}{}got size {}, want {}", context, locate(rows, at), given.integer(),
+             right.integer());
+  });
+}
+
+/// The target may store the right sizes in another form, and later steps must start from that form.
+Dim in_form_of(const Dim& got, const Dim& want) {
+  if (want.is_open()) return want;
+  if (got.is_static() == want.is_static() && same_set(got.dependencies(), want.dependencies())) {
+    want.adopt_size_dtype(got.sizes().dtype());
+    return want;
+  }
+  if (got.is_static()) return got;
+  return {got.sizes(), tabulate({got.dependencies(), DType::boolean}, [&](const Point& row) {
+            bool stopped = false;
+            for_each_point(want.dependencies() - got.dependencies(), row,
+                           [&](const Point& at) { stopped |= want.stopped(at); });
+            return Number::of_bool(stopped);
+          })};
+}
+
+Term worst_padding(const Dims& dims, const ElementAt& got) {
+  Term worst{0};
+  if (std::ranges::none_of(dims, &Dim::is_ragged)) return worst;
+  for_each_cell(dims, {}, [&](const Point& at) {
+    if (is_inside(dims, at)) return;
+    const Number junk = got(at);
+    if (!std::isfinite(junk.real()) || (worst == Term{0} && junk.truth())) worst = junk.term();
+  });
+  return worst;
+}
+
+}  // namespace
+
+Mismatch as_mismatch(const Exception& exception) {
+  const std::string site = exception.type + (exception.function.empty() ? "" : " in " + exception.function);
+  return {FailureKind::raised, site, site + ": " + exception.message};
+}
+
+std::string locate(const Dims& dims, const Point& at) {
+  const auto coordinate = [&](const Dim& dim) { return fmt::format("{}={}", dim, at[dim]); };
+  return dims.empty() ? ""
+                      : fmt::format("at {}: ", fmt::join(dims | std::views::transform(coordinate), ", "));
+}
+
+std::vector<Held> Comparer::compare(const Results& wanted, const Returned& got) {
+  std::vector<std::optional<Held>> results(wanted.size());
+  // Dims first, since the tensors are over them.
+  for (auto [want, given, result] : std::views::zip(wanted, got.results, results)) {
+    if (std::holds_alternative<std::monostate>(given)) {
+      result = Held{stored({want}).front()};
+    } else if (std::holds_alternative<Dim>(want) != std::holds_alternative<DimId>(given)) {
+      mismatch(wrong_type, "result", "a tensor and a dim are mixed up");
+    } else if (const auto* dim = std::get_if<Dim>(&want)) {
+      result = Held{compare_dim(*dim, std::get<DimId>(given))};
+    }
+  }
+  std::vector<Held> held;
+  for (auto [want, given, result] : std::views::zip(wanted, got.results, results)) {
+    held.push_back(result ? *std::move(result)
+                          : compare_tensor(std::get<Tensor>(want), std::get<RawTensor>(given)));
+  }
+  if (!got.changed_inputs.empty()) {
+    mismatch(input_changed, "inputs", "the call changed {}", fmt::join(got.changed_inputs, ", "));
+  }
+  return held;
+}
+
+DimId Comparer::canonical(DimId id) const {
+  while (const auto earlier = reports_.at(id).equals) id = *earlier;
+  return id;
+}
+
+const Comparer::Pairing* Comparer::pairing(DimId id) const {
+  const auto found = std::ranges::find(pairings_, canonical(id), &Pairing::id);
+  return found == pairings_.end() ? nullptr : &*found;
+}
+
+const Comparer::Pairing* Comparer::pairing(const Dim& dim) const {
+  const auto found = std::ranges::find_if(
+      pairings_, [&](const Pairing& pair) { return pair.wanted == dim || pair.held == dim; });
+  return found == pairings_.end() ? nullptr : &*found;
+}
+
+Dim Comparer::held(const Dim& dim) const {
+  const Pairing* pair = pairing(dim);
+  return pair != nullptr ? pair->held : dim;
+}
+
+std::string Comparer::name(std::optional<DimId> id) const {
+  if (!id) return "None";
+  const Pairing* pair = pairing(*id);
+  return pair != nullptr ? pair->held.name() : "(another dim)";
+}
+
+Dim Comparer::compare_dim(const Dim& want, DimId got) {
+  if (const Pairing* kept = pairing(want)) {
+    if (kept->id != canonical(got)) mismatch(wrong_type, "dims", "got dim {}, want {}", name(got), want);
+    return kept->held;
+  }
+  const std::optional<Dim> given = reported(got);
+  if (given) require_sizes(want, *given, fmt::format("dim {}: ", want));
+  const Pairing* equal = pairing(got);
+  if (equal != nullptr) {
+    require_sizes(want, equal->held, fmt::format("dim {} is called equal to {}: ", want, equal->held));
+  }
+  if (want.is_open()) return want;
+  const Dim held = equal != nullptr ? equal->held : in_form_of(given.value_or(want), want);
+  held.offer_name(want.name());
+  pairings_.emplace_back(canonical(got), want, held);
+  return held;
+}
+
+std::optional<Dim> Comparer::reported(DimId id) const try {
+  const auto& sizes = reports_.at(id).sizes;
+  if (const auto* exception = std::get_if<Exception>(&sizes)) throw as_mismatch(*exception);
+  if (const auto* size = std::get_if<std::int64_t>(&sizes)) return Dim(*size);
+  const auto* raw = std::get_if<RawTensor>(&sizes);
+  if (raw == nullptr) return std::nullopt;
+
+  Dims rows;
+  for (const DimId row : raw->dims) {
+    if (pairing(row) == nullptr) throw Undecided{"the sizes are over a dim that was not observed"};
+    rows.push_back(pairing(row)->held);
+  }
+  require_extents(rows, *raw);
+  const std::optional<DType> dtype = dtype_named(raw->dtype);
+  if (!dtype || !is_int(*dtype)) mismatch(wrong_type, "dtype", "the sizes are {}", raw->dtype);
+  return Dim(tabulate({rows, *dtype}, [&](const Point& at) { return cell(*raw, *dtype, rows, at); }));
+} catch (const Invalid& invalid) {
+  mismatch(wrong_size, "sizes", "{}", invalid.what());
+}
+
+Held Comparer::compare_tensor(const Tensor& want, const RawTensor& got) const {
+  const Dims axes = match_axes(want.dims(), got);
+  require_extents(axes, got);
+  if (got.dtype != name_of(want.dtype())) {
+    mismatch(wrong_type, "dtype", "got dtype {}, want {}", got.dtype, name_of(want.dtype()));
+  }
+  require_elements(want, [&](const Point& at) { return cell(got, want.dtype(), axes, at); });
+
+  const Type type = compare_metadata(want.type(), got);
+  const Dims order = axes | std::views::transform([&](const Dim& dim) { return held(dim); }) |
+                     std::ranges::to<std::vector>();
+  const auto element = [&](const Point& at) { return cell(got, type.dtype, order, at); };
+  const auto if_specified = [&](const Point& at) {
+    Point wanted;
+    for (const auto& [axis, held] : std::views::zip(axes, order)) wanted.set(axis, at[held]);
+    return want[wanted].specified() ? element(at) : Number::unspecified(type.dtype);
+  };
+  return {tabulate(type, if_specified), order, worst_padding(order, element)};
+}
+
+Dims Comparer::match_axes(const Dims& want, const RawTensor& got) const {
+  std::vector<DimId> ids;
+  for (const Dim& dim : want) {
+    const Pairing* pair = pairing(dim);
+    if (pair == nullptr) throw Undecided{"the result is over a dim that was not observed"};
+    if (std::ranges::contains(ids, pair->id)) throw Undecided{std::string(equal_dims_reason)};
+    ids.push_back(pair->id);
+  }
+  const auto given = got.dims | std::views::transform([&](DimId id) { return canonical(id); });
+  if (!std::ranges::is_permutation(given, ids)) {
+    const auto names = got.dims | std::views::transform([&](DimId id) { return name(id); });
+    mismatch(wrong_type, "dims", "got dims [{}], want {}", fmt::join(names, ", "), want);
+  }
+  Dims axes;
+  for (const DimId id : given) axes.push_back(want[std::ranges::find(ids, id) - ids.begin()]);
+  return axes;
+}
+
+void Comparer::require_extents(const Dims& axes, const RawTensor& got) const {
+  const auto fits = [&](std::size_t axis) {
+    // A library may make room for the junk in a size tensor's padding. That is only more padding.
+    std::int64_t room = axes[axis].largest();
+    if (const auto* sizes = std::get_if<RawTensor>(&reports_.at(got.dims[axis]).sizes)) {
+      if (const auto* ints = std::get_if<std::vector<std::int64_t>>(&sizes->data)) {
+        room = std::ranges::fold_left(*ints, room, std::ranges::max);
+      }
+    }
+    return got.shape[axis] >= axes[axis].largest() && got.shape[axis] <= room;
+  };
+  if (got.shape.size() == axes.size() && std::ranges::all_of(std::views::iota(0UZ, axes.size()), fits))
+    return;
+  mismatch(wrong_size, "shape", "got raw shape {} for dims {}, want {}", got.shape, axes,
+           axes | std::views::transform(&Dim::largest));
+}
+
+Type Comparer::compare_metadata(const Type& want, const RawTensor& got) const {
+  const auto require_dim = [&](const char* field, const std::optional<Dim>& right,
+                               std::optional<DimId> given) {
+    if (right && pairing(*right) == nullptr) throw Undecided{"the result has a dim that was not observed"};
+    if (right ? given && pairing(*right)->id == canonical(*given) : !given) return;
+    mismatch(wrong_type, field, "got {} {}, want {}", field, name(given), right ? right->name() : "None");
+  };
+  require_dim("sparse_dim", want.sparse_dim, got.sparse_dim);
+  if (want.feature_dim || want.sparse_dim) require_dim("feature_dim", want.feature_dim, got.feature_dim);
+
+  Type type{{}, want.dtype};
+  for (const Dim& dim : want.dims) type.dims.push_back(held(dim));
+  if (want.sparse_dim) type.sparse_dim = held(*want.sparse_dim);
+  if (got.feature_dim) {
+    const Pairing* feature = pairing(*got.feature_dim);
+    if (feature == nullptr || !contains(type.dims, feature->held)) {
+      mismatch(wrong_type, "feature_dim", "feature_dim {} is not among {}", name(got.feature_dim), type.dims);
+    }
+    type.feature_dim = feature->held;
+  }
+  return type;
+}
+
+}  // namespace dimfuzz

@@ -1,0 +1,117 @@
+#include "harness/expect.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "harness/compare.hpp"
+#include "lang/print.hpp"
+#include "reference/values.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+using enum FailureKind;
+
+/// Relative or absolute. People write floats with few digits.
+double tolerance(double expected) { return 1e-5 * std::max(1.0, std::abs(expected)); }
+
+bool matches(const Number& expected, const Number& held) {
+  if (!expected.specified()) return true;
+  if (!held.specified()) return false;
+  return expected.admits(held) || (is_float(held.dtype()) && std::isfinite(expected.real()) &&
+                                   std::abs(expected.real() - held.real()) <= tolerance(expected.real()));
+}
+
+std::optional<Mismatch> compare_type(const Call& call, const Type& type) {
+  const auto differs = [&](std::string_view field, const Term& held) -> std::optional<Mismatch> {
+    return Mismatch{wrong_type, "", fmt::format("{} is {}, not {}", field, print(held), print(call[field]))};
+  };
+  if (!same_set(type.dims, call.dims("dims"))) return differs("dims", names_of(type.dims));
+  if (call.dtype("dtype", type.dtype) != type.dtype)
+    return differs("dtype", {std::string(name_of(type.dtype))});
+  for (const auto& [field, dim] :
+       {std::pair{"sparse_dim", type.sparse_dim}, {"feature_dim", type.feature_dim}}) {
+    if (call.is_given(field) && call.optional_dim(field) != dim) {
+      return differs(field, dim ? named(dim->name()) : Term{});
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Mismatch> compare_values(const Call& call, const Tensor& held, FailureKind kind) {
+  const Dims dims = call.dims("dims");
+  std::optional<Mismatch> first;
+  try {
+    const Tensor expected = from_values({dims, held.dtype()}, call["values"]);
+    for_each_point(dims, {}, [&](const Point& at) {
+      if (first || matches(expected[at], held[at])) return;
+      const std::string element = held[at].specified() ? print(held[at].term()) : "unspecified";
+      first = {kind, "",
+               fmt::format("{}it is {}, not {}", locate(dims, at), element, print(expected[at].term()))};
+    });
+  } catch (const Invalid& misfit) {
+    return Mismatch{wrong_size, "", misfit.what()};
+  }
+  return first;
+}
+
+/// The element if every right answer is within the tolerance of it, or else `_`.
+Term pinned(const Tensor& right, const Point& at) {
+  const Number element = right[at];
+  bool is_open = element.error() > tolerance(element.real()) / 2;
+  if (right.is_also_right && right.type().sparse_dim) {
+    for (std::int64_t other = 0; other < right.type().sparse_dim->largest(); ++other) {
+      is_open |=
+          other != element.integer() && right.is_also_right(at, Number::of_int(element.dtype(), other));
+    }
+  }
+  return is_open ? named(std::string(placeholder)) : element.term();
+}
+
+}  // namespace
+
+std::optional<Failure> check_expect(const Case& program, std::size_t index, const Scope& scope,
+                                    std::string_view holder) {
+  const Step& step = program.steps[index];
+  const Call call(step, scope);
+  const bool is_dim = call.is_dim(step["x"]);
+  const Tensor& held = is_dim ? call.dim("x").sizes() : call.tensor("x");
+  std::optional<Mismatch> wrong = compare_type(call, held.type());
+  if (!wrong) wrong = compare_values(call, held, is_dim ? wrong_size : wrong_value);
+  if (!wrong) return std::nullopt;
+
+  const std::string& name = step["x"].as<Name>().text;
+  const auto maker = std::ranges::find_if(
+      program.steps, [&](const Step& other) { return std::ranges::contains(other.results, name); });
+  return Failure{index,
+                 {maker->op, wrong->kind, std::string(expect_site)},
+                 fmt::format("{} does not meet this: {}", holder, wrong->detail)};
+}
+
+std::vector<Step> write_expects(const Step& step, const Results& results, const Scope& scope) {
+  std::vector<Step> expects;
+  for (const auto& [name, value] : std::views::zip(step.results, results)) {
+    const auto* dim = std::get_if<Dim>(&value);
+    const Tensor& right = dim != nullptr ? dim->sizes() : std::get<Tensor>(value);
+    const Dims order = nesting_order(right.dims());
+    Step expect{.op = "expect"};
+    expect.set("x", named(name));
+    expect.set("dims", names_of(order));
+    expect.set("values", nest(order, [&](const Point& at) { return pinned(right, at); }));
+    if (dim == nullptr) expect.set("dtype", {std::string(name_of(right.dtype()))});
+    if (const auto& sparse = right.type().sparse_dim) expect.set("sparse_dim", named(sparse->name()));
+    if (const auto& feature = right.type().feature_dim) expect.set("feature_dim", named(feature->name()));
+    // A name that was discarded or dropped cannot be spoken of.
+    if (std::ranges::all_of(expect.inputs(),
+                            [&](const std::string& input) { return scope.contains(input); })) {
+      expects.push_back(std::move(expect));
+    }
+  }
+  return expects;
+}
+
+}  // namespace dimfuzz

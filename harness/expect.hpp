@@ -1,0 +1,20 @@
+// Reads and writes `expect` statements.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "harness/verdict.hpp"
+
+namespace dimfuzz {
+
+/// The failure, blamed on the step that made the value, if the `expect` at this index does not hold.
+/// `holder` says whose values the scope has. Throws reference::Invalid if the statement makes no sense.
+std::optional<Failure> check_expect(const Case& program, std::size_t index, const reference::Scope& scope,
+                                    std::string_view holder);
+
+/// Statements that pin a step's results to these right values. `scope` is the one after the step.
+std::vector<Step> write_expects(const Step& step, const reference::Results& results,
+                                const reference::Scope& scope);
+
+}  // namespace dimfuzz

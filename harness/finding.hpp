@@ -1,0 +1,33 @@
+// From a failure to a finding: confirmed, shrunk, explained, and with the right values written in.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "harness/needs.hpp"
+
+namespace dimfuzz {
+
+struct Finding {
+  /// Ends in `expect` lines, so it is a regression test as it stands.
+  Case program;
+  Failure failure;
+  std::vector<Need> needs;
+  /// It did not come back in a fresh process with only its own step observed.
+  bool is_flaky = false;
+
+  /// Op and kind, then the exception's type and function or else the needs.
+  [[nodiscard]] std::string signature() const;
+  /// It is about something that a library may not promise.
+  [[nodiscard]] bool is_minor() const;
+};
+
+/// `earlier` gives the cases that the target ran before, and is asked only if the failure needs them.
+Finding investigate(Target& target, const Case& program, const Failure& failure,
+                    const std::function<std::vector<Case>()>& earlier = {});
+
+/// For people. Quotes the failing statement with its line, so the case must have come from the parser.
+std::string describe(const Finding& finding, const Capabilities& target);
+
+}  // namespace dimfuzz

@@ -1,0 +1,145 @@
+#include "harness/needs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <ranges>
+
+#include "harness/edit.hpp"
+#include "lang/print.hpp"
+#include "lang/signature.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+
+constexpr int max_orders = 24;
+
+bool is_nonfinite(const Term& term) { return term.is<double>() && !std::isfinite(term.as<double>()); }
+
+class Explainer {
+ public:
+  Explainer(Trials& trials, const Specimen& specimen) : trials_(trials), specimen_(specimen) {}
+
+  std::vector<Need> run() && {
+    for (const auto& [index, step] : std::views::enumerate(program().steps)) {
+      if (specimen_.results[index].size() != 1) continue;
+      if (step.op == "dim") flip_sizes(index, std::get<Dim>(specimen_.results[index].front()));
+      if (step.op != "tensor") continue;
+      flip_order(index);
+      flip_padding(index, std::get<Tensor>(specimen_.results[index].front()));
+      flip_nonfinite_values(index);
+    }
+    for (const std::string_view option : {"strides", "sparse_dim", "feature_dim", "name", "kind"}) {
+      flip(option, without_arguments(program(), {&option, 1}), fmt::format("no {}= is given", option));
+    }
+    flip("dead-dim", without_steps(program(), [&](std::size_t i) { return program().steps[i].op == "drop"; }),
+         "nothing is dropped");
+    flip_arguments(specimen_.failure.step);
+
+    std::vector<Need> needs;
+    for (const auto& [name, passes_when] : needs_) needs.emplace_back(name, passes_when);
+    return needs;
+  }
+
+ private:
+  [[nodiscard]] const Case& program() const { return specimen_.program; }
+  [[nodiscard]] const std::string& name(std::size_t index) const { return program().steps[index].results[0]; }
+
+  [[nodiscard]] Case with(std::size_t index, std::string_view parameter, Term term) const {
+    Case changed = program();
+    changed.steps[index].set(parameter, std::move(term));
+    return changed;
+  }
+
+  /// Records the need unless the flipped case fails too. Says whether it is recorded.
+  bool flip(std::string_view need, const Case& flipped, const std::string& passes_when) {
+    if (needs_.contains(need)) return true;
+    if (flipped == program()) return false;
+    std::optional<ValidCase> valid = refit(flipped);
+    if (valid && trials_.run(*valid)) return false;
+    needs_.emplace(need, valid ? passes_when : "");
+    return true;
+  }
+
+  /// Any order, since a case can be at odds with the target's habit without an `order=` of its own.
+  void flip_order(std::size_t index) {
+    const Term::List dims = program().steps[index]["dims"].items();
+    if (dims.size() < 2) return;
+    auto axes = std::views::iota(0UZ, dims.size()) | std::ranges::to<std::vector>();
+    for (int tries = 0; tries < max_orders; ++tries) {
+      Term::List order;
+      for (const std::size_t axis : axes) order.push_back(dims[axis]);
+      flip("order", with(index, "order", {order}),
+           fmt::format("{} is stored as {}", name(index), print({order})));
+      if (!std::ranges::next_permutation(axes).found) break;
+    }
+  }
+
+  void flip_padding(std::size_t index, const Tensor& value) {
+    if (std::ranges::none_of(value.dims(), &Dim::is_ragged)) return;
+    const char* need = is_nonfinite(program().steps[index]["pad"]) ? "nonfinite-padding" : "padding";
+    for (const std::int64_t junk : {0, 1, 9, -9}) {
+      const Term pad = Number::of_int(value.dtype(), junk).term();
+      flip(need, with(index, "pad", pad), fmt::format("{} is padded with {}", name(index), print(pad)));
+    }
+  }
+
+  void flip_nonfinite_values(std::size_t index) {
+    Case finite = program();
+    for_each_number(finite.steps[index],
+                    [](Term& number) { number = is_nonfinite(number) ? Term{1} : number; });
+    flip("nonfinite", finite, name(index) + " is finite");
+  }
+
+  void flip_sizes(std::size_t index, const Dim& dim) {
+    const std::vector<Number> sizes = elements_along(dim.sizes(), dim.dependencies(), {});
+    if (!std::ranges::all_of(sizes, &Number::truth)) {
+      const Tensor filled = tabulate(dim.sizes().type(), [&](const Point& at) {
+        return maximum(dim.sizes()[at], Number::of_int(dim.sizes().dtype(), 1));
+      });
+      flip("empty", with_literals(program(), index, {{dim.is_static() ? Dim(1) : Dim(filled)}}),
+           name(index) + " has no size 0");
+    }
+    if (dim.is_static()) return;
+    flip(dim.is_ragged() ? "ragged" : "dynamic", with(index, "size", {dim.largest()}),
+         name(index) + " is static");
+    for (const Dim& rows : dim.dependencies()) {
+      if (rows.largest() < 2 || rows.name() == placeholder) continue;
+      const auto fails_without = [&](std::int64_t row) {
+        const std::optional<ValidCase> valid = refit(without_index(program(), rows.name(), row));
+        return valid && trials_.run(*valid);
+      };
+      if (!fails_without(0) && !fails_without(rows.largest() - 1)) {
+        needs_.emplace("batched", rows.name() + " has one entry less");
+      }
+    }
+  }
+
+  void flip_arguments(std::size_t index) {
+    const Step& step = program().steps[index];
+    if (is_literal(step)) return;
+    for (const auto& [parameter, term] : step.arguments) {
+      if (!signature_of(step.op)[parameter].fallback) continue;
+      Case without = program();
+      without.steps[index].erase(parameter);
+      std::string need = parameter;
+      if (term.is<bool>()) need += "=" + print(term);
+      if (term.is<std::string>()) need += "=" + term.as<std::string>();
+      flip(need, without, "it is left out");
+    }
+  }
+
+  Trials& trials_;
+  const Specimen& specimen_;
+  std::map<std::string, std::string, std::less<>> needs_;
+};
+
+}  // namespace
+
+std::vector<Need> find_needs(Trials& trials, const Specimen& specimen) {
+  return Explainer(trials, specimen).run();
+}
+
+}  // namespace dimfuzz

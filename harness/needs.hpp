@@ -1,0 +1,20 @@
+// Explains a shrunk case: flips each feature that it still has, and sees whether the failure goes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/shrink.hpp"
+
+namespace dimfuzz {
+
+struct Need {
+  std::string name;
+  /// Completes "passes when ...". Empty if the case has no valid form without the feature.
+  std::string passes_when;
+};
+
+/// Sorted by name.
+std::vector<Need> find_needs(Trials& trials, const Specimen& specimen);
+
+}  // namespace dimfuzz

@@ -1,0 +1,150 @@
+#include "harness/shrink.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <unordered_set>
+
+#include "harness/check.hpp"
+#include "harness/edit.hpp"
+#include "lang/print.hpp"
+#include "lang/signature.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+
+constexpr std::int64_t budget = 4000;
+constexpr std::int64_t cost_of_crash = 40;
+constexpr std::int64_t cost_of_timeout = 500;
+
+struct Complexity {
+  std::int64_t ops = 0;
+  std::int64_t statements = 0;
+  std::int64_t axes = 0;
+  /// Apart from the sizes, or else every failure would drift to the bugs of empty tensors.
+  std::int64_t empty_sequences = 0;
+  std::int64_t sizes = 0;
+  std::int64_t storage_options = 0;
+  std::int64_t arguments = 0;
+  double values = 0;
+
+  auto operator<=>(const Complexity&) const = default;
+};
+
+/// Small whole numbers, common dtypes and early choices weigh least.
+double weight(const Term& term, const Parameter& parameter) {
+  if (term.is<bool>()) return term.as<bool>() ? 1 : 0;
+  if (term.is<std::int64_t>()) return std::abs(2 * static_cast<double>(term.as<std::int64_t>()) - 1.0 / 4);
+  if (term.is<double>()) return std::isfinite(term.as<double>()) ? 100 + std::ssize(print(term)) : 1000;
+  if (!term.is<std::string>()) return 0;
+  if (const auto dtype = dtype_named(term.as<std::string>())) {
+    return *dtype == DType::float32 ? 0 : *dtype == DType::int32 ? 10 : 20;
+  }
+  return std::ranges::find(parameter.choices, term.as<std::string>()) - parameter.choices.begin();
+}
+
+Complexity complexity(const ValidCase& valid) {
+  Complexity total{.statements = std::ssize(valid.program.steps)};
+  for (const auto& [step, results] : std::views::zip(valid.program.steps, valid.results)) {
+    const Signature& signature = signature_of(step.op);
+    total.ops += signature.is_op() ? 1 : 0;
+    if (step.op == "tensor") total.axes += std::ssize(step["dims"].items());
+    if (step.op == "dim" && !results.empty()) {
+      const Tensor& sizes = std::get<Dim>(results.front()).sizes();
+      for (const Number& size : elements_along(sizes, sizes.dims(), {})) {
+        total.empty_sequences += size.truth() ? 0 : 1;
+        total.sizes += size.integer();
+      }
+    }
+    for (const auto& [parameter, argument] : step.arguments) {
+      total.storage_options +=
+          step.op == "tensor" && std::ranges::contains(storage_options, parameter) ? 1 : 0;
+      for_each_term(argument, [&](const Term& term) {
+        if (parameter != "values") total.arguments += term.is<Name>() ? 2 : 1;
+        total.values += weight(term, signature[parameter]);
+      });
+    }
+  }
+  return total;
+}
+
+/// Removes the literals whose last use an edit took away. One that never had a use may still matter to the
+/// target, so it waits for a move of its own. The last step stays, since a literal can be the one that fails.
+Case without_orphans(Case program, const Names& used_before) {
+  for (std::size_t size = 0; size != program.steps.size();) {
+    size = program.steps.size();
+    const Names used = used_names(program);
+    program = without_steps(program, [&](std::size_t index) {
+      const Step& step = program.steps[index];
+      return is_literal(step) && index + 1 < size && used_before.contains(step.results.front()) &&
+             !used.contains(step.results.front());
+    });
+  }
+  return program;
+}
+
+class Shrinker {
+ public:
+  Shrinker(Trials& trials, Specimen specimen) : trials_(trials), best_(std::move(specimen)) {}
+
+  Specimen run() && {
+    const std::size_t failing = best_.failure.step;
+    if (!accept(ancestry(best_.program, failing))) {
+      accept(without_steps(best_.program, [&](std::size_t index) { return index > failing; }));
+    }
+    while (std::ranges::count_if(all_moves(), [&](Move move) { return sweep(move); }) > 0) {
+    }
+    return std::move(best_);
+  }
+
+ private:
+  /// Tries a move on each step, last first: that frees the steps before it.
+  bool sweep(Move move) {
+    bool has_gained = false;
+    for (std::size_t index = best_.program.steps.size(); index-- > 0;) {
+      while (
+          index < best_.program.steps.size() && !trials_.is_spent() &&
+          std::ranges::any_of(move(best_, index), [&](const Case& candidate) { return accept(candidate); })) {
+        has_gained = true;
+      }
+    }
+    return has_gained;
+  }
+
+  bool accept(const Case& candidate) {
+    if (trials_.is_spent() || candidate == best_.program) return false;
+    std::optional<ValidCase> valid = refit(without_orphans(candidate, used_names(best_.program)));
+    if (!valid || !is_simpler(*valid, best_) || !tried_.insert(print(valid->program)).second) return false;
+    std::optional<Specimen> failing = trials_.run(*std::move(valid));
+    if (failing) best_ = *std::move(failing);
+    return failing.has_value();
+  }
+
+  Trials& trials_;
+  Specimen best_;
+  std::unordered_set<std::string> tried_;
+};
+
+}  // namespace
+
+std::optional<Specimen> Trials::run(ValidCase valid, Observe observe) {
+  Verdict verdict = examine(target_, valid.program, observe);
+  ++cost_;
+  for (const Failure& failure : verdict.failures) {
+    if (failure.symptom.kind == FailureKind::crashed) cost_ += cost_of_crash;
+    if (failure.symptom.kind == FailureKind::timeout) cost_ += cost_of_timeout;
+  }
+  const Failure* failure = verdict.find(symptom_);
+  if (failure == nullptr) return std::nullopt;
+  return Specimen{std::move(valid), *failure, std::move(verdict.held)};
+}
+
+bool Trials::is_spent() const { return cost_ >= budget; }
+
+bool is_simpler(const ValidCase& a, const ValidCase& b) { return complexity(a) < complexity(b); }
+
+Specimen shrink(Trials& trials, Specimen specimen) { return Shrinker(trials, std::move(specimen)).run(); }
+
+}  // namespace dimfuzz

@@ -1,0 +1,30 @@
+// Makes a failing case as simple as it can be while it fails in the same way.
+#pragma once
+
+#include "harness/candidates.hpp"
+#include "targets/target.hpp"
+
+namespace dimfuzz {
+
+/// Runs variants of a case on a target, within a budget. The budget counts runs, not seconds, so that the
+/// outcome does not depend on the machine.
+class Trials {
+ public:
+  Trials(Target& target, Symptom symptom) : target_(target), symptom_(std::move(symptom)) {}
+
+  /// The case with its failure, if it shows the symptom.
+  std::optional<Specimen> run(ValidCase valid, Observe observe = Observe::every_step);
+  [[nodiscard]] bool is_spent() const;
+
+ private:
+  Target& target_;
+  Symptom symptom_;
+  std::int64_t cost_ = 0;
+};
+
+/// The order of cases: by ops, statements, dims, sizes, storage options, arguments, then values.
+bool is_simpler(const ValidCase& a, const ValidCase& b);
+
+Specimen shrink(Trials& trials, Specimen specimen);
+
+}  // namespace dimfuzz

@@ -1,0 +1,1 @@
+dimfuzz_test(cache SOURCES cache_test.cpp USES dimtag rapidcheck rapidcheck_gtest)
