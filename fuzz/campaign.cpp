@@ -82,7 +82,7 @@ class Run {
       lock.unlock();
       const Sighting& seen = lead->sighting;
       const Finding finding =
-          investigate(target, seen.program, seen.failure, [&] { return cases_before(seen.number); });
+          investigate(target, seen.program, seen.failure, Origin{[&] { return cases_before(seen.number); }});
       lock.lock();
       if (campaign_.known.contains(finding.signature())) {
         result_.progress.known.insert(finding.signature());

@@ -51,14 +51,14 @@ std::vector<Operand> Draft::tensors() const {
   return tensors;
 }
 
-Results Draft::add(Step step, const std::string& stem) {
+Results Draft::add(Step step) {
   for (const std::string& name : step.inputs()) require(scope_.contains(name), "{} was dropped", name);
   Results results = stored(evaluate(step, scope_));
   const bool is_unnamed = step.results.empty();
   for (const Value& value : results) {
     const auto* tensor = std::get_if<Tensor>(&value);
     require(tensor == nullptr || volume(tensor->dims()) <= max_result_elements, "the result is large");
-    if (is_unnamed) step.results.push_back(new_name(tensor != nullptr ? stem : "d"));
+    if (is_unnamed) step.results.push_back(new_name());
   }
   assign(step, results, scope_);
   program_.steps.push_back(std::move(step));

@@ -64,8 +64,8 @@ class Draft {
   [[nodiscard]] std::vector<Operand> tensors() const;
 
   /// Names the step's results unless it does so itself. Throws Invalid, also for a result that is too large.
-  reference::Results add(Step step, const std::string& stem = "y");
-  std::string new_name(const std::string& stem) { return stem + std::to_string(++names_); }
+  reference::Results add(Step step);
+  std::string new_name() { return "v" + std::to_string(++names_); }
 
   /// Keeps the steps that `build` adds, or none of them if one is invalid.
   bool attempt(const std::function<void()>& build);

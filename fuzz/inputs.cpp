@@ -37,8 +37,8 @@ Term draw_junk(Draft& draft, DType dtype) {
   return {draft.choices.pick({99, -99, 1})};
 }
 
-Operand add_literal(Draft& draft, const Tensor& value, const std::string& stem, const Term& junk) {
-  Step step = literal(draft.new_name(stem), value);
+Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
+  Step step = literal(draft.new_name(), value);
   if (value.dims().size() > 1 && draft.uses(order)) {
     step.set("order", names_of(draft.choices.shuffled(value.dims())));
   }
@@ -107,7 +107,7 @@ Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
     const Dim classes = draw_dim(draft);
     require(classes.largest() > 0, "there is no class");
     const auto label = [&](const Point&, Choices& choices) { return choices.below(classes.largest()); };
-    return draw_ints(draft, {dims, label, classes, /*are_indices=*/true});
+    return draw_ints(draft, {dims, label, classes, /*are_indices=*/true, dtype});
   }
   if (!dims.empty() && draft.uses(feature_dim)) type.feature_dim = draft.choices.pick(dims);
 
@@ -122,7 +122,7 @@ Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
       return Number::of_real(dtype, bulk.pick({-infinity, -infinity, infinity}));
     return draw_element(bulk, dtype, style, position++);
   });
-  return add_literal(draft, value, dtype == DType::boolean ? "mask" : "x", draw_junk(draft, dtype));
+  return add_literal(draft, value, draw_junk(draft, dtype));
 }
 
 std::optional<Operand> reuse(Draft& draft, const std::function<bool(const Tensor&)>& fits) {
@@ -209,13 +209,13 @@ Operand draw_tensor_over(Draft& draft, const Dims& dims, DType dtype) {
 
 Operand draw_ints(Draft& draft, const IntTensor& wanted) {
   require(volume(wanted.dims) <= max_literal_elements, "the literal is large");
-  const DType dtype = draw_dtype(draft, DTypes::integer);
+  const DType dtype = wanted.dtype ? *wanted.dtype : draw_dtype(draft, DTypes::integer);
   Choices bulk = draft.choices.branch();
   const Tensor value = tabulate({wanted.dims, dtype, wanted.sparse_dim}, [&](const Point& at) {
     return Number::of_int(dtype, wanted.element(at, bulk));
   });
   const Term junk = wanted.are_indices ? draw_junk(draft, dtype) : Term{draft.choices.between(1, max_size)};
-  return add_literal(draft, value, wanted.are_indices ? "index" : "sizes", junk);
+  return add_literal(draft, value, junk);
 }
 
 Operand draw_sizes(Draft& draft, const Dims& dims) {

@@ -32,6 +32,7 @@ struct IntTensor {
   std::optional<reference::Dim> sparse_dim;
   /// Indices may have any junk in their padding. Sizes may not: a library allocates by it.
   bool are_indices = false;
+  std::optional<DType> dtype;
 };
 Operand draw_ints(Draft& draft, const IntTensor& wanted);
 /// Ints of 0 or more over these dims.

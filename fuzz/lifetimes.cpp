@@ -66,7 +66,7 @@ void repeat_call(Draft& draft) {
       continue;
     }
     step.results.clear();
-    draft.add(std::move(step), is_literal(original) ? "x" : "y");
+    draft.add(std::move(step));
     for (const auto& [from, to] : std::views::zip(original.results, draft.program().steps.back().results)) {
       renaming[from] = to;
     }

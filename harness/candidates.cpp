@@ -62,7 +62,8 @@ bool are_alike(const Value& a, const Value& b) {
            same_set(tensor->dims(), std::get<Tensor>(b).dims());
   }
   const Dim& dim = std::get<Dim>(a);
-  return same_set(dim.dependencies(), std::get<Dim>(b).dependencies()) &&
+  // One static dim in two roles saves a line, but is harder to read than two.
+  return dim.is_ragged() && same_set(dim.dependencies(), std::get<Dim>(b).dependencies()) &&
          same_values(dim.sizes(), std::get<Dim>(b).sizes());
 }
 
@@ -129,9 +130,17 @@ Cases remove_dim(const Specimen& specimen, std::size_t index) {
   return cases;
 }
 
+/// From sizes and indices only. An operand that lacks a dim is no simpler, and leads to other bugs.
 Cases remove_axis(const Specimen& specimen, std::size_t index) {
   const Step& step = specimen.program.steps[index];
-  if (step.op != "tensor") return {};
+  const auto counts_with_it = [&](const Step& user) {
+    return std::ranges::any_of(user.arguments, [&](const Argument& argument) {
+      const Parameter& parameter = signature_of(user.op)[argument.parameter];
+      return (parameter.takes(Form::batched_tensor) || parameter.takes(Form::amounts)) &&
+             std::ranges::contains(Step{.arguments{argument}}.inputs(), step.results.front());
+    });
+  };
+  if (step.op != "tensor" || std::ranges::none_of(specimen.program.steps, counts_with_it)) return {};
   Variants variants(specimen, index);
   for (const Term& dim : step["dims"].items()) {
     for (const std::int64_t kept : {0, 1, 2}) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "lang/signature.hpp"
 #include "reference/values.hpp"
 
 namespace dimfuzz {
@@ -87,13 +88,20 @@ Case renamed(Case program, const Renaming& renaming) {
   return program;
 }
 
-Case renumbered(const Case& program) {
+Case with_plain_names(const Case& program) {
+  const auto role = [&](const Step& step, const std::string& name, Kind kind) {
+    if (kind == Kind::dim) return "d";
+    if (step.op != "tensor") return "y";
+    const auto is_sized_by_it = [&](const Step& other) { return other.op == "dim" && other["size"] == named(name); };
+    if (std::ranges::any_of(program.steps, is_sized_by_it)) return "sizes";
+    return step["dtype"] == Term{"bool"} ? "mask" : "x";
+  };
   Renaming renaming;
   std::map<std::string, int> counts;
   for (const Step& step : program.steps) {
-    for (const std::string& name : step.results) {
-      const std::string stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
-      if (stem != name) renaming[name] = stem + std::to_string(++counts[stem]);
+    for (const auto& [name, kind] : std::views::zip(step.results, result_kinds(step))) {
+      const std::string stem = role(step, name, kind);
+      if (name != placeholder) renaming[name] = stem + std::to_string(++counts[stem]);
     }
   }
   return renamed(program, renaming);

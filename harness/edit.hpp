@@ -28,8 +28,8 @@ Step literal(const std::string& name, const reference::Tensor& value);
 
 Step renamed(Step step, const Renaming& renaming);
 Case renamed(Case program, const Renaming& renaming);
-/// Numbers the names that end in a number anew, from 1 for each stem.
-Case renumbered(const Case& program);
+/// Names each value by its role: d1, sizes1, x1, mask1, y1.
+Case with_plain_names(const Case& program);
 /// One case that runs these in turn, and lets go of each one's values before the next.
 Case joined(std::span<const Case> programs);
 

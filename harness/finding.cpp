@@ -48,6 +48,7 @@ Finding unmet_expectation(const Case& program, Failure failure) {
 }
 
 std::string indented(std::string_view text) {
+  while (text.ends_with('\n')) text.remove_suffix(1);
   auto lines = text | std::views::split('\n') |
                std::views::transform([](auto line) { return std::string_view(line); });
   return fmt::format("  {}", fmt::join(lines, "\n  "));
@@ -70,20 +71,21 @@ bool Finding::is_minor() const {
 }
 
 Finding investigate(Target& target, const Case& program, const Failure& failure,
-                    const std::function<std::vector<Case>()>& earlier) {
+                    const std::optional<Origin>& origin) {
   if (failure.symptom.site == expect_site) return unmet_expectation(program, failure);
   Trials trials(target, failure.symptom);
   const Case bare = without_steps(program, [&](std::size_t i) { return program.steps[i].op == "expect"; });
   std::optional<Specimen> specimen = reproduce(target, trials, bare);
-  if (!specimen && earlier) {
-    std::vector<Case> history = earlier();
+  if (!specimen && origin) {
+    std::vector<Case> history = origin->earlier();
     history.push_back(bare);
     specimen = reproduce(target, trials, joined(history));
   }
   if (!specimen) return {.program = program, .failure = failure, .is_flaky = true};
 
   specimen = shrink(trials, *std::move(specimen));
-  const Case tidy = renumbered(with_named_results(specimen->program, specimen->failure.step));
+  Case tidy = with_named_results(specimen->program, specimen->failure.step);
+  if (origin) tidy = with_plain_names(tidy);
   if (std::optional<ValidCase> valid = refit(tidy); valid && tidy != specimen->program) {
     specimen = trials.run(*std::move(valid)).value_or(*specimen);
   }

@@ -23,9 +23,15 @@ struct Finding {
   [[nodiscard]] bool is_minor() const;
 };
 
-/// `earlier` gives the cases that the target ran before, and is asked only if the failure needs them.
+/// What is known of a generated case.
+struct Origin {
+  /// The cases that the target ran before it. Asked for only if the failure needs them.
+  std::function<std::vector<Case>()> earlier;
+};
+
+/// A user's case, which has no origin, keeps its names.
 Finding investigate(Target& target, const Case& program, const Failure& failure,
-                    const std::function<std::vector<Case>()>& earlier = {});
+                    const std::optional<Origin>& origin = std::nullopt);
 
 /// For people. Quotes the failing statement with its line, so the case must have come from the parser.
 std::string describe(const Finding& finding, const Capabilities& target);

@@ -14,7 +14,7 @@ namespace {
 
 using namespace reference;
 
-constexpr int max_orders = 24;
+constexpr std::size_t max_orders = 24;
 
 bool is_nonfinite(const Term& term) { return term.is<double>() && !std::isfinite(term.as<double>()); }
 
@@ -28,6 +28,7 @@ class Explainer {
       if (step.op == "dim") flip_sizes(index, std::get<Dim>(specimen_.results[index].front()));
       if (step.op != "tensor") continue;
       flip_order(index);
+      flip_broadcast(index, std::get<Tensor>(specimen_.results[index].front()));
       flip_padding(index, std::get<Tensor>(specimen_.results[index].front()));
       flip_nonfinite_values(index);
     }
@@ -63,18 +64,53 @@ class Explainer {
     return true;
   }
 
-  /// Any order, since a case can be at odds with the target's habit without an `order=` of its own.
-  void flip_order(std::size_t index) {
-    const Term::List dims = program().steps[index]["dims"].items();
-    if (dims.size() < 2) return;
+  /// The case with a literal stored in each order, and the words for that.
+  [[nodiscard]] std::vector<std::pair<Case, std::string>> reorderings(const Case& base, std::size_t index) const {
+    const Term::List dims = base.steps[index]["dims"].items();
+    std::vector<std::pair<Case, std::string>> cases;
     auto axes = std::views::iota(0UZ, dims.size()) | std::ranges::to<std::vector>();
-    for (int tries = 0; tries < max_orders; ++tries) {
+    do {
       Term::List order;
       for (const std::size_t axis : axes) order.push_back(dims[axis]);
-      flip("order", with(index, "order", {order}),
-           fmt::format("{} is stored as {}", name(index), print({order})));
-      if (!std::ranges::next_permutation(axes).found) break;
+      cases.emplace_back(base, fmt::format("{} is stored as {}", name(index), print({order})));
+      cases.back().first.steps[index].set("order", {order});
+    } while (cases.size() < max_orders && std::ranges::next_permutation(axes).found);
+    return cases;
+  }
+
+  /// Any order, since a case can be at odds with the target's habit without an `order=` of its own.
+  void flip_order(std::size_t index) {
+    if (program().steps[index]["dims"].items().size() < 2) return;
+    for (const auto& [flipped, words] : reorderings(program(), index)) flip("order", flipped, words);
+  }
+
+  /// Gives an operand the dims that it lacks. A target that adds them itself picks an order, so the failure
+  /// needs the broadcast only if it goes with every order.
+  void flip_broadcast(std::size_t index, const Tensor& value) {
+    const Results& results = specimen_.results[specimen_.failure.step];
+    const Tensor* result = results.empty() ? nullptr : std::get_if<Tensor>(&results.front());
+    const std::vector<std::string> inputs = program().steps[specimen_.failure.step].inputs();
+    if (result == nullptr || !std::ranges::contains(inputs, name(index))) return;
+    Dims wide = value.dims();
+    for (const std::string& input : inputs) {
+      const std::size_t definition = definition_of(program(), input);
+      const auto* operand = std::get_if<Tensor>(&specimen_.results[definition].front());
+      if (operand != nullptr) wide = wide | (operand->dims() - (operand->dims() - result->dims()));
     }
+    for (const Dim& dim : value.dims()) wide = wide | dim.dependencies();
+    if (wide == value.dims()) return;
+
+    const Tensor widened = tabulate(value.type().with(wide - value.dims()), [&](const Point& at) { return value[at]; });
+    const Case base = with_literals(program(), index, {{widened, {}, program().steps[index]["pad"]}});
+    if (!refit(base)) return;
+    std::string passes_when;
+    bool still_fails = false;
+    for (const auto& [flipped, words] : reorderings(base, index)) {
+      const bool fails = trials_.run(refit(flipped).value()).has_value();
+      still_fails |= fails;
+      if (!fails) passes_when = words;
+    }
+    if (!passes_when.empty()) needs_.emplace(still_fails ? "order" : "broadcast", passes_when);
   }
 
   void flip_padding(std::size_t index, const Tensor& value) {

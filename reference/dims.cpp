@@ -9,15 +9,12 @@ namespace {
 
 using Arithmetic = std::int64_t (*)(std::int64_t, std::int64_t);
 
-std::int64_t quotient(std::int64_t a, std::int64_t b) {
-  require(b > 0, "a size is divided by 0");
-  return a / b;
-}
-
-Results arithmetic(const Call& call, Arithmetic apply) {
+Results arithmetic(const Call& call, Arithmetic apply, bool divides) {
   require(call.is_dim(call["a"]) || call.is_dim(call["b"]), "one operand must be a dim");
   const Dim a = call.amount(call["a"]);
   const Dim b = call.amount(call["b"]);
+  const std::vector<Number> divisors = elements_along(b.sizes(), b.dependencies(), {});
+  require(!divides || std::ranges::all_of(divisors, &Number::truth), "a size is divided by 0");
   return {derive({a, b}, [&](const Point& row) { return apply(a.size(row), b.size(row)); })};
 }
 
@@ -67,10 +64,10 @@ void define_dims(Meanings& ops) {
            {"dim_add", [](auto a, auto b) { return a + b; }},
            {"dim_sub", [](auto a, auto b) { return a - b; }},
            {"dim_mul", [](auto a, auto b) { return a * b; }},
-           {"dim_floordiv", quotient},
-           {"dim_ceildiv", [](auto a, auto b) { return quotient(a + b - 1, b); }},
+           {"dim_floordiv", [](auto a, auto b) { return a / std::max<std::int64_t>(b, 1); }},
+           {"dim_ceildiv", [](auto a, auto b) { return (a + b - 1) / std::max<std::int64_t>(b, 1); }},
        }) {
-    ops[name] = [apply](const Call& call) { return arithmetic(call, apply); };
+    ops[name] = [=](const Call& call) { return arithmetic(call, apply, name.ends_with("div")); };
   }
 }
 

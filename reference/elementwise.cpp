@@ -93,6 +93,8 @@ Tensor apply(const Binary& op, const Operand& left, const Operand& right, bool b
   if (!op.compares && !is_float(dtype) && (!sparse_a || !sparse_b || sparse_a == sparse_b)) {
     type.sparse_dim = sparse_a ? sparse_a : sparse_b;
   }
+  // A bad divisor or exponent makes the call invalid even where no element of the result comes from it.
+  for (const Number& element : elements_along(b, b.dims(), {})) op.apply(Number::unspecified(dtype), element.to(dtype));
   return tabulate(type, [&](const Point& at) { return op.apply(a[at].to(dtype), b[at].to(dtype)); });
 }
 

@@ -18,16 +18,15 @@ Results gather(const Call& call) {
 
   Type type = x.type().without({axis});
   type.dims = type.dims | indices.dims();
-  return {tabulate(type, [&](const Point& at) {
+  const auto index_at = [&](const Point& at) {
     const std::int64_t length = axis.size(at);
-    std::int64_t index = indices[at].integer();
-    if (clips && axis.largest() > 0) {
-      index = std::min(std::max<std::int64_t>(index, 0), length - 1);
-    } else {
-      require(index >= 0 && index < length, "index {} is outside dim {} of size {}", index, axis, length);
-    }
-    return x[at.with(axis, index)];
-  })};
+    const std::int64_t index = indices[at].integer();
+    if (clips && axis.largest() > 0) return std::min(std::max<std::int64_t>(index, 0), length - 1);
+    require(index >= 0 && index < length, "index {} is outside dim {} of size {}", index, axis, length);
+    return index;
+  };
+  for_each_point(type.dims, {}, index_at);  // also where the result has no element
+  return {tabulate(type, [&](const Point& at) { return x[at.with(axis, index_at(at))]; })};
 }
 
 /// `start` or `end` of a slice.
@@ -61,6 +60,7 @@ Results window(const Call& call, const Tensor& x, const Dim& axis, const Bound& 
   require(!call.has("end") && !call.has("step"), "'size' excludes 'end' and 'step'");
   const Dim size = call.amount(call["size"]);
   if (!call.is_dim(call["size"])) require_rows(size, rows.dims);
+  require(!contains(rows.dims, size), "the tensor already has dim {}", size);
   const Dim out = call.out_dim(size);
   for_each_point(rows.dims, {}, [&](const Point& row) {
     const std::int64_t length = x.size(axis, row);

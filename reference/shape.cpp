@@ -17,15 +17,13 @@ Dims lay_out(Dims pieces, bool handle_dynamic_dims) {
   return pieces;
 }
 
-/// The index inside a sequence that a mode repeats at `index` outside it, if any.
-std::optional<std::int64_t> source_index(std::string_view mode, std::int64_t index, std::int64_t length) {
+/// The index inside a sequence that a mode other than `constant` repeats at `index`.
+std::int64_t repeated_index(std::string_view mode, std::int64_t index, std::int64_t length) {
   if (index >= 0 && index < length) return index;
-  if (mode == "constant") return std::nullopt;
   std::int64_t repeated = index < 0 ? 0 : length - 1;
   if (mode == "reflect") repeated = 2 * repeated - index;
   if (mode == "circular") repeated = index < 0 ? index + length : index - length;
-  require(repeated >= 0 && repeated < length, "a sequence of length {} is too short to pad by {}", length,
-          mode);
+  require(repeated >= 0 && repeated < length, "a sequence of length {} is too short to pad by {}", length, mode);
   return repeated;
 }
 
@@ -34,13 +32,17 @@ struct PaddedAxis {
   /// The left amount, the axis, and the right amount unless it is none.
   Dims pieces;
   Dim out;
+
+  [[nodiscard]] std::int64_t left(const Point& row) const { return pieces[0].size(row); }
+  [[nodiscard]] std::int64_t length(const Point& row) const { return pieces[1].size(row); }
+  [[nodiscard]] std::int64_t right(const Point& row) const { return pieces.size() > 2 ? pieces[2].size(row) : 0; }
 };
 
 PaddedAxis padded_axis(const Call& call, const Dim& axis, const Term::List& amounts, const Dims& rows) {
   Dims pieces{call.amount(amounts[0]), axis};
   if (amounts[1] != Term{0} || call.text("mode") == "circular") pieces.push_back(call.amount(amounts[1]));
-  for (const Dim& amount : pieces - Dims{axis}) {
-    require(contains_all(rows, amount.dependencies()), "an amount may only vary over {}", rows);
+  for (const Term& amount : amounts) {
+    require(contains_all(rows, call.amount(amount).dependencies()), "an amount may only vary over {}", rows);
   }
   pieces = lay_out(pieces, call.flag("handle_dynamic_dims", true));
   return {axis, pieces, sum_of(pieces)};
@@ -71,16 +73,27 @@ Results pad(const Call& call) {
   Type type = rows.with(outs);
   if (call.is_tensor(call["value"])) type.feature_dim.reset();
 
+  for (const PaddedAxis& each : mode == "constant" ? std::span<PaddedAxis>() : padded) {
+    for_each_point(x.dims() - Dims{each.axis}, {}, [&](const Point& row) {
+      if (each.left(row) > 0) repeated_index(mode, -each.left(row), each.length(row));
+      if (each.right(row) > 0) repeated_index(mode, each.length(row) + each.right(row) - 1, each.length(row));
+    });
+  }
+
+  // An axis's lengths may hang on where we are along another.
+  const Dims order = nesting_order(axes);
   Results results{tabulate(type, [&](const Point& at) {
-    const Point row = at.only(rows.dims);
-    Point from = row;
+    Point from = at.only(rows.dims);
     bool is_value = false;
-    for (const auto& [axis, pieces, out] : padded) {
-      const auto index = source_index(mode, at[out] - pieces[0].size(row), pieces[1].size(row));
-      is_value |= !index;
-      from.set(axis, index.value_or(0));
+    for (const Dim& axis : order) {
+      const PaddedAxis& each = *std::ranges::find(padded, axis, &PaddedAxis::axis);
+      const std::int64_t index = at[each.out] - each.left(from);
+      const std::int64_t length = each.length(from);
+      if (index >= length + each.right(from)) return Number::unspecified(x.dtype());
+      is_value |= mode == "constant" && (index < 0 || index >= length);
+      from.set(axis, mode == "constant" ? index : repeated_index(mode, index, length));
     }
-    return is_value ? value[row] : x[from];
+    return is_value ? value[from] : x[from];
   })};
   results.append_range(outs);
   return results;

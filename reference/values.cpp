@@ -8,10 +8,6 @@ namespace {
 void require_nesting(std::span<const Dim> dims, const Term& values, const Point& at) {
   if (dims.empty()) return require(!values.is<Term::List>(), "the values nest deeper than the dims");
   const Dim& outer = dims.front();
-  for (const Dim& inner : dims) {
-    require(!contains(outer.dependencies(), inner), "dim {} must come after {}, which it depends on", outer,
-            inner);
-  }
   require(values.is<Term::List>(), "the values lack a list for dim {}", outer);
   const auto& items = values.as<Term::List>();
   require(std::ssize(items) == outer.size(at), "a list for dim {} has {} items where its size is {}", outer,
@@ -34,6 +30,11 @@ Term nest_below(std::span<const Dim> dims, const Point& at,
 
 Tensor from_values(const Type& type, const Term& values) {
   volume(type.dims);  // refuses too many dims before a point has to hold them
+  for (auto outer = type.dims.begin(); outer != type.dims.end(); ++outer) {
+    for (const Dim& inner : std::span(outer, type.dims.end())) {
+      require(!contains(outer->dependencies(), inner), "dim {} must come after {}, which it depends on", *outer, inner);
+    }
+  }
   require_nesting(type.dims, values, {});
   return tabulate(type, [&](const Point& at) {
     const Term& item = *item_at(values, type.dims, at);

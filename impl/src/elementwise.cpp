@@ -33,7 +33,8 @@ Pair promoted(const Tensor& a, const Tensor& b) {
   // ATen ranks int32, int64, float32 and float64 in that order.
   const DType dtype = c10::promoteTypes(a.dtype(), b.dtype());
   const bool has_bool = a.dtype() == at::kBool || b.dtype() == at::kBool;
-  if (has_bool || (a.dtype() == dtype ? a : b).dims().empty()) {
+  const auto& [wide, narrow] = a.dtype() == dtype ? std::tie(a, b) : std::tie(b, a);
+  if (has_bool || (wide.dims().empty() && !narrow.dims().empty())) {
     fail("cannot mix {} over {} with {} over {}; cast one of them", name_of(a.dtype()), describe(a.dims()),
          name_of(b.dtype()), describe(b.dims()));
   }

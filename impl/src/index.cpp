@@ -83,15 +83,18 @@ TensorAndDim slice(const Tensor& source, const SliceOptions& options) {
 
   const Amount first = options.start.value_or(0);
   const Dims others = without(united(source.dims(), Ints::of(first).dims()), {axis});
-  const Ints lengths = Ints::lengths(axis, others);
+  const auto room_in = [&](const Ints& lengths) {
+    const Ints end = options.end ? min(position_of(*options.end, lengths, axis), lengths) : lengths;
+    return max(end - position_of(first, lengths, axis), 0);
+  };
+  // The source may lack dims that the axis depends on. The new dim's sizes still follow the axis's own.
+  const Ints lengths = Ints::lengths(axis, source.dims());
   const Ints start = position_of(first, lengths, axis);
-  const Ints end = options.end ? min(position_of(*options.end, lengths, axis), lengths) : lengths;
-  require_within(start, others, axis);
-  require_within(end, others, axis);
-  const Ints room = max(end - start, 0);
+  const Ints room = room_in(lengths);
+  require_within(room, others, axis);
   const Ints step = step_of(options);
-  const Dim dim =
-      options.size ? sized_dim(options, room, others) : ceil_div(room, step).to_dim(axis.name() + ":slice");
+  const Dim dim = options.size ? sized_dim(options, room, others)
+                               : ceil_div(room_in(Ints::of(axis)), step).to_dim(axis.name() + ":slice");
   require_distinct(chained(others, {dim}));
 
   if (start.varies()) {

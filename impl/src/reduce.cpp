@@ -91,12 +91,12 @@ Tensor reduce_min(const Tensor& source, const ReduceOptions& options) {
 
 Tensor reduce_any(const Tensor& source, const ReduceOptions& options) {
   const Reduction any = prepare(source, options, Takes::bools, false);
-  return computed_from(source, any.raw.any(at::IntArrayRef(any.axes)), any.kept);
+  return moved_from(source, any.raw.any(at::IntArrayRef(any.axes)), any.kept);
 }
 
 Tensor reduce_all(const Tensor& source, const ReduceOptions& options) {
   const Reduction all = prepare(source, options, Takes::bools, true);
-  return computed_from(source, all.raw.all(at::IntArrayRef(all.axes)), all.kept);
+  return moved_from(source, all.raw.all(at::IntArrayRef(all.axes)), all.kept);
 }
 
 Tensor reduce_argmax(const Tensor& source, const AxisOptions& options) {

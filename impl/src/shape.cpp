@@ -18,16 +18,12 @@ struct Piece {
   Ints length;
 };
 
-/// Joins pieces that are stored like `model`, except for their extents along `axis`.
-TensorAndDim join(const Tensor& model, const Dim& axis, const std::vector<Piece>& pieces, std::string name) {
+/// Joins pieces that are stored like `model`, except for their extents along `axis`, into `dim`.
+TensorAndDim join(const Tensor& model, const Dim& axis, const std::vector<Piece>& pieces, const Dim& dim) {
   const std::int64_t along = model.axis_of(axis);
   std::vector<at::Tensor> raws;
-  Ints total = 0;
-  for (const Piece& piece : pieces) {
-    raws.push_back(piece.raw);
-    total = total + piece.length;
-  }
-  const Dim dim = total.to_dim(std::move(name));
+  raws.reserve(pieces.size());
+  for (const Piece& piece : pieces) raws.push_back(piece.raw);
   const at::Tensor raw = at::cat(raws, along);
   const auto stored_as = [&](const Dim& joined) {
     return moved_from(model, resized(raw, along, joined.max_size()), spliced(model.dims(), axis, {joined}),
@@ -49,11 +45,12 @@ TensorAndDim join(const Tensor& model, const Dim& axis, const std::vector<Piece>
   return {take(stored_as(with_gaps), with_gaps, index, dim), dim};
 }
 
-/// The three pieces of a padded sequence.
+/// The three pieces of a padded sequence, and the dim of the whole.
 struct PadLengths {
   Ints left;
   Ints middle;
   Ints right;
+  Dim padded;
 };
 
 PadLengths pad_lengths(const Tensor& source, const Dim& axis, const Padding& padding,
@@ -70,10 +67,12 @@ PadLengths pad_lengths(const Tensor& source, const Dim& axis, const Padding& pad
   }
   const bool is_int_zero = std::holds_alternative<std::int64_t>(padding.right) && right.value() == 0;
   const bool has_right = !is_int_zero || options.mode == PadMode::circular;
-  if (!options.handle_dynamic_dims && (left.varies() || (middle.varies() && has_right))) {
-    return {left.largest(), middle.largest(), right.largest()};
+  const std::string name = axis.name() + ":padded";
+  if (!options.handle_dynamic_dims && (left.varies() || (axis.is_ragged() && has_right))) {
+    const Ints longest = Ints::lengths(axis, {});
+    return {left.largest(), longest, right.largest(), (left.largest() + longest + right.largest()).to_dim(name)};
   }
-  return {left, middle, right};
+  return {left, middle, right, (left + Ints::of(axis) + right).to_dim(name)};
 }
 
 TensorAndDim pad_with_value(const Tensor& source, const Dim& axis, const PadLengths& lengths,
@@ -84,8 +83,7 @@ TensorAndDim pad_with_value(const Tensor& source, const Dim& axis, const PadLeng
     shape[source.axis_of(axis)] = amount.largest().value();
     return Piece{fill.expand(shape), amount};
   };
-  return join(source, axis, {filled(lengths.left), {source.raw(), lengths.middle}, filled(lengths.right)},
-              axis.name() + ":padded");
+  return join(source, axis, {filled(lengths.left), {source.raw(), lengths.middle}, filled(lengths.right)}, lengths.padded);
 }
 
 /// How many elements of its own a sequence needs to be padded by `amount`.
@@ -103,11 +101,10 @@ Ints repeated_position(const Ints& position, const Ints& length, PadMode mode) {
 }
 
 TensorAndDim pad_with_itself(const Tensor& source, const Dim& axis, const PadLengths& lengths, PadMode mode) {
-  const auto& [left, middle, right] = lengths;
+  const auto& [left, middle, right, dim] = lengths;
   if ((middle - length_needed(max(left, right), mode)).any_negative(without(source.dims(), {axis}))) {
     fail("a sequence of {} is too short to be padded with its own elements", describe(axis));
   }
-  const Dim dim = (left + middle + right).to_dim(axis.name() + ":padded");
   return {take(source, axis, repeated_position(Ints::positions(dim) - left, middle, mode), dim), dim};
 }
 
@@ -187,11 +184,12 @@ TensorAndDim concat(const std::vector<TensorAndDim>& sources, const ConcatOption
   const bool at_largest =
       !options.handle_dynamic_dims &&
       std::ranges::any_of(std::span(sources).first(sources.size() - 1),
-                          [&](const TensorAndDim& source) { return is_ragged_within(source.dim, others); });
+                          [](const TensorAndDim& source) { return source.dim.is_ragged(); });
 
   const std::int64_t along = first.axis_of(first_axis);
   std::vector<Tensor> aligned;
   std::vector<Piece> pieces;
+  Ints total = 0;
   for (const auto& [tensor, axis] : sources) {
     if (!options.allow_broadcast && tensor.dims().size() != others.size() + 1) {
       fail("a source over {} lacks some of {}; pass allow_broadcast if that is meant",
@@ -204,10 +202,11 @@ TensorAndDim concat(const std::vector<TensorAndDim>& sources, const ConcatOption
     dims.insert(dims.begin() + along, own);
     aligned.push_back(moved_from(renamed, expanded(renamed, dims), dims));
     pieces.push_back({aligned.back().raw(), Ints::lengths(axis, at_largest ? Dims{} : others)});
+    total = total + (at_largest ? pieces.back().length : Ints::of(axis));
   }
   const Dims& dims = aligned.front().dims();
   const Tensor model = result_of(aligned, pieces.front().raw, dims, sparse_dim);
-  const auto [joined, dim] = join(model, dims[along], pieces, first_axis.name() + ":concat");
+  const auto [joined, dim] = join(model, dims[along], pieces, total.to_dim(first_axis.name() + ":concat"));
   return with_out_dim(joined, dim, options.out_dim);
 }
 

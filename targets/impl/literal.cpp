@@ -159,6 +159,8 @@ dimtag::Tensor make_tensor(const Call& call) {
   const Dims order = call.maybe<Dims>("order").value_or(dims);
   if (!std::ranges::is_permutation(order, dims))
     throw std::invalid_argument("order must list the tensor's dims");
+  if (std::ranges::any_of(dims, [&](const Dim& dim) { return std::ranges::count(dims, dim) > 1; }))
+    throw std::invalid_argument("a dim is listed twice");
   const Layout layout = layout_of(order, call.get<std::string>("strides"));
   const Placement placement(dims, layout, call.step()["values"]);
 
