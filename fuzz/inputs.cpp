@@ -51,16 +51,19 @@ Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
   return {name, std::get<Tensor>(draft.add(std::move(step)).front())};
 }
 
+bool has_batch_dim(const Draft& draft) {
+  return std::ranges::any_of(draft.program().steps, [](const Step& step) {
+    return step.op == "dim" && step["kind"] == Term{"batch"};
+  });
+}
+
 Dim add_dim(Draft& draft, const Term& size) {
   Step step{.op = "dim", .arguments{{"size", size}}};
   if (draft.uses(same_name)) step.set("name", {"twin"});
   if (draft.uses(dim_kind, 3)) {
-    // A library may take all batch dims for one, so a case has one at most.
-    const bool has_batch = std::ranges::any_of(draft.program().steps, [](const Step& other) {
-      return other.op == "dim" && other["kind"] == Term{"batch"};
-    });
-    const bool may_be_batch =
-        !has_batch && (!size.is<Name>() || Call(step, draft.scope()).tensor("size").dims().empty());
+    const bool is_ragged = size.is<Name>() && !Call(step, draft.scope()).tensor("size").dims().empty();
+    // A library may take all batch dims for one, and let none be a feature dim.
+    const bool may_be_batch = !is_ragged && !has_batch_dim(draft) && !draft.has(feature_dim);
     step.set("kind", {may_be_batch ? "batch" : draft.choices.pick({"spatial", "feature"})});
   }
   return std::get<Dim>(draft.add(std::move(step)).front());
@@ -74,7 +77,7 @@ Dim new_dim(Draft& draft, const Dims& neighbours) {
     if (hosts.empty()) hosts = {add_dim(draft, {draw_size(draft, choices)})};
     Dims rows{choices.pick(hosts)};
     if (draft.uses(nested, 3)) rows = rows | Dims{choices.pick(hosts)};
-    return add_dim(draft, draw_sizes(draft, with_dependencies(rows)).name);
+    return add_dim(draft, draw_sizes(draft, draft.choices.one_in(4) ? rows : with_dependencies(rows)).name);
   }
   if (draft.uses(scalar_sized)) return add_dim(draft, draw_sizes(draft, {}).name);
   return add_dim(draft, {draw_size(draft, choices)});

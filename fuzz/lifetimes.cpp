@@ -65,6 +65,7 @@ void repeat_call(Draft& draft) {
       renaming[renewed] = draw_dim(draft).name();  // likely of other sizes, which an entry must not serve
       continue;
     }
+    if (step.op == "dim") step.erase("kind");  // there is one batch dim at most
     step.results.clear();
     draft.add(std::move(step));
     for (const auto& [from, to] : std::views::zip(original.results, draft.program().steps.back().results)) {

@@ -31,6 +31,13 @@ Number cell(const RawTensor& raw, DType dtype, const Dims& axes, const Point& at
   return Number::of_int(dtype, std::get<std::vector<std::int64_t>>(raw.data).at(offset));
 }
 
+void require_extents(const Dims& axes, const RawTensor& got) {
+  const auto extents = axes | std::views::transform(&Dim::largest);
+  if (std::ranges::equal(got.shape, extents)) return;
+  mismatch(wrong_size, "shape", "got raw shape {} for dims [{}], want {}", got.shape, fmt::join(axes, ", "),
+           extents);
+}
+
 void require_elements(const Tensor& want, const ElementAt& got) {
   std::int64_t count = 0;
   std::int64_t wrong = 0;
@@ -62,11 +69,7 @@ void require_sizes(const Dim& want, const Dim& got, const std::string& context) 
 
 /// The target may store the right sizes in another form, and later steps must start from that form.
 Dim in_form_of(const Dim& got, const Dim& want) {
-  if (want.is_open()) return want;
-  if (got.is_static() == want.is_static() && same_set(got.dependencies(), want.dependencies())) {
-    want.adopt_size_dtype(got.sizes().dtype());
-    return want;
-  }
+  if (got.is_static() == want.is_static() && same_set(got.dependencies(), want.dependencies())) return want;
   if (got.is_static()) return got;
   return {got.sizes(), tabulate({got.dependencies(), DType::boolean}, [&](const Point& row) {
             bool stopped = false;
@@ -162,6 +165,9 @@ Dim Comparer::compare_dim(const Dim& want, DimId got) {
     require_sizes(want, equal->held, fmt::format("dim {} is called equal to {}: ", want, equal->held));
   }
   if (want.is_open()) return want;
+  if (const auto largest = reports_[got].largest; largest && largest != want.largest()) {
+    mismatch(wrong_size, "largest", "dim {}: got largest size {}, want {}", want, *largest, want.largest());
+  }
   const Dim held = equal != nullptr ? equal->held : in_form_of(given.value_or(want), want);
   held.offer_name(want.name());
   pairings_.emplace_back(canonical(got), want, held);
@@ -191,12 +197,16 @@ std::optional<Dim> Comparer::reported(DimId id) const try {
 Held Comparer::compare_tensor(const Tensor& want, const RawTensor& got) const {
   const Dims axes = match_axes(want.dims(), got);
   require_extents(axes, got);
-  if (got.dtype != name_of(want.dtype())) {
-    mismatch(wrong_type, "dtype", "got dtype {}, want {}", got.dtype, name_of(want.dtype()));
+  Type right = want.type();
+  if (const auto dtype = dtype_named(got.dtype); want.is_width_open && dtype && is_int(*dtype))
+    right.dtype = *dtype;
+  if (want.is_sparse_dim_open && !got.sparse_dim) right.sparse_dim.reset();
+  if (got.dtype != name_of(right.dtype)) {
+    mismatch(wrong_type, "dtype", "got dtype {}, want {}", got.dtype, name_of(right.dtype));
   }
-  require_elements(want, [&](const Point& at) { return cell(got, want.dtype(), axes, at); });
+  require_elements(want, [&](const Point& at) { return cell(got, right.dtype, axes, at); });
 
-  const Type type = compare_metadata(want.type(), got);
+  const Type type = compare_metadata(right, got);
   const Dims order = axes | std::views::transform([&](const Dim& dim) { return held(dim); }) |
                      std::ranges::to<std::vector>();
   const auto element = [&](const Point& at) { return cell(got, type.dtype, order, at); };
@@ -219,28 +229,11 @@ Dims Comparer::match_axes(const Dims& want, const RawTensor& got) const {
   const auto given = got.dims | std::views::transform([&](DimId id) { return canonical(id); });
   if (!std::ranges::is_permutation(given, ids)) {
     const auto names = got.dims | std::views::transform([&](DimId id) { return name(id); });
-    mismatch(wrong_type, "dims", "got dims [{}], want {}", fmt::join(names, ", "), want);
+    mismatch(wrong_type, "dims", "got dims [{}], want [{}]", fmt::join(names, ", "), fmt::join(want, ", "));
   }
   Dims axes;
   for (const DimId id : given) axes.push_back(want[std::ranges::find(ids, id) - ids.begin()]);
   return axes;
-}
-
-void Comparer::require_extents(const Dims& axes, const RawTensor& got) const {
-  const auto fits = [&](std::size_t axis) {
-    // A library may make room for the junk in a size tensor's padding. That is only more padding.
-    std::int64_t room = axes[axis].largest();
-    if (const auto* sizes = std::get_if<RawTensor>(&reports_.at(got.dims[axis]).sizes)) {
-      if (const auto* ints = std::get_if<std::vector<std::int64_t>>(&sizes->data)) {
-        room = std::ranges::fold_left(*ints, room, std::ranges::max);
-      }
-    }
-    return got.shape[axis] >= axes[axis].largest() && got.shape[axis] <= room;
-  };
-  if (got.shape.size() == axes.size() && std::ranges::all_of(std::views::iota(0UZ, axes.size()), fits))
-    return;
-  mismatch(wrong_size, "shape", "got raw shape {} for dims {}, want {}", got.shape, axes,
-           axes | std::views::transform(&Dim::largest));
 }
 
 Type Comparer::compare_metadata(const Type& want, const RawTensor& got) const {

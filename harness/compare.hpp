@@ -60,7 +60,6 @@ class Comparer {
   [[nodiscard]] std::optional<Dim> reported(DimId id) const;
   [[nodiscard]] Held compare_tensor(const Tensor& want, const RawTensor& got) const;
   [[nodiscard]] reference::Dims match_axes(const reference::Dims& want, const RawTensor& got) const;
-  void require_extents(const reference::Dims& axes, const RawTensor& got) const;
   [[nodiscard]] reference::Type compare_metadata(const reference::Type& want, const RawTensor& got) const;
 
   const std::vector<DimReport>& reports_;

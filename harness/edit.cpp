@@ -92,7 +92,9 @@ Case with_plain_names(const Case& program) {
   const auto role = [&](const Step& step, const std::string& name, Kind kind) {
     if (kind == Kind::dim) return "d";
     if (step.op != "tensor") return "y";
-    const auto is_sized_by_it = [&](const Step& other) { return other.op == "dim" && other["size"] == named(name); };
+    const auto is_sized_by_it = [&](const Step& other) {
+      return other.op == "dim" && other["size"] == named(name);
+    };
     if (std::ranges::any_of(program.steps, is_sized_by_it)) return "sizes";
     return step["dtype"] == Term{"bool"} ? "mask" : "x";
   };

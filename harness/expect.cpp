@@ -102,8 +102,9 @@ std::vector<Step> write_expects(const Step& step, const Results& results, const 
     expect.set("x", named(name));
     expect.set("dims", names_of(order));
     expect.set("values", nest(order, [&](const Point& at) { return pinned(right, at); }));
-    if (dim == nullptr) expect.set("dtype", {std::string(name_of(right.dtype()))});
-    if (const auto& sparse = right.type().sparse_dim) expect.set("sparse_dim", named(sparse->name()));
+    if (dim == nullptr && !right.is_width_open) expect.set("dtype", {std::string(name_of(right.dtype()))});
+    if (const auto& sparse = right.type().sparse_dim; sparse && !right.is_sparse_dim_open)
+      expect.set("sparse_dim", named(sparse->name()));
     if (const auto& feature = right.type().feature_dim) expect.set("feature_dim", named(feature->name()));
     // A name that was discarded or dropped cannot be spoken of.
     if (std::ranges::all_of(expect.inputs(),

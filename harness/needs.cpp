@@ -65,7 +65,8 @@ class Explainer {
   }
 
   /// The case with a literal stored in each order, and the words for that.
-  [[nodiscard]] std::vector<std::pair<Case, std::string>> reorderings(const Case& base, std::size_t index) const {
+  [[nodiscard]] std::vector<std::pair<Case, std::string>> reorderings(const Case& base,
+                                                                      std::size_t index) const {
     const Term::List dims = base.steps[index]["dims"].items();
     std::vector<std::pair<Case, std::string>> cases;
     auto axes = std::views::iota(0UZ, dims.size()) | std::ranges::to<std::vector>();
@@ -100,7 +101,8 @@ class Explainer {
     for (const Dim& dim : value.dims()) wide = wide | dim.dependencies();
     if (wide == value.dims()) return;
 
-    const Tensor widened = tabulate(value.type().with(wide - value.dims()), [&](const Point& at) { return value[at]; });
+    const Tensor widened =
+        tabulate(value.type().with(wide - value.dims()), [&](const Point& at) { return value[at]; });
     const Case base = with_literals(program(), index, {{widened, {}, program().steps[index]["pad"]}});
     if (!refit(base)) return;
     std::string passes_when;

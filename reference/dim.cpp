@@ -26,9 +26,9 @@ struct Dim::Data {
   bool is_open = false;
 };
 
-Dim::Dim(std::int64_t size) : Dim(scalar(Number::of_int(DType::int64, size))) {
+Dim::Dim(std::int64_t size)
+    : Dim(scalar(Number::of_int(std::in_range<std::int32_t>(size) ? DType::int32 : DType::int64, size))) {
   data_->is_static = true;
-  adopt_size_dtype(DType::int32);
 }
 
 Dim::Dim(const Tensor& sizes) {
@@ -71,12 +71,6 @@ const std::string& Dim::name() const {
 
 void Dim::offer_name(const std::string& name) const {
   if (data_->name.empty()) data_->name = name;
-}
-
-void Dim::adopt_size_dtype(DType dtype) const {
-  const Tensor& sizes = data_->sizes;
-  if (dtype == sizes.dtype()) return;
-  data_->sizes = tabulate({sizes.dims(), dtype}, [&](const Point& at) { return sizes[at].to(dtype); });
 }
 
 std::size_t Point::find(const Dim& dim) const {

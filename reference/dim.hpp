@@ -46,8 +46,6 @@ class Dim {
   [[nodiscard]] const std::string& name() const;
   /// A dim keeps the first name that it gets.
   void offer_name(const std::string& name) const;
-  /// The width of computed sizes is the target's choice.
-  void adopt_size_dtype(DType dtype) const;
 
   bool operator==(const Dim&) const = default;
 

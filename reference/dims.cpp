@@ -9,6 +9,12 @@ namespace {
 
 using Arithmetic = std::int64_t (*)(std::int64_t, std::int64_t);
 
+Results size_of(const Call& call) {
+  Tensor sizes = call.dim("dim").sizes();
+  sizes.is_width_open = true;
+  return {sizes};
+}
+
 Results arithmetic(const Call& call, Arithmetic apply, bool divides) {
   require(call.is_dim(call["a"]) || call.is_dim(call["b"]), "one operand must be a dim");
   const Dim a = call.amount(call["a"]);
@@ -59,7 +65,7 @@ Dim at_largest(const Dim& dim) {
 }
 
 void define_dims(Meanings& ops) {
-  ops["size_of"] = [](const Call& call) { return Results{call.dim("dim").sizes()}; };
+  ops["size_of"] = size_of;
   for (const auto& [name, apply] : std::initializer_list<std::pair<std::string_view, Arithmetic>>{
            {"dim_add", [](auto a, auto b) { return a + b; }},
            {"dim_sub", [](auto a, auto b) { return a - b; }},

@@ -94,7 +94,8 @@ Tensor apply(const Binary& op, const Operand& left, const Operand& right, bool b
     type.sparse_dim = sparse_a ? sparse_a : sparse_b;
   }
   // A bad divisor or exponent makes the call invalid even where no element of the result comes from it.
-  for (const Number& element : elements_along(b, b.dims(), {})) op.apply(Number::unspecified(dtype), element.to(dtype));
+  for (const Number& element : elements_along(b, b.dims(), {}))
+    op.apply(Number::unspecified(dtype), element.to(dtype));
   return tabulate(type, [&](const Point& at) { return op.apply(a[at].to(dtype), b[at].to(dtype)); });
 }
 
@@ -117,6 +118,7 @@ Results where(const Call& call) {
   DType dtype = call["true_"].is<bool>() ? DType::boolean : DType::int32;
   if (call["true_"].is<double>()) dtype = DType::float32;
   if (!tensors.empty()) dtype = tensors.front().dtype();
+  require(!tensors.empty() || call["true_"].is<bool>() == call["false_"].is<bool>(), "bool meets a number");
   const Tensor yes = call.operand(call["true_"], dtype);
   const Tensor no = call.operand(call["false_"], dtype);
 

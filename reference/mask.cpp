@@ -11,8 +11,10 @@ namespace {
 Results range_over_dim(const Call& call) {
   const Dim& dim = call.dim("dim");
   const DType dtype = call.dtype("dtype", dim.sizes().dtype());
-  return {tabulate({{dim}, dtype, is_int(dtype) ? std::optional(dim) : std::nullopt},
-                   [&](const Point& at) { return Number::of_int(dtype, at[dim]); })};
+  Tensor range = tabulate({{dim}, dtype, is_int(dtype) ? std::optional(dim) : std::nullopt},
+                          [&](const Point& at) { return Number::of_int(dtype, at[dim]); });
+  range.is_width_open = !call.has("dtype");
+  return {range};
 }
 
 Results sequence_mask(const Call& call) {
@@ -93,13 +95,15 @@ Results masked_scatter(const Call& call) {
   require(contains_all(type.dims, backup.dims()), "'backup' may only have the dims {}", type.dims);
   if (call.has("backup")) type = mixture({x, backup}, type.dims);
 
-  return {tabulate(type, [&](const Point& at) {
+  Tensor result = tabulate(type, [&](const Point& at) {
     const std::vector<Point> points = selection.points(at);
     const auto found = std::ranges::find_if(points, [&](const Point& point) {
       return std::ranges::all_of(selection.dims(), [&](const Dim& dim) { return point[dim] == at[dim]; });
     });
     return found == points.end() ? backup[at] : x[at.with(packed, found - points.begin())];
-  })};
+  });
+  result.is_sparse_dim_open = call.has("backup") && is_partly_sparse({x, backup});
+  return {result};
 }
 
 }  // namespace

@@ -182,6 +182,9 @@ Number mod(const Number& a, const Number& b) { return divide_down(a, b).remainde
 
 Number pow(const Number& a, const Number& b) {
   if (is_float(a.dtype())) {
+    const bool is_root = b.real() != std::trunc(b.real());
+    if (is_root && a.real() == -std::numeric_limits<double>::infinity())
+      return Number::unspecified(a.dtype());
     const double power = std::pow(a.real(), b.real());
     const bool is_exact = std::isnan(power) || a.real() == 0;
     return is_exact && both_specified(a, b) ? Number::of_real(a.dtype(), power)

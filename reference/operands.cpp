@@ -27,4 +27,9 @@ Type mixture(const std::vector<Tensor>& operands, const Dims& dims) {
   return type;
 }
 
+bool is_partly_sparse(const std::vector<Tensor>& operands) {
+  const auto is_sparse = [](const Tensor& operand) { return operand.type().sparse_dim.has_value(); };
+  return std::ranges::any_of(operands, is_sparse) && !std::ranges::all_of(operands, is_sparse);
+}
+
 }  // namespace dimfuzz::reference

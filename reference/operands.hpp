@@ -11,4 +11,7 @@ Dims broadcast(const std::vector<Tensor>& operands, bool freely);
 /// The type, over `dims`, of a result whose elements are each taken from one of the operands.
 Type mixture(const std::vector<Tensor>& operands, const Dims& dims);
 
+/// Whether some operands are labels and others plain numbers. No op says what it makes of that.
+bool is_partly_sparse(const std::vector<Tensor>& operands);
+
 }  // namespace dimfuzz::reference

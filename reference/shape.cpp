@@ -23,7 +23,8 @@ std::int64_t repeated_index(std::string_view mode, std::int64_t index, std::int6
   std::int64_t repeated = index < 0 ? 0 : length - 1;
   if (mode == "reflect") repeated = 2 * repeated - index;
   if (mode == "circular") repeated = index < 0 ? index + length : index - length;
-  require(repeated >= 0 && repeated < length, "a sequence of length {} is too short to pad by {}", length, mode);
+  require(repeated >= 0 && repeated < length, "a sequence of length {} is too short to pad by {}", length,
+          mode);
   return repeated;
 }
 
@@ -35,7 +36,9 @@ struct PaddedAxis {
 
   [[nodiscard]] std::int64_t left(const Point& row) const { return pieces[0].size(row); }
   [[nodiscard]] std::int64_t length(const Point& row) const { return pieces[1].size(row); }
-  [[nodiscard]] std::int64_t right(const Point& row) const { return pieces.size() > 2 ? pieces[2].size(row) : 0; }
+  [[nodiscard]] std::int64_t right(const Point& row) const {
+    return pieces.size() > 2 ? pieces[2].size(row) : 0;
+  }
 };
 
 PaddedAxis padded_axis(const Call& call, const Dim& axis, const Term::List& amounts, const Dims& rows) {
@@ -69,6 +72,7 @@ Results pad(const Call& call) {
     padded.push_back(padded_axis(call, axes[i], padding[i].items(), rows.dims));
     if (!given_dims.empty()) require_same_sizes(given_dims[i], padded[i].out);
     outs.push_back(padded[i].out = given_dims.empty() ? padded[i].out : given_dims[i]);
+    require(!contains(axes - Dims{axes[i]}, outs[i]), "out dim {} is another of the axes", outs[i]);
   }
   Type type = rows.with(outs);
   if (call.is_tensor(call["value"])) type.feature_dim.reset();
@@ -116,17 +120,17 @@ Results concat(const Call& call) {
   const Dims pieces = lay_out(axes, call.flag("handle_dynamic_dims", true));
   const Dim out = call.out_dim(sum_of(pieces));
   const Type type = sources.size() == 1 ? sources[0].type().without(axes) : mixture(sources, rows);
-  return {tabulate(type.with({out}),
-                   [&](const Point& at) {
-                     const Point row = at.only(rows);
-                     std::int64_t index = at[out];
-                     for (const auto& [source, axis, piece] : std::views::zip(sources, axes, pieces)) {
-                       if (index < piece.size(row)) return source[row.with(axis, index)];
-                       index -= piece.size(row);
-                     }
-                     return Number::unspecified(type.dtype);
-                   }),
-          out};
+  Tensor result = tabulate(type.with({out}), [&](const Point& at) {
+    const Point row = at.only(rows);
+    std::int64_t index = at[out];
+    for (const auto& [source, axis, piece] : std::views::zip(sources, axes, pieces)) {
+      if (index < piece.size(row)) return source[row.with(axis, index)];
+      index -= piece.size(row);
+    }
+    return Number::unspecified(type.dtype);
+  });
+  result.is_sparse_dim_open = is_partly_sparse(sources);
+  return {result, out};
 }
 
 Results merge_dims(const Call& call) {

@@ -44,6 +44,10 @@ class Tensor {
   std::function<bool(const Point&, const Number& got)> is_also_right;
   /// Where an op promises something of its padding: the element in a cell outside the sequences.
   ElementAt padding;
+  /// The target may use either int dtype: how wide it keeps a dim's sizes is its own choice.
+  bool is_width_open = false;
+  /// The target may drop the `sparse_dim`.
+  bool is_sparse_dim_open = false;
 
  private:
   friend Tensor tabulate(Type type, const ElementAt& element);

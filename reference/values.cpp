@@ -32,7 +32,8 @@ Tensor from_values(const Type& type, const Term& values) {
   volume(type.dims);  // refuses too many dims before a point has to hold them
   for (auto outer = type.dims.begin(); outer != type.dims.end(); ++outer) {
     for (const Dim& inner : std::span(outer, type.dims.end())) {
-      require(!contains(outer->dependencies(), inner), "dim {} must come after {}, which it depends on", *outer, inner);
+      require(!contains(outer->dependencies(), inner), "dim {} must come after {}, which it depends on",
+              *outer, inner);
     }
   }
   require_nesting(type.dims, values, {});

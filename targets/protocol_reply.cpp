@@ -67,6 +67,7 @@ Json outcome_json(const Outcome& outcome) {
 Json dim_json(const DimReport& dim) {
   Json json = Json::object();
   if (dim.equals) json["equals"] = *dim.equals;
+  if (dim.largest) json["largest"] = *dim.largest;
   if (const auto* size = std::get_if<std::int64_t>(&dim.sizes)) json["sizes"] = *size;
   if (const auto* sizes = std::get_if<RawTensor>(&dim.sizes)) json["sizes"] = tensor_json(*sizes);
   if (const auto* error = std::get_if<Exception>(&dim.sizes)) json["sizes"] = exception_json(*error);
@@ -135,6 +136,7 @@ class TraceReader {
         throw Fault(fmt::format("dim {} equals dim {}, which is not earlier", trace.dims.size(), *equals));
       }
       trace.dims.emplace_back(equals, sizes(given(json, "sizes")));
+      if (const Json* largest = given(json, "largest")) trace.dims.back().largest = int_from(*largest);
     }
     return trace;
   }

@@ -41,6 +41,8 @@ struct DimReport {
   std::optional<DimId> equals;
   /// A static size, a size tensor, the exception that asking for them raised, or nothing if never asked.
   std::variant<std::monostate, std::int64_t, RawTensor, Exception> sizes;
+  /// The extent that the library gives this dim in a tensor, if it was asked.
+  std::optional<std::int64_t> largest;
 };
 
 /// A step that ran. A result is empty when it was not observed.

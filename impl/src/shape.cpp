@@ -70,7 +70,8 @@ PadLengths pad_lengths(const Tensor& source, const Dim& axis, const Padding& pad
   const std::string name = axis.name() + ":padded";
   if (!options.handle_dynamic_dims && (left.varies() || (axis.is_ragged() && has_right))) {
     const Ints longest = Ints::lengths(axis, {});
-    return {left.largest(), longest, right.largest(), (left.largest() + longest + right.largest()).to_dim(name)};
+    return {left.largest(), longest, right.largest(),
+            (left.largest() + longest + right.largest()).to_dim(name)};
   }
   return {left, middle, right, (left + Ints::of(axis) + right).to_dim(name)};
 }
@@ -83,7 +84,8 @@ TensorAndDim pad_with_value(const Tensor& source, const Dim& axis, const PadLeng
     shape[source.axis_of(axis)] = amount.largest().value();
     return Piece{fill.expand(shape), amount};
   };
-  return join(source, axis, {filled(lengths.left), {source.raw(), lengths.middle}, filled(lengths.right)}, lengths.padded);
+  return join(source, axis, {filled(lengths.left), {source.raw(), lengths.middle}, filled(lengths.right)},
+              lengths.padded);
 }
 
 /// How many elements of its own a sequence needs to be padded by `amount`.

@@ -125,7 +125,7 @@ class Run {
   DimId id_of(const dimtag::Dim& dim) {
     const auto known = std::ranges::find_if(dims_, [&](const auto& weak) { return weak.refers_to(dim); });
     if (known != dims_.end()) return known - dims_.begin();
-    DimReport report;
+    DimReport report{.largest = dim.max_size()};
     if (dim.is_static()) {
       report.sizes = dim.max_size();
     } else {

@@ -77,9 +77,10 @@ class Returnn(Adapter):
 
     def force_sizes(self, dim: Any) -> Any:
         dim.complete_dyn_size()
-        if self.known_sizes(dim) is None:
-            dim.get_dim_value()  # says in RETURNN's own words why there are none
         return self.known_sizes(dim)
+
+    def largest(self, dim: Any) -> int:
+        return int(dim.get_dim_value())
 
     def reset(self) -> None:
         for cache in self._caches:

@@ -14,6 +14,9 @@ REFUSALS = (
     Refusal("pad", "NotImplementedError", "with dynamic dims", "pad of a ragged dim, not in constant mode"),
     Refusal("pad", "AssertionError", "not implemented otherwise", "pad of several axes with a tensor value"),
     Refusal("concat", "AssertionError", "is not static, not yet", "concat after a ragged dim"),
+    Refusal("", "TypeError", "dimOrder is not supported for scalar", "dim_order with a number as operand"),
+    Refusal("sequence_mask", "AssertionError", "len(dims) > 0", "sequence_mask of no dims"),
+    Refusal("merge_dims", "AssertionError", "assert dims", "merge_dims of no dims"),
 )
 
 

@@ -75,5 +75,9 @@ class Adapter(ABC):
         """Has the library compute lazy sizes, and returns them."""
         return self.known_sizes(dim)
 
+    def largest(self, dim: Any) -> int | None:
+        """The extent that the library gives the dim in a tensor, if it can be asked for that."""
+        return None
+
     def reset(self) -> None:  # noqa: B027 (a library without caches has nothing to do)
         """Makes the library forget the cases so far."""

@@ -26,6 +26,7 @@ class Observer:
         self._references: list[weakref.ref[Any]] = []
         # By address, since dims that the library calls equal get numbers of their own.
         self._numbers: dict[int, int] = {}
+        self._forced: set[int] = set()
 
     def describe(self, value: Any) -> Json:
         if self._adapter.is_dim(value):
@@ -89,10 +90,14 @@ class Observer:
 
     def _force(self, number: int) -> None:
         report, dim = self.dims[number], self._references[number]()
-        if "sizes" in report or dim is None:
+        if number in self._forced or dim is None:
             return
+        self._forced.add(number)
         try:
-            self._record_sizes(report, self._adapter.force_sizes(dim))
+            if "sizes" not in report:
+                self._record_sizes(report, self._adapter.force_sizes(dim))
+            if (largest := self._adapter.largest(dim)) is not None:
+                report["largest"] = largest
         except Exception as error:
             report["sizes"] = describe_exception(error, self._adapter.package, "")
 
