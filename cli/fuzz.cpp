@@ -85,6 +85,7 @@ std::set<std::string> known_signatures(const std::filesystem::path& folder, cons
 }
 
 Campaign plan(const TargetOptions& target, const FuzzOptions& options) {
+  if (options.seconds && !(*options.seconds > 0)) throw BadInput("--time takes a number of seconds above 0");
   Campaign campaign{.source{.engine = options.engine == "random" ? Engine::random : Engine::libfuzzer,
                             .seed = options.seed.value_or(std::random_device()()),
                             .ops = ops_named(options.ops)},

@@ -15,8 +15,7 @@ namespace {
 constexpr std::int64_t max_jobs = 1024;
 
 void add_fuzz_options(CLI::App& command, FuzzOptions& options) {
-  command.add_option("--time", options.seconds, "Seconds to run (30 unless --cases is given)")
-      ->check(CLI::Range(0.001, 1e9).description(""));
+  command.add_option("--time", options.seconds, "Seconds to run (30 unless --cases is given)");
   command.add_option("--cases", options.cases, "Stop after this many cases")
       ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""));
   command.add_option("--seed", options.seed, "With --cases, makes a run repeatable (random by default)");

@@ -16,3 +16,5 @@ dimfuzz_library(campaign
   SOURCES campaign.cpp explore.cpp libfuzzer.cpp scout.cpp triage.cpp
   USES dimfuzz_generator
   PRIVATE dimfuzz_targets nlohmann_json::nlohmann_json ${LIBFUZZER})
+
+dimfuzz_test(fuzz SOURCES campaign_test.cpp generate_test.cpp USES dimfuzz_campaign dimfuzz_impl_target)

@@ -4,3 +4,5 @@ dimfuzz_library(harness
           finding.cpp store.cpp
   USES dimfuzz_reference
   PRIVATE nlohmann_json::nlohmann_json)
+
+dimfuzz_test(harness SOURCES check_test.cpp finding_test.cpp USES dimfuzz_harness dimfuzz_impl_target)

@@ -13,11 +13,11 @@
 namespace dimfuzz {
 namespace {
 
-std::optional<Specimen> reproduce(Target& target, Trials& trials, const Case& program,
-                                  Observe observe = Observe::every_step) {
+std::optional<Specimen> in_fresh_process(Target& target, const Symptom& symptom, const Case& program,
+                                         Observe observe = Observe::every_step) {
   std::optional<ValidCase> valid = refit(program);
-  target.restart();
-  return valid ? trials.run(*std::move(valid), observe) : std::nullopt;
+  if (!valid) return std::nullopt;
+  return Trials(target, symptom, /*is_isolated=*/true).run(*std::move(valid), observe);
 }
 
 /// Names the failing step's discarded results, so that an `expect` can speak of them.
@@ -38,6 +38,20 @@ Case with_expects(const Specimen& specimen) {
   program.steps.insert_range(program.steps.begin() + failing + 1,
                              write_expects(program.steps[failing], specimen.results[failing], scope));
   return program;
+}
+
+Finding shrink_and_explain(Target& target, Specimen specimen, bool keeps_names, bool is_isolated) {
+  const Symptom symptom = specimen.failure.symptom;
+  Trials trials(target, symptom, is_isolated);
+  specimen = shrink(trials, std::move(specimen));
+  Case tidy = with_named_results(specimen.program, specimen.failure.step);
+  if (!keeps_names) tidy = with_plain_names(tidy);
+  // A name can matter to a library, so this is a trial like any other.
+  if (tidy != specimen.program) specimen = trials.run(refit(tidy).value()).value_or(specimen);
+
+  Finding finding{with_expects(specimen), specimen.failure, find_needs(trials, specimen)};
+  finding.is_flaky = !in_fresh_process(target, symptom, specimen.program, Observe::at_the_end);
+  return finding;
 }
 
 /// An unmet `expect` fails whatever the values are, so only the steps that it does not need can go.
@@ -73,24 +87,18 @@ bool Finding::is_minor() const {
 Finding investigate(Target& target, const Case& program, const Failure& failure,
                     const std::optional<Origin>& origin) {
   if (failure.symptom.site == expect_site) return unmet_expectation(program, failure);
-  Trials trials(target, failure.symptom);
   const Case bare = without_steps(program, [&](std::size_t i) { return program.steps[i].op == "expect"; });
-  std::optional<Specimen> specimen = reproduce(target, trials, bare);
+  std::optional<Specimen> specimen = in_fresh_process(target, failure.symptom, bare);
   if (!specimen && origin) {
     std::vector<Case> history = origin->earlier();
     history.push_back(bare);
-    specimen = reproduce(target, trials, joined(history));
+    specimen = in_fresh_process(target, failure.symptom, joined(history));
   }
   if (!specimen) return {.program = program, .failure = failure, .is_flaky = true};
 
-  specimen = shrink(trials, *std::move(specimen));
-  Case tidy = with_named_results(specimen->program, specimen->failure.step);
-  if (origin) tidy = with_plain_names(tidy);
-  if (std::optional<ValidCase> valid = refit(tidy); valid && tidy != specimen->program) {
-    specimen = trials.run(*std::move(valid)).value_or(*specimen);
-  }
-  Finding finding{with_expects(*specimen), specimen->failure, find_needs(trials, *specimen)};
-  finding.is_flaky = !reproduce(target, trials, specimen->program, Observe::at_the_end);
+  Finding finding = shrink_and_explain(target, *specimen, !origin, /*is_isolated=*/false);
+  // The trials may have leant on what their forerunners left behind in the process.
+  if (finding.is_flaky) finding = shrink_and_explain(target, *specimen, !origin, /*is_isolated=*/true);
   return finding;
 }
 

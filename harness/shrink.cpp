@@ -16,6 +16,7 @@ namespace {
 using namespace reference;
 
 constexpr std::int64_t budget = 4000;
+constexpr std::int64_t cost_of_restart = 20;
 constexpr std::int64_t cost_of_crash = 40;
 constexpr std::int64_t cost_of_timeout = 500;
 
@@ -130,8 +131,9 @@ class Shrinker {
 }  // namespace
 
 std::optional<Specimen> Trials::run(ValidCase valid, Observe observe) {
+  if (is_isolated_) target_.restart();
   Verdict verdict = examine(target_, valid.program, observe);
-  ++cost_;
+  cost_ += is_isolated_ ? cost_of_restart : 1;
   for (const Failure& failure : verdict.failures) {
     if (failure.symptom.kind == FailureKind::crashed) cost_ += cost_of_crash;
     if (failure.symptom.kind == FailureKind::timeout) cost_ += cost_of_timeout;

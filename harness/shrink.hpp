@@ -10,7 +10,9 @@ namespace dimfuzz {
 /// outcome does not depend on the machine.
 class Trials {
  public:
-  Trials(Target& target, Symptom symptom) : target_(target), symptom_(std::move(symptom)) {}
+  /// `is_isolated` gives each run a fresh process, which is slow.
+  Trials(Target& target, Symptom symptom, bool is_isolated)
+      : target_(target), symptom_(std::move(symptom)), is_isolated_(is_isolated) {}
 
   /// The case with its failure, if it shows the symptom.
   std::optional<Specimen> run(ValidCase valid, Observe observe = Observe::every_step);
@@ -19,6 +21,7 @@ class Trials {
  private:
   Target& target_;
   Symptom symptom_;
+  bool is_isolated_;
   std::int64_t cost_ = 0;
 };
 

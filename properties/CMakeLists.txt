@@ -1,1 +1,5 @@
+# RapidCheck's headers use std::aligned_storage.
+add_compile_options(-Wno-deprecated-declarations)
+
 dimfuzz_test(cache SOURCES cache_test.cpp USES dimtag rapidcheck rapidcheck_gtest)
+dimfuzz_test(laws SOURCES laws_test.cpp USES dimfuzz_generator dimfuzz_impl_target rapidcheck rapidcheck_gtest)

@@ -1,0 +1,187 @@
+"""Runs the command as its users do. ci/test names the binary in $DIMFUZZ."""
+
+import json
+import os
+import pty
+import re
+import shlex
+import signal
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+DIMFUZZ = os.environ["DIMFUZZ"]
+CORPUS = Path(__file__).parent.parent / "corpus"
+BUGGY = "returnn@1.20250119.205709"
+
+SUM = """batch = dim(2)
+x = tensor([batch], "float32", [1, 2])
+unrelated = neg(x)
+y = reduce_sum(x, axis=batch)
+expect(y, [], {})
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("good.case").write_text(SUM.format(3))
+    Path("wrong.case").write_text(SUM.format(4))
+
+
+def dimfuzz(*arguments, status):
+    done = subprocess.run([DIMFUZZ, *map(str, arguments)], capture_output=True, text=True, timeout=600)
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def replay(*arguments, status):
+    return [
+        json.loads(line)
+        for line in dimfuzz("replay", "--json", *arguments, status=status).stdout.splitlines()
+    ]
+
+
+def summary(folder):
+    return json.loads(Path(folder, "summary.json").read_text())
+
+
+def test_replay_gives_a_verdict_for_each_case():
+    Path("idle.case").write_text("a = dim(1)")
+    good, idle, wrong = replay(".", status=1)
+    assert good == {"file": "./good.case", "verdict": "pass"}
+    assert idle["verdict"] == "skip"
+    assert (wrong["verdict"], wrong["op"], wrong["kind"]) == ("fail", "reduce_sum", "wrong-value")
+    assert "nothing was compared" in dimfuzz("replay", "idle.case", status=3).stderr
+
+
+def test_a_bad_file_does_not_stop_the_rest():
+    Path("bad.case").write_text("a = dim(1)\nb = dim_ad(a, 1)\n")
+    done = dimfuzz("replay", "bad.case", "absent.case", "good.case", status=2)
+    assert "bad.case:2:5: unknown op 'dim_ad'; did you mean 'dim_add'?" in done.stderr
+    assert "absent.case: no such file" in done.stderr
+    assert done.stdout.startswith("1 passed, 0 failed, 0 skipped, 2 not read")
+
+
+def test_a_file_from_another_editor_gives_the_same_result():
+    Path("good.case").write_bytes(
+        b"\xef\xbb\xbf# gr\xc3\xbcn\r\n" + SUM.format("3.").strip().replace("\n", "\r\n\t").encode()
+    )
+    assert replay("good.case", status=0)[0]["verdict"] == "pass"
+
+
+def test_a_file_name_stays_text():
+    name = 'it\'s <a> $(touch x) & "b".case'
+    Path("wrong.case").rename(name)
+    command = re.search("replay: (.*)", dimfuzz("replay", name, "--junit", "r.xml", status=1).stdout)[1]
+    assert shlex.split(command)[1:] == ["replay", name]
+    case = ElementTree.parse("r.xml").find("testcase")
+    assert case.get("name") == name
+    assert "it is 3, not 4" in case.find("failure").get("message")
+
+
+def test_minimize_prints_a_case_that_still_fails():
+    shrunk = dimfuzz("minimize", "wrong.case", status=1).stdout
+    assert "unrelated" not in shrunk
+    Path("shrunk.case").write_text(shrunk)
+    assert replay("shrunk.case", status=1)[0]["signature"] == replay("wrong.case", status=1)[0]["signature"]
+    assert dimfuzz("minimize", "good.case", status=0).stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "fuzz"),
+        (["fuzz", "--ops", "add,slise"], "did you mean 'slice'?"),
+        (["fuzz", "--ops", "tensor"], "not an op"),
+        (["fuzz", "--target", "imp"], "did you mean 'impl'?"),
+        (["fuzz", "--time", "-1"], "--time"),
+        (["fuzz", "--time", "nan"], "--time"),
+        (["fuzz", "--seed", "-1"], "--seed"),
+        (["fuzz", "--jobs", "0"], "--jobs"),
+        (["fuzz", "--shard", "5/4"], "--shard takes I/N"),
+        (["fuzz", "--target", "returnn", "--engine", "libfuzzer"], "coverage of impl"),
+        (["fuzz", "--out", "good.case"], "cannot use the folder"),
+        (["fuzz", "--known", "absent"], "no such file"),
+        (["replay", "empty"], "no .case file"),
+        (["minimize", "empty"], "one case file"),
+    ],
+)
+def test_bad_usage_names_its_cause(arguments, cause):
+    Path("empty").mkdir()
+    assert cause in dimfuzz(*arguments, status=2).stderr
+
+
+def test_a_target_that_cannot_start():
+    assert "no-python" in dimfuzz("fuzz", "--target", "returnn", "--python", "no-python", status=3).stderr
+
+
+def test_ops_lists_what_the_target_has():
+    def supported(*arguments):
+        lines = dimfuzz("ops", "--json", *arguments, status=0).stdout.splitlines()
+        return {op["op"]: op["supported"] for op in map(json.loads, lines)}
+
+    assert all(supported().values())
+    assert [op for op, has in supported("--target", BUGGY).items() if not has] == ["replace_dim_v2"]
+    assert "softmax(a, *, axis, use_mask=True)" in dimfuzz("ops", status=0).stdout
+
+
+@pytest.mark.parametrize("engine", ["random", "libfuzzer"])
+def test_a_seed_and_a_count_repeat_a_run(engine):
+    def run(seed):
+        done = dimfuzz("fuzz", "--engine", engine, "--cases", 500, "--seed", seed, "--jobs", 2, status=0)
+        assert "No findings. To try next" in done.stdout
+        return summary(f"dimfuzz-out/seed-{seed}") | {"seconds": None, "seed": None}
+
+    first = run(1)
+    assert (first["format"], first["target"], first["cases"], first["findings"]) == (1, "impl", 500, [])
+    assert first["steps_checked"] > 0
+    assert run(1) == first
+    assert run(2) != first
+
+
+def test_a_terminal_gets_a_progress_line_and_ctrl_c_a_summary():
+    ours, theirs = pty.openpty()
+    with subprocess.Popen(
+        [DIMFUZZ, "fuzz", "--time", "600", "--out", "out"], stdout=theirs, stderr=theirs
+    ) as run:
+        os.close(theirs)
+        shown = b""
+        while not re.search(rb"\r\d+ s .* checked", shown):
+            shown += os.read(ours, 1000)
+        run.send_signal(signal.SIGINT)
+        assert run.wait(60) == 0
+    os.close(ours)
+    assert summary("out")["cases"] > 0
+
+
+def test_fuzzing_a_release_gives_findings_that_replay():
+    arguments = ["fuzz", "--target", BUGGY, "--ops", "masked_scatter", "--cases", 200, "--seed", 1]
+    dimfuzz(*arguments, "--out", "out", status=1)
+    findings = summary("out")["findings"]
+    assert "masked_scatter: wrong-value: backup, order" in [finding["signature"] for finding in findings]
+    assert {"id", "op", "kind", "signature", "needs", "first_seen_seconds", "case"} <= findings[0].keys()
+
+    files = [Path("out", finding["case"]) for finding in findings]
+    replayed = replay("--target", BUGGY, *files, status=1)
+    assert [each["signature"] for each in replayed] == [finding["signature"] for finding in findings]
+    assert all(each["verdict"] != "fail" for each in replay(*files, status=0))
+    assert "known finding" in dimfuzz(*arguments, "--known", "out", "--jobs", 2, status=0).stdout
+
+
+def headers():
+    """For each target, the corpus cases that say how they fare on it."""
+    verdicts = {}
+    for file in sorted(CORPUS.rglob("*.case")):
+        for verb, target in re.findall(r"^# (fails|passes) on: (\S+)$", file.read_text(), re.MULTILINE):
+            verdicts.setdefault(target, {})[str(file)] = "fail" if verb == "fails" else "pass"
+    return verdicts
+
+
+@pytest.mark.parametrize("target", headers())
+def test_corpus_cases_fare_as_their_headers_say(target):
+    wanted = headers()[target]
+    replayed = replay("--target", target, *wanted, status=int("fail" in wanted.values()))
+    assert {each["file"]: each["verdict"] for each in replayed} == wanted

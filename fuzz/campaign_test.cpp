@@ -1,0 +1,124 @@
+#include "fuzz/campaign.hpp"
+
+#include <gtest/gtest.h>
+
+#include <mutex>
+#include <ranges>
+
+#include "fuzz/triage.hpp"
+#include "harness/faulty_target.hpp"
+#include "lang/parse.hpp"
+
+namespace dimfuzz {
+namespace {
+
+class Campaigns : public testing::Test {
+ protected:
+  void TearDown() override { std::filesystem::remove_all(folder); }
+
+  /// The text of each finding.
+  std::vector<std::string> findings() {
+    Store store(folder);
+    progress = run(campaign, store).progress;
+    std::vector<std::string> texts;
+    for (const StoredFinding& finding : store.ranked()) {
+      EXPECT_EQ(parse_file(finding.file), finding.program);
+      texts.push_back(print(finding));
+    }
+    return texts;
+  }
+
+  void plant(const std::function<void(FaultyTarget&)>& fault) {
+    campaign.start_target = [fault] {
+      static std::mutex setting_up_aten;
+      const std::scoped_lock lock(setting_up_aten);
+      auto target = std::make_unique<FaultyTarget>();
+      fault(*target);
+      return target;
+    };
+  }
+
+  std::filesystem::path folder = testing::TempDir() + fmt::format("dimfuzz-campaign-{}", getpid());
+  Campaign campaign{.source{.seed = 1, .ops = ops_named({"reduce_sum", "neg", "slice"})}, .cases = 200};
+  Progress progress;
+};
+
+TEST_F(Campaigns, FindTheSameWithAnyNumberOfJobs) {
+  plant([](FaultyTarget& target) { target.skip_mask_in("reduce_sum"); });
+  const std::vector<std::string> alone = findings();
+  ASSERT_FALSE(alone.empty());
+  for (const std::string& text : alone) EXPECT_TRUE(text.starts_with("# reduce_sum: wrong-value")) << text;
+  campaign.jobs = 3;
+  EXPECT_EQ(findings(), alone);
+  EXPECT_EQ(progress.cases, 200);
+}
+
+TEST_F(Campaigns, FindASmallErrorAmongAllOps) {
+  plant([](FaultyTarget& target) {
+    target.tamper_with("softmax", [](RawTensor& y) {
+      for (double& element : std::get<std::vector<double>>(y.data)) element *= 1 + 1e-4;
+    });
+  });
+  campaign.source.ops = ops_named();
+  const std::vector<std::string> found = findings();
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_TRUE(found[0].starts_with("# softmax: wrong-value\n"));
+}
+
+TEST_F(Campaigns, LeaveOutKnownSignatures) {
+  plant([](FaultyTarget& target) { target.answer("neg", Exception{"Oops", "f"}); });
+  EXPECT_EQ(findings().size(), 1);
+  campaign.known = {"neg: raised: Oops in f"};
+  EXPECT_TRUE(findings().empty());
+  EXPECT_EQ(progress.known, campaign.known);
+}
+
+TEST_F(Campaigns, SplitASeedIntoShards) {
+  plant([](FaultyTarget&) {});
+  campaign.cases = 128;
+  findings();
+  const std::int64_t whole = progress.tally.elements;
+  campaign.cases = 64;
+  campaign.shards = 2;
+  std::int64_t parts = 0;
+  for (campaign.shard = 0; campaign.shard < 2; ++campaign.shard) {
+    findings();
+    parts += progress.tally.elements;
+  }
+  EXPECT_EQ(parts, whole);
+}
+
+TEST_F(Campaigns, BlameAScoutsDeathOnTheCaseThatDoesItAgain) {
+  campaign.scout_command = {"sh", "-c", "echo the last words >&2; exit 1"};
+  plant([](FaultyTarget& target) { target.answer("neg", Died{false, "SIGSEGV"}); });
+  const std::vector<std::string> found = findings();
+  ASSERT_FALSE(found.empty());
+  for (const std::string& text : found) EXPECT_TRUE(text.starts_with("# neg: crashed")) << text;
+  EXPECT_EQ(progress.cases, 200);
+
+  campaign.cases = 3;
+  plant([](FaultyTarget&) {});
+  EXPECT_TRUE(findings().at(0).starts_with("# unknown: crashed (flaky)"));
+}
+
+TEST(Triage, BacksOffFromACommonFailureInTheOrderOfTheCases) {
+  const auto sightings = [](std::int64_t first, FailureKind kind) {
+    std::vector<Sighting> batch;
+    for (const std::int64_t number : std::views::iota(first, first + 5)) {
+      batch.push_back({number, parse("a = dim(1)"), {0, {"dim", kind}}});
+    }
+    return batch;
+  };
+  Triage triage;
+  triage.submit(1, sightings(6, FailureKind::wrong_size), 0);
+  EXPECT_FALSE(triage.take());
+  triage.submit(0, sightings(1, FailureKind::wrong_size), 0);
+  triage.submit(3, sightings(21, FailureKind::raised), 0);
+  triage.close();
+  std::vector<std::int64_t> chosen;
+  while (const std::optional<Lead> lead = triage.take()) chosen.push_back(lead->sighting.number);
+  EXPECT_EQ(chosen, (std::vector<std::int64_t>{1, 2, 4, 8, 21}));
+}
+
+}  // namespace
+}  // namespace dimfuzz

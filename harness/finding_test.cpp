@@ -1,0 +1,146 @@
+#include "harness/finding.hpp"
+
+#include <gtest/gtest.h>
+
+#include "harness/check.hpp"
+#include "harness/faulty_target.hpp"
+#include "lang/parse.hpp"
+#include "lang/print.hpp"
+
+namespace dimfuzz {
+namespace {
+
+const Case cluttered = parse(R"(
+batch = dim(3, name="b")
+feat = dim(2)
+lens = tensor([batch], "int64", [2, 4, 0])
+time = dim(lens)
+raw = tensor([batch, time, feat], "float64", [[[1.5, 2], [3, 4]], [[5, 6], [7, 8], [9, 1], [2, 3]], []],
+             order=[feat, time, batch], strides="gapped", feature_dim=feat)
+unused = neg(raw)
+x = add(raw, 7)
+y = reduce_sum(x, axis=[time])
+z = mul(y, y)
+expect(y, [batch, feat], [[18.5, 20], [51, 46], [0, 0]])
+)");
+
+class Investigate : public testing::Test {
+ protected:
+  Finding finding(const Case& program, const std::optional<Origin>& origin = std::nullopt) {
+    return investigate(target, program, examine(target, program).failures.at(0), origin);
+  }
+
+  FaultyTarget target;
+};
+
+TEST_F(Investigate, ShrinksToTheFewLinesThatShowTheFault) {
+  target.skip_mask_in("reduce_sum");
+  const Finding found = finding(cluttered);
+  EXPECT_EQ(print(found.program), R"(format(1)
+batch = dim(2)
+lens = tensor([batch], "int32", [1, 2])
+time = dim(lens)
+x = tensor([batch, time], "float32", [[0], [0, 0]], pad=1)
+y = reduce_sum(x, axis=time)
+expect(y, [batch], [0, 0], dtype="float32")
+)");
+  EXPECT_EQ(found.signature(), "reduce_sum: wrong-value: batched, padding, ragged");
+  EXPECT_FALSE(found.is_flaky);
+  EXPECT_FALSE(found.is_minor());
+  EXPECT_EQ(finding(found.program).signature(), found.signature());
+  EXPECT_TRUE(examine(*target.impl, found.program).failures.empty());
+}
+
+TEST_F(Investigate, DescribesTheFailureWithItsLine) {
+  target.skip_mask_in("reduce_sum");
+  Finding found = finding(cluttered, Origin{});
+  found.program = parse(print(found.program));
+  EXPECT_EQ(describe(found, {"lib", "1.0"}), R"(wrong-value in reduce_sum on lib 1.0
+
+  6 | y1 = reduce_sum(x1, axis=d2)
+
+  at d1=0: got 1, want 0   (1 of 2 elements differ)
+  needs: batched (passes when d1 has one entry less)
+  needs: padding (passes when x1 is padded with 0)
+  needs: ragged (passes when d2 is static)
+)");
+}
+
+TEST_F(Investigate, FindsThatAFaultNeedsAnOrderHoweverItIsWritten) {
+  // Takes the last axis in storage for the one that was asked for.
+  std::map<std::string, Term> last_axes;
+  target.rewrite = [&](Step& step) {
+    if (step.op == "tensor" && !step["dims"].items().empty()) {
+      last_axes[step.results[0]] = step[step.find("order") != nullptr ? "order" : "dims"].items().back();
+    }
+    if (step.op == "softmax") step.set("axis", last_axes.at(step["a"].as<Name>().text));
+  };
+  const std::string dims = "a = dim(2)\nb = dim(3)\nx = tensor([a, b], 'float32', [[1, 2, 3], [4, 5, 7]]";
+  EXPECT_EQ(finding(parse(dims + ")\ny = softmax(x, axis=a)")).signature(), "softmax: wrong-value: order");
+  EXPECT_EQ(finding(parse(dims + ", order=[b, a])\ny = softmax(x, axis=b)")).signature(),
+            "softmax: wrong-value: order");
+}
+
+TEST_F(Investigate, RanksAFaultThatNeedsNanInThePaddingLast) {
+  bool has_nan = false;
+  target.rewrite = [&](Step& step) {
+    if (step.op == "tensor") has_nan = print(step).contains("pad=nan");
+    if (step.op == "reduce_sum" && has_nan) step.set("use_mask", {false});
+  };
+  Case program = cluttered;
+  program.steps[4].set("pad", {std::nan("")});
+  const Finding found = finding(program);
+  EXPECT_EQ(found.signature(), "reduce_sum: wrong-value: batched, nonfinite-padding, ragged");
+  EXPECT_TRUE(found.is_minor());
+}
+
+TEST_F(Investigate, SignsAnExceptionWithItsSite) {
+  target.answer("neg", Exception{"KeyError", "Cache.get", "gone"},
+                [](const Case& program) { return print(program).contains("drop("); });
+  const Finding found =
+      finding(parse("a = dim(3)\nb = dim(2)\nx = tensor([b], 'int32', [5, 6])\ndrop(a)\nneg(x)"));
+  EXPECT_EQ(found.signature(), "neg: raised: KeyError in Cache.get");
+  ASSERT_EQ(found.needs.size(), 1);
+  EXPECT_EQ(found.needs[0].name, "dead-dim");
+  EXPECT_EQ(found.program.steps.back().op, "expect");
+}
+
+TEST_F(Investigate, LeavesTiesOpenInWhatItExpects) {
+  target.answer("reduce_argmax", Exception{"Oops"},
+                [](const Case& program) { return print(program).contains("dim(2)"); });
+  const Finding found =
+      finding(parse("a = dim(2)\nx = tensor([a], 'float32', [1, 2])\ny = reduce_argmax(x, axis=a)"));
+  EXPECT_EQ(print(found.program.steps.back()), R"(expect(y, [], _, dtype="int64", sparse_dim=a))");
+}
+
+TEST_F(Investigate, JoinsAFailureWithTheEarlierCaseThatItNeeds) {
+  bool is_poisoned = false;
+  target.on_restart = [&] { is_poisoned = false; };
+  target.tamper = [&](const Case& program, std::size_t index, Trace& trace) {
+    if (program.steps[index].op == "dim_mul") is_poisoned = true;
+    if (program.steps[index].op == "dim_add" && is_poisoned) trace.steps[index] = Exception{"Stale"};
+  };
+  const std::vector earlier{parse("a = dim(2)\nb = dim_mul(a, 2)"), parse("a = dim(2)\nb = dim_sub(a, 1)")};
+  const Case program = parse("a = dim(2)\nb = dim_add(a, 1)");
+
+  examine(target, earlier[0]);
+  const Finding joined = finding(program, Origin{[&] { return earlier; }});
+  EXPECT_FALSE(joined.is_flaky) << print(joined.program);
+  EXPECT_TRUE(print(joined.program).contains("dim_mul"));
+  EXPECT_FALSE(print(joined.program).contains("dim_sub"));
+
+  examine(target, earlier[0]);
+  const Finding alone = finding(program);
+  EXPECT_TRUE(alone.is_flaky);
+  EXPECT_EQ(alone.program, program);
+}
+
+TEST_F(Investigate, GivesUpEarlyOnAHang) {
+  int hangs = 0;
+  target.answer("reduce_sum", Died{true, "10 s"}, [&](const Case&) { return ++hangs > 0; });
+  EXPECT_EQ(finding(cluttered).failure.symptom.kind, FailureKind::timeout);
+  EXPECT_LT(hangs, 15);
+}
+
+}  // namespace
+}  // namespace dimfuzz
