@@ -131,7 +131,7 @@ def test_at_the_end_sees_only_what_is_left(adapter):
         [],
         [{"dim": 1}],
     ]
-    assert trace["dims"] == [{"sizes": 2}, {"sizes": 3}]
+    assert trace["dims"] == [{"sizes": 2, "largest": 2}, {"sizes": 3, "largest": 3}]
 
 
 @pytest.mark.parametrize("strides", ["contiguous", "reversed", "gapped"])
