@@ -13,7 +13,7 @@ namespace {
 using Floats = std::vector<double>;
 using Ints = std::vector<std::int64_t>;
 
-const std::string inputs = R"(
+constexpr const char* inputs = R"(
 batch = dim(2)
 lens = tensor([batch], "int32", [1, 2])
 time = dim(lens)
@@ -156,7 +156,7 @@ TEST_F(Check, DoesNotCountAStepWithoutASpecifiedElement) {
 
 TEST(Rehearse, HoldsTheReferenceToEachExpectation) {
   const auto unmet = [](const std::string& lines) {
-    const auto failure = rehearse(parse(inputs + "y = reduce_sum(x, axis=time)\n" + lines), "f");
+    const auto failure = rehearse(parse(inputs + ("y = reduce_sum(x, axis=time)\n" + lines)), "f");
     return failure ? failure->detail : "";
   };
   EXPECT_EQ(unmet("expect(y, [batch], [1.000001, _], dtype='float32', sparse_dim=None)"), "");

@@ -10,7 +10,7 @@
 namespace dimfuzz {
 namespace {
 
-const Case cluttered = parse(R"(
+constexpr const char* cluttered_text = R"(
 batch = dim(3, name="b")
 feat = dim(2)
 lens = tensor([batch], "int64", [2, 4, 0])
@@ -22,7 +22,7 @@ x = add(raw, 7)
 y = reduce_sum(x, axis=[time])
 z = mul(y, y)
 expect(y, [batch, feat], [[18.5, 20], [51, 46], [0, 0]])
-)");
+)";
 
 class Investigate : public testing::Test {
  protected:
@@ -31,6 +31,7 @@ class Investigate : public testing::Test {
   }
 
   FaultyTarget target;
+  const Case cluttered = parse(cluttered_text);
 };
 
 TEST_F(Investigate, ShrinksToTheFewLinesThatShowTheFault) {
@@ -120,7 +121,7 @@ TEST_F(Investigate, JoinsAFailureWithTheEarlierCaseThatItNeeds) {
     if (program.steps[index].op == "dim_mul") is_poisoned = true;
     if (program.steps[index].op == "dim_add" && is_poisoned) trace.steps[index] = Exception{"Stale"};
   };
-  const std::vector earlier{parse("a = dim(2)\nb = dim_mul(a, 2)"), parse("a = dim(2)\nb = dim_sub(a, 1)")};
+  std::vector earlier{parse("a = dim(2)\nb = dim_mul(a, 2)"), parse("a = dim(2)\nb = dim_sub(a, 1)")};
   const Case program = parse("a = dim(2)\nb = dim_add(a, 1)");
 
   examine(target, earlier[0]);

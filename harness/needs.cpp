@@ -40,6 +40,7 @@ class Explainer {
     flip_arguments(specimen_.failure.step);
 
     std::vector<Need> needs;
+    needs.reserve(needs_.size());
     for (const auto& [name, passes_when] : needs_) needs.emplace_back(name, passes_when);
     return needs;
   }

@@ -119,8 +119,9 @@ class Shrinker {
     std::optional<ValidCase> valid = refit(without_orphans(candidate, used_names(best_.program)));
     if (!valid || !is_simpler(*valid, best_) || !tried_.insert(print(valid->program)).second) return false;
     std::optional<Specimen> failing = trials_.run(*std::move(valid));
-    if (failing) best_ = *std::move(failing);
-    return failing.has_value();
+    if (!failing) return false;
+    best_ = *std::move(failing);
+    return true;
   }
 
   Trials& trials_;

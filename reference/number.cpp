@@ -142,7 +142,7 @@ Term Number::term() const {
   if (dtype_ == DType::boolean) return {truth()};
   if (is_int(dtype_)) return {integer_};
   const bool is_whole = std::abs(real_) < 1e6 && real_ == std::trunc(real_);
-  if (is_whole && !(real_ == 0 && std::signbit(real_))) return {static_cast<std::int64_t>(real_)};
+  if (is_whole && (real_ != 0 || !std::signbit(real_))) return {static_cast<std::int64_t>(real_)};
   if (dtype_ == DType::float64) return {real_};
   return {std::strtod(fmt::format("{}", static_cast<float>(real_)).c_str(), nullptr)};
 }

@@ -43,8 +43,8 @@ auto reduction(Reduce reduce, bool widens_ints = false) {
 }
 
 Results argmax(const Call& call) {
-  const Tensor x = call.tensor("source");
-  const Dim axis = call.dim("axis");
+  const Tensor& x = call.tensor("source");
+  const Dim& axis = call.dim("axis");
   const bool masked = call.flag("use_mask");
   const Dims others = x.type().without({axis}).dims;
   const Tensor best = tabulate({others, x.dtype()}, [&](const Point& at) {

@@ -23,7 +23,7 @@ bool is_absent_or(const std::optional<Amount>& amount, std::int64_t value) {
 
 /// A bound as a position from the front, which may lie beyond the end.
 Ints position_of(const Amount& bound, const Ints& lengths, const Dim& axis) {
-  const Ints position = Ints::of(bound);
+  Ints position = Ints::of(bound);
   if (!position.any_negative()) return position;
   if (std::holds_alternative<Tensor>(bound))
     fail("a tensor that bounds a slice of {} is negative", describe(axis));

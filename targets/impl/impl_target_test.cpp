@@ -1,5 +1,6 @@
 #include "targets/impl/impl_target.hpp"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "lang/parse.hpp"
@@ -11,11 +12,13 @@ namespace {
 using Ints = std::vector<std::int64_t>;
 
 /// Steps 0 to 2, which report the dims 0 and 1.
-const std::string ragged = R"(
+std::string ragged() {
+  return R"(
 batch = dim(2)
 lens = tensor([batch], "int32", [1, 2])
 time = dim(lens)
 )";
+}
 
 Trace run(const std::string& text) { return make_impl_target()->run(parse(text), Observe::every_step); }
 
@@ -36,9 +39,11 @@ TEST(ImplTarget, BindsEveryOpWithAllItsParameters) {
 
 TEST(ImplTarget, StoresATensorAsTheCaseAsks) {
   for (const std::string strides : {"contiguous", "reversed", "gapped"}) {
-    const Trace trace = run(ragged + R"(x = tensor([batch, time], "int64", [[1], [2, 3]], order=[time, batch],
-                                                   pad=-9.5, sparse_dim=batch, strides=")" +
-                            strides + "\")");
+    const Trace trace =
+        run(fmt::format("{}x = tensor([batch, time], 'int64', [[1], [2, 3]], order=[time, batch], pad=-9.5, "
+                        "sparse_dim=batch, "
+                        "strides='{}')",
+                        ragged(), strides));
     const auto x = result<RawTensor>(trace, 3);
     EXPECT_EQ(x.dims, (std::vector<DimId>{1, 0}));
     EXPECT_EQ(x.dtype, "int64");
@@ -48,7 +53,7 @@ TEST(ImplTarget, StoresATensorAsTheCaseAsks) {
 }
 
 TEST(ImplTarget, ReportsDiscardedResultsAndTheSizesOfNewDims) {
-  const Trace trace = run(ragged + R"(
+  const Trace trace = run(ragged() + R"(
 x = tensor([batch, time], "float32", [[1], [2, 3]], pad=nan, requires_grad=True)
 _, _ = slice(x, axis=time, start=1))");
   EXPECT_EQ(result<DimId>(trace, 4, 1), 2);
@@ -68,7 +73,7 @@ TEST(ImplTarget, ADimMadeAfterAnotherDiedGetsItsOwnNumber) {
 TEST(ImplTarget, GoesOnAfterAnException) {
   std::vector<std::size_t> announced;
   const auto target = make_impl_target([&](std::size_t step) { announced.push_back(step); });
-  const Trace trace = target->run(parse(ragged + R"(
+  const Trace trace = target->run(parse(ragged() + R"(
 expect_refusal()
 y = reduce_sum(lens, axis=time)
 z = neg(y)
@@ -94,7 +99,7 @@ TEST(ImplTarget, RefusesMalformedValues) {
            R"([batch], "int32", [1, 2], order=[time])",
            R"([batch], "int32", [1, 2], requires_grad=True)",
        }) {
-    const Trace trace = run(ragged + "x = tensor(" + arguments + ")");
+    const Trace trace = run(ragged() + "x = tensor(" + arguments + ")");
     EXPECT_TRUE(std::holds_alternative<Exception>(trace.steps[3])) << arguments;
   }
 }
