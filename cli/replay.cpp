@@ -28,7 +28,8 @@ std::string describe(const CaseFile& file, const Judgement& judgement, const Tar
 
 /// Why a case that did not fail is no pass either, or "".
 std::string skip_reason(const Tally& tally) {
-  if (tally.skipped.empty()) return tally.steps_checked == 0 ? "no op has a specified element" : "";
+  if (tally.skipped.empty())
+    return tally.is_empty() ? "it has no expect, and no op with a specified element" : "";
   return fmt::to_string(fmt::join(tally.skipped | std::views::keys, "; "));
 }
 
@@ -49,11 +50,11 @@ class Replay {
     if (!options_.json) {
       fmt::println("{} passed, {} failed, {} skipped{}; {} checked", count(""), count("failure"),
                    count("skipped"), count("error") == 0 ? "" : fmt::format(", {} not read", count("error")),
-                   counted(steps_checked_, "step"));
+                   counted(tally_.steps_checked, "step"));
     }
     if (count("error") > 0) return bad_input;
     if (count("failure") > 0) return found;
-    if (steps_checked_ > 0) return clean;
+    if (tally_.steps_checked > 0 || count("") > 0) return clean;
     fmt::println(stderr, "dimfuzz: nothing was compared");
     return unchecked;
   }
@@ -75,7 +76,7 @@ class Replay {
     const CaseFile file(path);
     if (!target_) target_ = start_worker(command_);
     const Judgement judgement = judge(*target_, file);
-    steps_checked_ += judgement.tally.steps_checked;
+    tally_ += judgement.tally;
 
     nlohmann::ordered_json json{{"file", path.string()}, {"verdict", "pass"}};
     TestCase& result = results_.emplace_back(path);
@@ -104,7 +105,7 @@ class Replay {
   /// Started for the first good file, so that a bad one is refused at once.
   std::unique_ptr<Target> target_;
   std::vector<TestCase> results_;
-  std::int64_t steps_checked_ = 0;
+  Tally tally_;
 };
 
 }  // namespace
@@ -127,7 +128,7 @@ ExitStatus minimize(const TargetOptions& options, const fs::path& path) {
   const std::string reason = skip_reason(judgement.tally);
   fmt::println(stderr, "dimfuzz: {} {} on {}, so there is nothing to shrink{}", path.string(),
                reason.empty() ? "passes" : "is skipped", options.name, reason.empty() ? "" : ": " + reason);
-  return judgement.tally.steps_checked > 0 ? clean : unchecked;
+  return reason.empty() || judgement.tally.steps_checked > 0 ? clean : unchecked;
 }
 
 }  // namespace dimfuzz::cli

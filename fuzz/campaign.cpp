@@ -36,7 +36,7 @@ class Run {
   }
 
   void work_or_stop_all(std::int64_t job) try { work(job); } catch (...) {
-    is_stopped_ = true;
+    has_failed_ = is_stopped_ = true;
     throw;
   }
 
@@ -78,7 +78,7 @@ class Run {
 
   void follow_leads(Target& target) {
     std::unique_lock lock(mutex_);
-    while (const std::optional<Lead> lead = is_stopped_ ? std::nullopt : triage_.take()) {
+    while (const std::optional<Lead> lead = has_failed_ ? std::nullopt : triage_.take()) {
       lock.unlock();
       const Sighting& seen = lead->sighting;
       const Finding finding =
@@ -113,6 +113,7 @@ class Run {
   std::once_flag started_;
   std::optional<Clock::time_point> start_;
   std::atomic<bool> is_stopped_ = false;
+  std::atomic<bool> has_failed_ = false;
 
   /// Guards the members below.
   std::mutex mutex_;

@@ -39,7 +39,7 @@ struct Campaign {
 
   // No two of these are called at the same time.
   std::function<void(const StoredFinding&, const Capabilities&)> on_finding = [](auto&&...) {};
-  /// Called after each batch and each shrunk failure. Returning false ends the run at once.
+  /// Called after each batch and each shrunk failure. Returning false ends the run as if time were up.
   std::function<bool(const Progress&)> on_progress = [](const Progress&) { return true; };
 };
 

@@ -57,12 +57,13 @@ class Lockstep {
       return;
     }
     if (step.op == "expect") {
-      if (auto unmet = check_expect(program_, index, scope_, "the target"))
-        verdict_.failures.push_back(*unmet);
+      const std::optional<Failure> unmet = check_expect(program_, index, scope_, "the target");
+      if (unmet) verdict_.failures.push_back(*unmet);
+      ++verdict_.tally.expects_checked;
       return;
     }
     require_support(step, trace_.steps[index]);
-    if (is_to_be_refused(program_, index)) return check_refusal(trace_.steps[index]);
+    if (is_to_be_refused(program_, index)) return check_refusal(step, trace_.steps[index]);
     check_results(index, evaluate(step, scope_));
   }
 
@@ -78,8 +79,9 @@ class Lockstep {
     if (const auto* unsupported = std::get_if<Unsupported>(&outcome)) throw Undecided{unsupported->reason};
   }
 
-  void check_refusal(const Outcome& outcome) {
+  void check_refusal(const Step& step, const Outcome& outcome) {
     if (std::holds_alternative<NotRun>(outcome)) return;
+    if (!is_invalid(step, scope_)) throw Undecided{"the target's own inputs make the step valid"};
     if (const auto* returned = std::get_if<Returned>(&outcome)) {
       const auto raises_later = [&](const auto& result) {
         const auto* id = std::get_if<DimId>(&result);

@@ -147,6 +147,19 @@ TEST_F(Check, WantsAnInvalidCallRefused) {
   EXPECT_TRUE(failure(calls).starts_with("reduce_sum accepted-invalid"));
 }
 
+TEST_F(Check, SkipsARefusalThatEqualDimsMakeNeedless) {
+  tamper_with_last_dim([](DimReport& dim) { dim.equals = 0; });
+  const Verdict equal = verdict("d = dim_add(batch, 0)\nexpect_refusal()\n_ = reduce_sum(x, axis=d)");
+  EXPECT_TRUE(equal.failures.empty());
+  EXPECT_EQ(equal.tally.skipped.at("the target's own inputs make the step valid"), 1);
+}
+
+TEST_F(Check, LetsAnExpectNameAnyRightAnswer) {
+  const std::string tie = "zeros = mul(x, 0)\ny = reduce_argmax(zeros, axis=time)\n";
+  EXPECT_EQ(failure(tie + "expect(y, [batch], [0, 1])"), "");
+  EXPECT_TRUE(failure(tie + "expect(y, [batch], [1, 1])").ends_with("at batch=0: it is 0, not 1"));
+}
+
 TEST_F(Check, DoesNotCountAStepWithoutASpecifiedElement) {
   const Tally tally = verdict("y = reduce_max(x, axis=batch)\nz = gather(y, indices=1, axis=time)").tally;
   EXPECT_EQ(tally.steps_checked, 1);
@@ -169,6 +182,7 @@ TEST(Rehearse, HoldsTheReferenceToEachExpectation) {
   EXPECT_TRUE(unmet("expect(time, [batch], [1, 1])").ends_with("it is 2, not 1"));
   EXPECT_TRUE(
       unmet("z = reduce_max(x, axis=batch)\nexpect(z, [time], [2, 3])").contains("it is unspecified"));
+  EXPECT_THROW(unmet("expect(lens, [batch], [1, 2.5])"), BadInput);
   EXPECT_TRUE(unmet("expect_refusal()\n_ = neg(y)").contains("finds this call valid"));
 }
 

@@ -117,6 +117,7 @@ std::vector<Held> Comparer::compare(const Results& wanted, const Returned& got) 
   }
   std::vector<Held> held;
   for (auto [want, given, result] : std::views::zip(wanted, got.results, results)) {
+    if (!result) pair_unobserved(std::get<Tensor>(want).dims(), std::get<RawTensor>(given).dims);
     held.push_back(result ? *std::move(result)
                           : compare_tensor(std::get<Tensor>(want), std::get<RawTensor>(given)));
   }
@@ -151,6 +152,12 @@ std::string Comparer::name(std::optional<DimId> id) const {
   if (!id) return "None";
   const Pairing* pair = pairing(*id);
   return pair != nullptr ? pair->held.name() : "(another dim)";
+}
+
+void Comparer::pair_unobserved(Dims want, std::vector<DimId> got) {
+  std::erase_if(want, [&](const Dim& dim) { return pairing(dim) != nullptr; });
+  std::erase_if(got, [&](DimId id) { return pairing(id) != nullptr; });
+  if (want.size() == 1 && got.size() == 1) pairings_.emplace_back(canonical(got[0]), want[0], want[0]);
 }
 
 Dim Comparer::compare_dim(const Dim& want, DimId got) {
@@ -215,7 +222,9 @@ Held Comparer::compare_tensor(const Tensor& want, const RawTensor& got) const {
     for (const auto& [axis, held] : std::views::zip(axes, order)) wanted.set(axis, at[held]);
     return want[wanted].specified() ? element(at) : Number::unspecified(type.dtype);
   };
-  return {tabulate(type, if_specified), order, worst_padding(order, element)};
+  Tensor tensor = tabulate(type, if_specified);
+  if (order == axes) tensor.is_also_right = want.is_also_right;
+  return {tensor, order, worst_padding(order, element)};
 }
 
 Dims Comparer::match_axes(const Dims& want, const RawTensor& got) const {

@@ -56,6 +56,8 @@ class Comparer {
   [[nodiscard]] Dim held(const Dim& dim) const;
   [[nodiscard]] std::string name(std::optional<DimId> id) const;
 
+  /// A dim that was let go before it was looked at is known only as an axis of some tensor.
+  void pair_unobserved(reference::Dims want, std::vector<DimId> got);
   Dim compare_dim(const Dim& want, DimId got);
   [[nodiscard]] std::optional<Dim> reported(DimId id) const;
   [[nodiscard]] Held compare_tensor(const Tensor& want, const RawTensor& got) const;

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "harness/compare.hpp"
+#include "harness/edit.hpp"
 #include "lang/print.hpp"
 #include "reference/values.hpp"
 
@@ -49,11 +50,12 @@ std::optional<Mismatch> compare_values(const Call& call, const Tensor& held, Fai
     const Tensor expected = from_values({dims, held.dtype()}, call["values"]);
     for_each_point(dims, {}, [&](const Point& at) {
       if (first || matches(expected[at], held[at])) return;
+      if (held.is_also_right && held[at].specified() && held.is_also_right(at, expected[at])) return;
       const std::string element = held[at].specified() ? print(held[at].term()) : "unspecified";
       first = {kind, "",
                fmt::format("{}it is {}, not {}", locate(dims, at), element, print(expected[at].term()))};
     });
-  } catch (const Invalid& misfit) {
+  } catch (const WrongLength& misfit) {
     return Mismatch{wrong_size, "", misfit.what()};
   }
   return first;
@@ -84,11 +86,9 @@ std::optional<Failure> check_expect(const Case& program, std::size_t index, cons
   if (!wrong) wrong = compare_values(call, held, is_dim ? wrong_size : wrong_value);
   if (!wrong) return std::nullopt;
 
-  const std::string& name = step["x"].as<Name>().text;
-  const auto maker = std::ranges::find_if(
-      program.steps, [&](const Step& other) { return std::ranges::contains(other.results, name); });
+  const Step& maker = program.steps[definition_of(program, step["x"].as<Name>().text)];
   return Failure{index,
-                 {maker->op, wrong->kind, std::string(expect_site)},
+                 {maker.op, wrong->kind, std::string(expect_site)},
                  fmt::format("{} does not meet this: {}", holder, wrong->detail)};
 }
 

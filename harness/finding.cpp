@@ -20,12 +20,22 @@ std::optional<Specimen> in_fresh_process(Target& target, const Symptom& symptom,
   return Trials(target, symptom, /*is_isolated=*/true).run(*std::move(valid), observe);
 }
 
-/// Names the failing step's discarded results, so that an `expect` can speak of them.
-Case with_named_results(Case program, std::size_t index) {
-  for (std::string& name : program.steps[index].results) {
-    if (name == placeholder) name = fresh_name(program, "result");
+/// Names the discarded results, so that literals and `expect` lines can speak of them.
+Case with_named_results(Case program) {
+  for (Step& step : program.steps) {
+    for (std::string& name : step.results) {
+      if (name == placeholder) name = fresh_name(program, "result");
+    }
   }
   return program;
+}
+
+/// Without expectations, and without a wrong `expect_refusal()` and what follows it.
+Case bare(const Case& program, std::size_t failing) {
+  const auto is_expect = [&](std::size_t index) { return program.steps[index].op == "expect"; };
+  Case whole = without_steps(program, is_expect);
+  if (refit(whole)) return whole;
+  return without_steps(program, [&](std::size_t index) { return is_expect(index) || index > failing; });
 }
 
 Case with_expects(const Specimen& specimen) {
@@ -43,11 +53,13 @@ Case with_expects(const Specimen& specimen) {
 Finding shrink_and_explain(Target& target, Specimen specimen, bool keeps_names, bool is_isolated) {
   const Symptom symptom = specimen.failure.symptom;
   Trials trials(target, symptom, is_isolated);
-  specimen = shrink(trials, std::move(specimen));
-  Case tidy = with_named_results(specimen.program, specimen.failure.step);
-  if (!keeps_names) tidy = with_plain_names(tidy);
-  // A name can matter to a library, so this is a trial like any other.
-  if (tidy != specimen.program) specimen = trials.run(refit(tidy).value()).value_or(specimen);
+  // Names can matter to a library, so a renaming is a trial like any other.
+  const auto try_names = [&](const Case& renamed) {
+    if (renamed != specimen.program) specimen = trials.run(refit(renamed).value()).value_or(specimen);
+  };
+  try_names(with_named_results(specimen.program));
+  specimen = shrink(trials, specimen);
+  if (!keeps_names) try_names(with_plain_names(specimen.program));
 
   Finding finding{with_expects(specimen), specimen.failure, find_needs(trials, specimen)};
   finding.is_flaky = !in_fresh_process(target, symptom, specimen.program, Observe::at_the_end);
@@ -87,11 +99,10 @@ bool Finding::is_minor() const {
 Finding investigate(Target& target, const Case& program, const Failure& failure,
                     const std::optional<Origin>& origin) {
   if (failure.symptom.site == expect_site) return unmet_expectation(program, failure);
-  const Case bare = without_steps(program, [&](std::size_t i) { return program.steps[i].op == "expect"; });
-  std::optional<Specimen> specimen = in_fresh_process(target, failure.symptom, bare);
+  std::vector<Case> history{bare(program, failure.step)};
+  std::optional<Specimen> specimen = in_fresh_process(target, failure.symptom, history.back());
   if (!specimen && origin) {
-    std::vector<Case> history = origin->earlier();
-    history.push_back(bare);
+    history.insert_range(history.begin(), origin->earlier());
     specimen = in_fresh_process(target, failure.symptom, joined(history));
   }
   if (!specimen) return {.program = program, .failure = failure, .is_flaky = true};
@@ -108,10 +119,8 @@ std::string describe(const Finding& finding, const Capabilities& target) {
   std::string text = fmt::format("{} in {} on {} {}\n\n  {} | {}\n\n{}\n", name_of(failure.symptom.kind),
                                  failure.symptom.op, target.library, target.version, source.position.line,
                                  print(source), indented(failure.detail));
-  for (const auto& [name, passes_when] : finding.needs) {
-    if (name == expect_site) continue;
-    text +=
-        fmt::format("  needs: {}{}\n", name, passes_when.empty() ? "" : " (passes when " + passes_when + ")");
+  for (const auto& [name, evidence] : finding.needs) {
+    if (name != expect_site) text += fmt::format("  needs: {} ({})\n", name, evidence);
   }
   if (finding.is_flaky) text += "  flaky: it did not come back in a fresh process\n";
   return text;

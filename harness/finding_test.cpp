@@ -136,6 +136,28 @@ TEST_F(Investigate, JoinsAFailureWithTheEarlierCaseThatItNeeds) {
   EXPECT_EQ(alone.program, program);
 }
 
+TEST_F(Investigate, IsNotHeldUpByADiscardedDimOrAWrongRefusal) {
+  target.answer("neg", Exception{"Oops"});
+  const Finding found = finding(
+      parse("a = dim(2)\nx = tensor([a], 'int32', [1, 2])\ny, _ = slice(x, axis=a, start=1)\nz = neg(y)\n"
+            "expect_refusal()\n_ = add(x, 1)"));
+  EXPECT_FALSE(found.is_flaky);
+  EXPECT_FALSE(print(found.program).contains("slice"));
+  EXPECT_EQ(found.program.steps.back().op, "expect");
+}
+
+TEST_F(Investigate, ClaimsOnlyWhatAFlipShowed) {
+  target.tamper = [](const Case& program, std::size_t index, Trace& trace) {
+    const Step& step = program.steps[index];
+    if (step.op == "gather")
+      trace.steps[index] = Exception{step["clip_to_valid"].as<bool>() ? "Oops" : "Other"};
+  };
+  const Finding found = finding(parse(
+      "a = dim(2)\nx = tensor([a], 'int32', [1, 2])\ny = gather(x, indices=0, axis=a, clip_to_valid=True)"));
+  ASSERT_EQ(found.needs.size(), 1);  // the call is invalid without `axis`
+  EXPECT_EQ(found.needs[0].evidence, "fails in another way when it is left out");
+}
+
 TEST_F(Investigate, GivesUpEarlyOnAHang) {
   int hangs = 0;
   target.answer("reduce_sum", Died{true, "10 s"}, [&](const Case&) { return ++hangs > 0; });

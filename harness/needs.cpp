@@ -18,6 +18,9 @@ constexpr std::size_t max_orders = 24;
 
 bool is_nonfinite(const Term& term) { return term.is<double>() && !std::isfinite(term.as<double>()); }
 
+/// How a case fares with one feature flipped, from the least telling to the most.
+enum class Flip { untestable, fails_alike, fails_otherwise, passes };
+
 class Explainer {
  public:
   Explainer(Trials& trials, const Specimen& specimen) : trials_(trials), specimen_(specimen) {}
@@ -41,7 +44,7 @@ class Explainer {
 
     std::vector<Need> needs;
     needs.reserve(needs_.size());
-    for (const auto& [name, passes_when] : needs_) needs.emplace_back(name, passes_when);
+    for (const auto& [name, found] : needs_) needs.emplace_back(name, found.second);
     return needs;
   }
 
@@ -55,14 +58,27 @@ class Explainer {
     return changed;
   }
 
-  /// Records the need unless the flipped case fails too. Says whether it is recorded.
-  bool flip(std::string_view need, const Case& flipped, const std::string& passes_when) {
-    if (needs_.contains(need)) return true;
-    if (flipped == program()) return false;
-    std::optional<ValidCase> valid = refit(flipped);
-    if (valid && trials_.run(*valid)) return false;
-    needs_.emplace(need, valid ? passes_when : "");
-    return true;
+  Flip outcome_of(const Case& flipped) {
+    const std::optional<ValidCase> valid = flipped == program() ? std::nullopt : refit(flipped);
+    if (!valid) return Flip::untestable;
+    const Verdict verdict = trials_.verdict(valid->program);
+    if (verdict.find(specimen_.failure.symptom) != nullptr) return Flip::fails_alike;
+    if (!verdict.failures.empty()) return Flip::fails_otherwise;
+    return verdict.tally.skipped.empty() ? Flip::passes : Flip::untestable;
+  }
+
+  /// Keeps the best evidence that the failure goes without the feature.
+  void record(std::string_view need, Flip outcome, const std::string& when) {
+    if (outcome < Flip::fails_otherwise) return;
+    auto& [best, evidence] = needs_[std::string(need)];
+    if (outcome <= best) return;
+    best = outcome;
+    evidence = (outcome == Flip::passes ? "passes when " : "fails in another way when ") + when;
+  }
+
+  void flip(std::string_view need, const Case& flipped, const std::string& when) {
+    const auto known = needs_.find(need);
+    if (known == needs_.end() || known->second.first != Flip::passes) record(need, outcome_of(flipped), when);
   }
 
   /// The case with a literal stored in each order, and the words for that.
@@ -105,15 +121,11 @@ class Explainer {
     const Tensor widened =
         tabulate(value.type().with(wide - value.dims()), [&](const Point& at) { return value[at]; });
     const Case base = with_literals(program(), index, {{widened, {}, program().steps[index]["pad"]}});
-    if (!refit(base)) return;
-    std::string passes_when;
-    bool still_fails = false;
-    for (const auto& [flipped, words] : reorderings(base, index)) {
-      const bool fails = trials_.run(refit(flipped).value()).has_value();
-      still_fails |= fails;
-      if (!fails) passes_when = words;
-    }
-    if (!passes_when.empty()) needs_.emplace(still_fails ? "order" : "broadcast", passes_when);
+    std::map<Flip, std::string> outcomes;
+    for (const auto& [flipped, words] : reorderings(base, index))
+      outcomes.emplace(outcome_of(flipped), words);
+    const auto& [best, when] = *outcomes.rbegin();
+    record(outcomes.contains(Flip::fails_alike) ? "order" : "broadcast", best, when);
   }
 
   void flip_padding(std::size_t index, const Tensor& value) {
@@ -146,13 +158,9 @@ class Explainer {
          name(index) + " is static");
     for (const Dim& rows : dim.dependencies()) {
       if (rows.largest() < 2 || rows.name() == placeholder) continue;
-      const auto fails_without = [&](std::int64_t row) {
-        const std::optional<ValidCase> valid = refit(without_index(program(), rows.name(), row));
-        return valid && trials_.run(*valid);
-      };
-      if (!fails_without(0) && !fails_without(rows.largest() - 1)) {
-        needs_.emplace("batched", rows.name() + " has one entry less");
-      }
+      const Flip without_first = outcome_of(without_index(program(), rows.name(), 0));
+      const Flip without_last = outcome_of(without_index(program(), rows.name(), rows.largest() - 1));
+      record("batched", std::min(without_first, without_last), rows.name() + " has one entry less");
     }
   }
 
@@ -172,7 +180,7 @@ class Explainer {
 
   Trials& trials_;
   const Specimen& specimen_;
-  std::map<std::string, std::string, std::less<>> needs_;
+  std::map<std::string, std::pair<Flip, std::string>, std::less<>> needs_;
 };
 
 }  // namespace

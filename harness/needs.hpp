@@ -10,8 +10,8 @@ namespace dimfuzz {
 
 struct Need {
   std::string name;
-  /// Completes "passes when ...". Empty if the case has no valid form without the feature.
-  std::string passes_when;
+  /// What happened without it, such as "passes when time is static".
+  std::string evidence;
 };
 
 /// Sorted by name.

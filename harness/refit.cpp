@@ -49,15 +49,6 @@ bool is_well_formed(Case program) {
   }
 }
 
-bool is_invalid(const Step& step, const Scope& scope) try {
-  evaluate(step, scope);
-  return false;
-} catch (const TooLarge&) {
-  throw;
-} catch (const Invalid&) {
-  return true;
-}
-
 /// Throws Invalid.
 std::vector<Results> fit_and_run(Case& program) {
   require(is_well_formed(program), "the case does not parse");

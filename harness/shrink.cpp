@@ -131,17 +131,22 @@ class Shrinker {
 
 }  // namespace
 
-std::optional<Specimen> Trials::run(ValidCase valid, Observe observe) {
+Verdict Trials::verdict(const Case& program, Observe observe) {
   if (is_isolated_) target_.restart();
-  Verdict verdict = examine(target_, valid.program, observe);
+  Verdict verdict = examine(target_, program, observe);
   cost_ += is_isolated_ ? cost_of_restart : 1;
   for (const Failure& failure : verdict.failures) {
     if (failure.symptom.kind == FailureKind::crashed) cost_ += cost_of_crash;
     if (failure.symptom.kind == FailureKind::timeout) cost_ += cost_of_timeout;
   }
-  const Failure* failure = verdict.find(symptom_);
+  return verdict;
+}
+
+std::optional<Specimen> Trials::run(ValidCase valid, Observe observe) {
+  Verdict outcome = verdict(valid.program, observe);
+  const Failure* failure = outcome.find(symptom_);
   if (failure == nullptr) return std::nullopt;
-  return Specimen{std::move(valid), *failure, std::move(verdict.held)};
+  return Specimen{std::move(valid), *failure, std::move(outcome.held)};
 }
 
 bool Trials::is_spent() const { return cost_ >= budget; }

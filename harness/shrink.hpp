@@ -16,6 +16,7 @@ class Trials {
 
   /// The case with its failure, if it shows the symptom.
   std::optional<Specimen> run(ValidCase valid, Observe observe = Observe::every_step);
+  Verdict verdict(const Case& program, Observe observe = Observe::every_step);
   [[nodiscard]] bool is_spent() const;
 
  private:

@@ -54,13 +54,17 @@ struct Failure {
 struct Tally {
   /// Ops with a specified element, or refused as the case asks.
   std::int64_t steps_checked = 0;
+  std::int64_t expects_checked = 0;
   std::int64_t elements = 0;
   std::int64_t elements_unspecified = 0;
   /// Steps, by reason.
   std::map<std::string, std::int64_t> skipped;
 
+  [[nodiscard]] bool is_empty() const { return steps_checked + expects_checked == 0; }
+
   Tally& operator+=(const Tally& other) {
     steps_checked += other.steps_checked;
+    expects_checked += other.expects_checked;
     elements += other.elements;
     elements_unspecified += other.elements_unspecified;
     for (const auto& [reason, count] : other.skipped) skipped[reason] += count;

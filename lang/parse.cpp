@@ -243,8 +243,10 @@ Case parse(std::string_view text, const std::string& file) {
   for (Binder binder(file); statement; statement = reader.next()) {
     program.steps.push_back(binder.bind(*statement));
   }
-  if (const Step& last = program.steps.back(); last.op == "expect_refusal") {
-    throw BadInput(file, last.position, "expect_refusal() needs a statement after it");
+  for (auto step = program.steps.begin(); step != program.steps.end(); ++step) {
+    if (step->op == "expect_refusal" && (step + 1 == program.steps.end() || step[1].results.empty())) {
+      throw BadInput(file, step->position, "expect_refusal() needs an op, dim or tensor after it");
+    }
   }
   return program;
 }

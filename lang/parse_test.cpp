@@ -81,7 +81,8 @@ TEST(Parse, ErrorsGivePlaceAndCause) {
       {"y = neg(x) + 1", "3:12: expected the end of the line, found \"+\""},
       {"y = neg(" + std::string(200000, '['), "3:40: brackets nest deeper than 32"},
       {"format(1)", "3:1: format() must be the first statement"},
-      {"expect_refusal()", "3:1: expect_refusal() needs a statement after it"},
+      {"expect_refusal()", "3:1: expect_refusal() needs an op, dim or tensor after it"},
+      {"expect_refusal()\ncollect()", "3:1: expect_refusal() needs an op, dim or tensor after it"},
   };
   for (const auto& [text, error] : errors) EXPECT_EQ(error_of(start + text), "f.case:" + error);
 }

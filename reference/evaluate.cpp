@@ -41,6 +41,15 @@ Results evaluate(const Step& step, const Scope& scope) {
   return meanings().at(step.op)(call);
 }
 
+bool is_invalid(const Step& step, const Scope& scope) try {
+  evaluate(step, scope);
+  return false;
+} catch (const TooLarge&) {
+  throw;
+} catch (const Invalid&) {
+  return true;
+}
+
 void assign(const Step& step, const Results& results, Scope& scope) {
   for (const auto& [name, value] : std::views::zip(step.results, results)) {
     if (name == placeholder) continue;

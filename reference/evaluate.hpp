@@ -9,6 +9,9 @@ namespace dimfuzz::reference {
 /// The right results of a step, whose inputs are in the scope. Throws Invalid.
 Results evaluate(const Step& step, const Scope& scope);
 
+/// Throws TooLarge where the reference cannot tell.
+bool is_invalid(const Step& step, const Scope& scope);
+
 /// Gives the step's names to the values, and lets go of those that it drops.
 void assign(const Step& step, const Results& results, Scope& scope);
 

@@ -10,8 +10,10 @@ void require_nesting(std::span<const Dim> dims, const Term& values, const Point&
   const Dim& outer = dims.front();
   require(values.is<Term::List>(), "the values lack a list for dim {}", outer);
   const auto& items = values.as<Term::List>();
-  require(std::ssize(items) == outer.size(at), "a list for dim {} has {} items where its size is {}", outer,
-          items.size(), outer.size(at));
+  if (std::ssize(items) != outer.size(at)) {
+    throw WrongLength(fmt::format("a list for dim {} has {} items where its size is {}", outer, items.size(),
+                                  outer.size(at)));
+  }
   for (std::int64_t i = 0; i < std::ssize(items); ++i)
     require_nesting(dims.subspan(1), items[i], at.with(outer, i));
 }

@@ -6,7 +6,12 @@
 
 namespace dimfuzz::reference {
 
-/// Nests in the order of `type.dims`; `_` is unspecified. Throws Invalid if the lists do not fit the sizes.
+/// A list is not as long as its dim.
+struct WrongLength : Invalid {
+  using Invalid::Invalid;
+};
+
+/// Nests in the order of `type.dims`; `_` is unspecified. Throws Invalid.
 Tensor from_values(const Type& type, const Term& values);
 
 /// Lists that nest in this order, in which each dim comes after those that it depends on.
