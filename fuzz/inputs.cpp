@@ -175,7 +175,7 @@ Dims draw_superset(Draft& draft, Dims dims, std::int64_t extra) {
 
 Dims draw_subset(Draft& draft, const Dims& dims) {
   const Dims kept = draft.choices.some_of(dims);
-  return draft.choices.shuffled(draft.uses(partial, 4) ? kept : dims - (dims - with_dependencies(kept)));
+  return draft.choices.shuffled(draft.uses(partial, 4) ? kept : dims & with_dependencies(kept));
 }
 
 DType draw_dtype(Draft& draft, DTypes allowed) {

@@ -39,14 +39,7 @@ const Dim* declared_dim(const Specimen& specimen, std::size_t index) {
 }
 
 Cases remove_step(const Specimen& specimen, std::size_t index) {
-  Cases cases;
-  for (std::size_t run = std::bit_floor(index + 1); run > 0; run /= 2) {
-    // Aligned runs only, so that a long case takes a logarithmic number of tries more than a short one.
-    if ((index + 1) % run != 0 || (run > 1 && run < 8)) continue;
-    cases.push_back(
-        without_steps(specimen.program, [&](std::size_t i) { return i <= index && i + run > index; }));
-  }
-  return cases;
+  return {without_steps(specimen.program, [&](std::size_t other) { return other == index; })};
 }
 
 Cases inline_results(const Specimen& specimen, std::size_t index) {

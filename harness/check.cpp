@@ -140,7 +140,7 @@ class Lockstep {
       given = given | (tensor != nullptr ? tensor->dims() : Dims{std::get<Dim>(scope_.at(name))});
     }
     const Dims made = result->dims() - given;
-    const Dims rivals = (given - computed_) == given ? made : result->dims();
+    const Dims rivals = (given & computed_).empty() ? made : result->dims();
     return std::ranges::any_of(std::views::cartesian_product(made, rivals), [](const auto& pair) {
       const auto& [dim, rival] = pair;
       return dim != rival && same_values(dim.sizes(), rival.sizes());

@@ -63,7 +63,7 @@ class Explainer {
     if (!valid) return Flip::untestable;
     const Verdict verdict = trials_.verdict(valid->program);
     if (verdict.find(specimen_.failure.symptom) != nullptr) return Flip::fails_alike;
-    if (!verdict.failures.empty()) return Flip::fails_otherwise;
+    if (!verdict.failures.empty() || !verdict.refusals.empty()) return Flip::fails_otherwise;
     return verdict.tally.skipped.empty() ? Flip::passes : Flip::untestable;
   }
 
@@ -113,7 +113,7 @@ class Explainer {
     for (const std::string& input : inputs) {
       const std::size_t definition = definition_of(program(), input);
       const auto* operand = std::get_if<Tensor>(&specimen_.results[definition].front());
-      if (operand != nullptr) wide = wide | (operand->dims() - (operand->dims() - result->dims()));
+      if (operand != nullptr) wide = wide | (operand->dims() & result->dims());
     }
     for (const Dim& dim : value.dims()) wide = wide | dim.dependencies();
     if (wide == value.dims()) return;

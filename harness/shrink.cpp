@@ -15,10 +15,14 @@ namespace {
 
 using namespace reference;
 
-constexpr std::int64_t budget = 4000;
-constexpr std::int64_t cost_of_restart = 20;
-constexpr std::int64_t cost_of_crash = 40;
-constexpr std::int64_t cost_of_timeout = 500;
+// In steps run.
+constexpr std::int64_t budget = 30'000;
+constexpr std::int64_t cost_of_restart = 150;
+constexpr std::int64_t cost_of_crash = 300;
+constexpr std::int64_t cost_of_timeout = 4000;
+
+/// Below this many steps, taking them out one by one is as quick.
+constexpr std::size_t shortest_stretch = 8;
 
 struct Complexity {
   std::int64_t ops = 0;
@@ -95,12 +99,23 @@ class Shrinker {
     if (!accept(ancestry(best_.program, failing))) {
       accept(without_steps(best_.program, [&](std::size_t index) { return index > failing; }));
     }
+    remove_stretches();
     while (std::ranges::count_if(all_moves(), [&](Move move) { return sweep(move); }) > 0) {
     }
     return std::move(best_);
   }
 
  private:
+  /// Halves, then quarters and so on, which brings a long case down in few runs.
+  void remove_stretches() {
+    for (std::size_t length = best_.program.steps.size() / 2; length >= shortest_stretch; length /= 2) {
+      for (std::size_t first = 0; first < best_.program.steps.size();) {
+        const auto is_inside = [&](std::size_t index) { return index >= first && index < first + length; };
+        if (!accept(without_steps(best_.program, is_inside))) first += length;
+      }
+    }
+  }
+
   /// Tries a move on each step, last first: that frees the steps before it.
   bool sweep(Move move) {
     bool has_gained = false;
@@ -134,7 +149,7 @@ class Shrinker {
 Verdict Trials::verdict(const Case& program, Observe observe) {
   if (is_isolated_) target_.restart();
   Verdict verdict = examine(target_, program, observe);
-  cost_ += is_isolated_ ? cost_of_restart : 1;
+  cost_ += std::ssize(program.steps) + (is_isolated_ ? cost_of_restart : 0);
   for (const Failure& failure : verdict.failures) {
     if (failure.symptom.kind == FailureKind::crashed) cost_ += cost_of_crash;
     if (failure.symptom.kind == FailureKind::timeout) cost_ += cost_of_timeout;

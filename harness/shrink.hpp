@@ -6,7 +6,7 @@
 
 namespace dimfuzz {
 
-/// Runs variants of a case on a target, within a budget. The budget counts runs, not seconds, so that the
+/// Runs variants of a case on a target, within a budget. The budget counts steps, not seconds, so that the
 /// outcome does not depend on the machine.
 class Trials {
  public:

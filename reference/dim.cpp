@@ -136,11 +136,16 @@ Dims operator-(Dims a, const Dims& b) {
   return a;
 }
 
+Dims operator&(Dims a, const Dims& b) {
+  std::erase_if(a, [&](const Dim& dim) { return !contains(b, dim); });
+  return a;
+}
+
 Dims nesting_order(const Dims& dims) {
   Dims ordered;
   for (Dims waiting = dims; !waiting.empty();) {
-    const auto ready = std::ranges::find_if(
-        waiting, [&](const Dim& dim) { return (dim.dependencies() - waiting) == dim.dependencies(); });
+    const auto ready =
+        std::ranges::find_if(waiting, [&](const Dim& dim) { return (dim.dependencies() & waiting).empty(); });
     ordered.push_back(*ready);
     waiting.erase(ready);
   }

@@ -82,6 +82,7 @@ void require_distinct(const Dims& dims);
 /// The union, in order of first mention.
 Dims operator|(Dims a, const Dims& b);
 Dims operator-(Dims a, const Dims& b);
+Dims operator&(Dims a, const Dims& b);
 /// The same dims, with each after those that it depends on.
 Dims nesting_order(const Dims& dims);
 /// The product of the largest sizes. Throws TooLarge past the limits.

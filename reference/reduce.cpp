@@ -8,6 +8,17 @@ namespace {
 
 using Numbers = std::vector<Number>;
 
+/// What is reduced into the element at `at`. A row that is too short to have that element leaves it open.
+Numbers terms_of(const Tensor& x, const Dims& axes, const Point& at, bool masked) {
+  Numbers terms = elements_along(x, axes, at, masked);
+  for (const Dim& kept : x.dims() - axes) {
+    for_each_point(axes & kept.dependencies(), at, [&](const Point& row) {
+      if (at[kept] >= kept.size(row)) terms.push_back(Number::unspecified(x.dtype()));
+    });
+  }
+  return terms;
+}
+
 Number mean(DType dtype, const Numbers& terms) {
   if (terms.empty()) return Number::unspecified(dtype);
   return sum(dtype, terms) / Number::of_int(dtype, std::ssize(terms));
@@ -37,8 +48,8 @@ auto reduction(Reduce reduce, bool widens_ints = false) {
     const bool masked = call.flag("use_mask");
     Type type = x.type().without(axes);
     if (widens_ints && is_int(type.dtype)) type.dtype = DType::int64;
-    return Results{tabulate(
-        type, [&](const Point& at) { return reduce(type.dtype, elements_along(x, axes, at, masked)); })};
+    return Results{
+        tabulate(type, [&](const Point& at) { return reduce(type.dtype, terms_of(x, axes, at, masked)); })};
   };
 }
 
@@ -87,8 +98,8 @@ Results matmul(const Call& call) {
   require(a.dtype() == b.dtype(), "operands are {} and {}", name_of(a.dtype()), name_of(b.dtype()));
   const Type type{a.type().without(axes).dims | b.type().without(axes).dims, a.dtype()};
   const Tensor products = tabulate(type.with(axes), [&](const Point& at) { return a[at] * b[at]; });
-  return {tabulate(
-      type, [&](const Point& at) { return sum(type.dtype, elements_along(products, axes, at, masked)); })};
+  return {
+      tabulate(type, [&](const Point& at) { return sum(type.dtype, terms_of(products, axes, at, masked)); })};
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ Tensor tabulate(Type type, const ElementAt& element) {
   Dims partly_determined;
   for (const Dim& dim : type.dims) {
     if (contains_all(type.dims, dim.dependencies())) continue;
-    if ((dim.dependencies() - type.dims) != dim.dependencies()) partly_determined.push_back(dim);
+    if (!(dim.dependencies() & type.dims).empty()) partly_determined.push_back(dim);
   }
 
   std::vector<Number> cells;
