@@ -7,6 +7,7 @@ import re
 import shlex
 import signal
 import subprocess
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -142,19 +143,44 @@ def test_a_seed_and_a_count_repeat_a_run(engine):
     assert run(2) != first
 
 
-def test_a_terminal_gets_a_progress_line_and_ctrl_c_a_summary():
+@contextmanager
+def fuzzing_on_a_terminal(*arguments):
+    """Yields the run once its progress line shows, and waits for its end."""
     ours, theirs = pty.openpty()
-    with subprocess.Popen(
-        [DIMFUZZ, "fuzz", "--time", "600", "--out", "out"], stdout=theirs, stderr=theirs
-    ) as run:
+    command = [DIMFUZZ, "fuzz", "--out", "out", "--seed", "1", *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs) as run:
         os.close(theirs)
         shown = b""
         while not re.search(rb"\r\d+ s .* checked", shown):
             shown += os.read(ours, 1000)
-        run.send_signal(signal.SIGINT)
-        assert run.wait(60) == 0
+        yield run
+        with suppress(OSError):  # which is how a terminal says that it has been closed
+            while os.read(ours, 1000):
+                pass
     os.close(ours)
-    assert summary("out")["cases"] > 0
+
+
+def test_ctrl_c_leaves_a_summary():
+    with fuzzing_on_a_terminal("--cases", 100_000) as run:
+        run.send_signal(signal.SIGINT)
+    assert run.returncode == 0
+    assert 0 < summary("out")["cases"] < 100_000
+
+
+@pytest.mark.parametrize("engine", ["random", "libfuzzer"])
+def test_a_crash_is_a_finding_and_the_run_goes_on(engine):
+    with fuzzing_on_a_terminal("--engine", engine, "--cases", 4000) as run:
+        children = [
+            pid
+            for task in Path(f"/proc/{run.pid}/task").iterdir()
+            for pid in (task / "children").read_text().split()
+        ]
+        (scout,) = [pid for pid in children if "scout" in Path(f"/proc/{pid}/cmdline").read_text()]
+        os.kill(int(scout), signal.SIGSEGV)
+    assert run.returncode == 1
+    (finding,) = summary("out")["findings"]
+    assert (finding["kind"], finding["flaky"]) == ("crashed", True)
+    assert summary("out")["cases"] > 3900
 
 
 def test_fuzzing_a_release_gives_findings_that_replay():

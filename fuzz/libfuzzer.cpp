@@ -12,21 +12,29 @@ void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed,
                    const std::function<void(std::span<const std::uint8_t>)>& test) {
   static const auto& current_test = test;  // libFuzzer takes a plain function
   std::filesystem::create_directories(folder / "corpus");
-  // libFuzzer leaves an input behind when it crashes, but not when it is killed for hanging.
+  // Written before each test, so that it is there however the process ends.
   static std::ofstream record(folder / "last-input", std::ios::binary);
   std::vector<std::string> arguments{
       "dimfuzz",
       "-seed=" + std::to_string(seed),
       "-artifact_prefix=" + (folder / "").string(),
       "-verbosity=0",
+      "-print_funcs=0",
       // A case takes a few hundred choices, so inputs should not start short.
       "-max_len=768",
       "-len_control=0",
       // Reloading goes by the clock, which would make runs differ.
       "-reload=0",
-      // The wait for the next batch counts as part of an input, and may be long while a failure is shrunk.
+      // The parent watches for crashes and hangs. libFuzzer's handlers can deadlock, and its clock would run
+      // on while this process waits for its next batch.
+      "-handle_segv=0",
+      "-handle_bus=0",
+      "-handle_abrt=0",
+      "-handle_ill=0",
+      "-handle_fpe=0",
       "-timeout=0",
       "-report_slow_units=1000000",
+      "-rss_limit_mb=0",
       "-detect_leaks=0",
       folder / "corpus",
   };
