@@ -112,6 +112,7 @@ Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
     const auto label = [&](const Point&, Choices& choices) { return choices.below(classes.largest()); };
     return draw_ints(draft, {dims, label, classes, /*are_indices=*/true, dtype});
   }
+  if (dtype == DType::boolean && draft.uses(sparse_dim, 6)) type.sparse_dim = draw_twin(draft, Dim(2));
   if (!dims.empty() && draft.uses(feature_dim)) type.feature_dim = draft.choices.pick(dims);
 
   const auto style = static_cast<Style>(draft.choices.below(std::to_underlying(Style::count)));

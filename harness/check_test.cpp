@@ -130,7 +130,7 @@ TEST_F(Check, CountsWhatTheTargetLacks) {
 
 TEST_F(Check, ExcusesARefusalUnlessItHangsOnStorage) {
   target.offered.refusals = {{"neg", "Nope", "not offered", "no negation"}};
-  target.answer("neg", Exception{"Nope", "f", "this is not offered"});
+  target.answer("neg", Exception{"Nope", "f", std::string(2000, 'x') + " is not offered"});
   EXPECT_EQ(verdict("y = neg(x)").tally.skipped.at("no negation"), 1);
   EXPECT_EQ(failure("y = neg(x)"), "");
   target.answer("neg", Exception{"Nope", "f", "something else"});

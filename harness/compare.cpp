@@ -94,7 +94,7 @@ Term worst_padding(const Dims& dims, const ElementAt& got) {
 
 Mismatch as_mismatch(const Exception& exception) {
   const std::string site = exception.type + (exception.function.empty() ? "" : " in " + exception.function);
-  return {FailureKind::raised, site, site + ": " + exception.message};
+  return {FailureKind::raised, site, fmt::format("{}: {:.1000}", site, exception.message)};
 }
 
 std::string locate(const Dims& dims, const Point& at) {

@@ -172,7 +172,7 @@ class Explainer {
       Case without = program();
       without.steps[index].erase(parameter);
       std::string need = parameter;
-      if (term.is<bool>()) need += "=" + print(term);
+      if (signature_of(step.op)[parameter].takes(Form::flag)) need += "=" + print(term);
       if (term.is<std::string>()) need += "=" + term.as<std::string>();
       flip(need, without, "it is left out");
     }

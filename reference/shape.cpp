@@ -72,7 +72,11 @@ Results pad(const Call& call) {
     padded.push_back(padded_axis(call, axes[i], padding[i].items(), rows.dims));
     if (!given_dims.empty()) require_same_sizes(given_dims[i], padded[i].out);
     outs.push_back(padded[i].out = given_dims.empty() ? padded[i].out : given_dims[i]);
-    require(!contains(axes - Dims{axes[i]}, outs[i]), "out dim {} is another of the axes", outs[i]);
+    const auto has_role_in = [&](const Dim& axis) {
+      return axis == outs[i] || contains(axis.dependencies(), outs[i]);
+    };
+    require(outs[i] == axes[i] || std::ranges::none_of(axes, has_role_in), "out dim {} has another role",
+            outs[i]);
   }
   Type type = rows.with(outs);
   if (call.is_tensor(call["value"])) type.feature_dim.reset();

@@ -218,7 +218,7 @@ Tensor reciprocal(const Tensor& a) {
 
 Tensor logical_not(const Tensor& a) {
   require_dtype(a, Takes::bools, "the operand of logical_not");
-  return computed_from(a, a.raw().logical_not(), a.dims());
+  return moved_from(a, a.raw().logical_not(), a.dims());
 }
 
 Tensor where(const Tensor& cond, const Operand& if_true, const Operand& if_false,

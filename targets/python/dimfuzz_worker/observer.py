@@ -13,8 +13,6 @@ from .adapter import Adapter, TensorFields
 
 Json = dict[str, Any]
 
-MAX_MESSAGE = 1000
-
 
 class Observer:
     """Numbers the dims of one case as it meets them."""
@@ -143,4 +141,4 @@ def describe_exception(error: Exception, package: Path, op: str) -> Json:
         function = getattr(code, "co_qualname", code.co_name)  # qualified from Python 3.11 on
         # A bare `assert` says nothing but what its line says.
         message = message or linecache.getline(code.co_filename, line).strip()
-    return {"raised": {"type": type(error).__name__, "function": function, "message": message[:MAX_MESSAGE]}}
+    return {"raised": {"type": type(error).__name__, "function": function, "message": message}}
