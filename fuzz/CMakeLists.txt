@@ -1,6 +1,6 @@
-dimfuzz_library(generator
-  SOURCES call.cpp draft.cpp generate.cpp inputs.cpp lifetimes.cpp
-          elementwise.cpp encoding.cpp index.cpp mask.cpp reduce.cpp shape.cpp
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "_test|campaign|explore|libfuzzer|scout|triage")
+dimfuzz_library(generator SOURCES ${sources}
   USES dimfuzz_harness)
 
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} --print-runtime-dir

@@ -11,11 +11,16 @@ using namespace reference;
 
 namespace {
 
+constexpr std::array<std::string_view, 3> pointwise_families{"elementwise", "activation", "fill"};
+
 const Recipes& recipes() {
   static const Recipes table = [] {
     Recipes recipes;
-    for (const auto define : {elementwise_recipes, reduce_recipes, shape_recipes, index_recipes, mask_recipes,
-                              encoding_recipes}) {
+    for (const auto define :
+         {dims_recipes,       elementwise_recipes, activation_recipes, fill_recipes,     reduce_recipes,
+          statistics_recipes, order_recipes,       shape_recipes,      sequence_recipes, index_recipes,
+          mask_recipes,       packing_recipes,     encoding_recipes,   conv_recipes,     signal_recipes,
+          loss_recipes,       state_recipes,       attention_recipes,  module_recipes,   gradient_recipes}) {
       define(recipes);
     }
     return recipes;
@@ -23,9 +28,12 @@ const Recipes& recipes() {
   return table;
 }
 
+constexpr std::array<std::string_view, 4> result_parameters{"out_dim", "out_dims", "out_spatial_dim",
+                                                            "out_spatial_dims"};
+
 /// An optional dim that must have the sizes of a result.
 bool names_results(const Parameter& parameter) {
-  return parameter.fallback && (parameter.name == "out_dim" || parameter.name == "out_dims");
+  return parameter.fallback && std::ranges::contains(result_parameters, parameter.name);
 }
 
 }  // namespace
@@ -50,7 +58,9 @@ const Operand& CallDraft::lead() {
   const auto& parameters = signature_.parameters;
   const auto data =
       std::ranges::find_if(parameters, [](const Parameter& p) { return p.takes(Form::tensor); });
-  const std::int64_t min_rank = signature_.family == "elementwise" ? 0 : 1;
+  const auto takes_axis = [](const Parameter& p) { return p.takes(Form::axis) || p.takes(Form::axes); };
+  const bool is_pointwise = std::ranges::contains(pointwise_families, signature_.family);
+  const std::int64_t min_rank = is_pointwise && std::ranges::none_of(parameters, takes_axis) ? 0 : 1;
   const DTypes dtypes = dtypes_.value_or(data == parameters.end() ? DTypes::any : data->dtypes);
   return lead_.emplace(draw_tensor(draft, dtypes, min_rank));
 }
@@ -95,6 +105,12 @@ Term CallDraft::draw(Form form, std::string_view name) {
       return draw_number(draft, lead().value.dtype());
     case Form::natural:
       return {choices.pick({1, 2, 0, 1, 2, 3, 5})};
+    case Form::positive:
+      return {choices.pick({2, 1, 2, 3})};
+    case Form::fraction:
+      return {choices.pick({0.5, 0.1, 0.25, 0.9, 0.0, 1.0})};
+    case Form::none:
+      return {};
     case Form::negative:
       return {-choices.pick({1, 2, 1, 3, 5})};
     case Form::real:
@@ -143,25 +159,29 @@ void CallDraft::decide(const Parameter& parameter) {
 }
 
 void CallDraft::draw_out_dims() {
-  const auto parameter = std::ranges::find_if(signature_.parameters, names_results);
+  const auto parameter = std::ranges::find_if(signature_.parameters, [&](const Parameter& p) {
+    return names_results(p) && !decided_.contains(p.name);
+  });
   if (parameter == signature_.parameters.end() || !draft.uses(Feature::out_dim)) return;
   Dims twins;
   for (const Value& result : evaluate(step_, draft.scope())) {
     if (const auto* dim = std::get_if<Dim>(&result)) twins.push_back(draw_twin(draft, *dim));
   }
+  if (twins.empty()) return;
   step_.set(parameter->name, parameter->takes(Form::dims) ? names_of(twins) : name_of(twins.front()));
 }
 
 Results CallDraft::add() {
   for (const Parameter& parameter : signature_.parameters) decide(parameter);
   draw_out_dims();
+  is_added_ = true;
   return draft.add(step_);
 }
 
-Results add_call(Draft& draft, const Signature& signature) {
+void add_call(Draft& draft, const Signature& signature) {
   CallDraft call(draft, signature);
   if (const auto recipe = recipes().find(signature.name); recipe != recipes().end()) recipe->second(call);
-  return call.add();
+  if (!call.is_added()) call.add();
 }
 
 }  // namespace dimfuzz

@@ -19,6 +19,7 @@ class CallDraft {
 
   Draft& draft;
 
+  [[nodiscard]] const Signature& signature() const { return signature_; }
   /// The argument, or its default if it is left out.
   const Term& operator[](std::string_view parameter);
   void set(std::string_view parameter, Term term);
@@ -39,8 +40,10 @@ class CallDraft {
   /// The reference's view of the arguments so far.
   [[nodiscard]] reference::Call values() const { return {step_, draft.scope()}; }
 
-  /// Draws the remaining parameters and adds the call to the draft.
+  /// Draws the remaining parameters and adds the call to the draft. A recipe does so itself only if it
+  /// goes on with the results.
   reference::Results add();
+  [[nodiscard]] bool is_added() const { return is_added_; }
 
  private:
   void decide(const Parameter& parameter);
@@ -53,19 +56,34 @@ class CallDraft {
   std::optional<DTypes> dtypes_;
   std::optional<Operand> lead_;
   bool is_lead_placed_ = false;
+  bool is_added_ = false;
   reference::Dims axes_;
 };
 
 /// For ops whose arguments constrain each other, by name. A family that has such ops adds its own.
 using Recipes = std::map<std::string_view, std::function<void(CallDraft&)>>;
+void dims_recipes(Recipes& recipes);
 void elementwise_recipes(Recipes& recipes);
+void activation_recipes(Recipes& recipes);
+void fill_recipes(Recipes& recipes);
 void reduce_recipes(Recipes& recipes);
+void statistics_recipes(Recipes& recipes);
+void order_recipes(Recipes& recipes);
 void shape_recipes(Recipes& recipes);
+void sequence_recipes(Recipes& recipes);
 void index_recipes(Recipes& recipes);
 void mask_recipes(Recipes& recipes);
+void packing_recipes(Recipes& recipes);
 void encoding_recipes(Recipes& recipes);
+void conv_recipes(Recipes& recipes);
+void signal_recipes(Recipes& recipes);
+void loss_recipes(Recipes& recipes);
+void state_recipes(Recipes& recipes);
+void attention_recipes(Recipes& recipes);
+void module_recipes(Recipes& recipes);
+void gradient_recipes(Recipes& recipes);
 
 /// Adds a call of the op, and the literals that it needs.
-reference::Results add_call(Draft& draft, const Signature& signature);
+void add_call(Draft& draft, const Signature& signature);
 
 }  // namespace dimfuzz

@@ -41,11 +41,13 @@ Dims Draft::dims() const {
 std::vector<Operand> Draft::tensors() const {
   std::vector<Operand> tensors;
   for (const Step& step : program_.steps) {
-    const auto found = step.results.empty() ? scope_.end() : scope_.find(step.results.front());
-    const Tensor* tensor = found == scope_.end() ? nullptr : std::get_if<Tensor>(&found->second);
-    if (tensor != nullptr &&
-        std::ranges::all_of(tensor->dims(), [&](const Dim& dim) { return is_usable(dim); })) {
-      tensors.emplace_back(named(found->first), *tensor);
+    for (const std::string& name : step.results) {
+      const auto found = scope_.find(name);
+      const Tensor* tensor = found == scope_.end() ? nullptr : std::get_if<Tensor>(&found->second);
+      if (tensor != nullptr &&
+          std::ranges::all_of(tensor->dims(), [&](const Dim& dim) { return is_usable(dim); })) {
+        tensors.emplace_back(named(name), *tensor);
+      }
     }
   }
   return tensors;

@@ -33,6 +33,7 @@ enum class Feature {
   /// Results as operands.
   chains,
   lifetimes,
+  gradients,
   count,
 };
 
@@ -65,6 +66,10 @@ class Draft {
 
   /// Names the step's results unless it does so itself. Throws Invalid, also for a result that is too large.
   reference::Results add(Step step);
+  /// The name of a result of the step that was added last.
+  [[nodiscard]] Term result(std::size_t place = 0) const {
+    return named(program_.steps.back().results.at(place));
+  }
   std::string new_name() { return "v" + std::to_string(++names_); }
 
   /// Keeps the steps that `build` adds, or none of them if one is invalid.

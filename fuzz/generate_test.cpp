@@ -44,19 +44,23 @@ bool has_form(const Term& term, Form form, const Call& call) {
   if (form == scalar_tensor || form == batched_tensor) {
     return call.is_tensor(term) && call.tensor(term).dims().empty() == (form == scalar_tensor);
   }
+  if (form == positive) return term.is<std::int64_t>() && term.as<std::int64_t>() > 0;
+  if (form == none) return term.is<None>();
+  if (form == module || form == state || form == dim_map) return term.is<Name>();
+  if (form == structure) return true;
   if (form == tensor || form == mask) return call.is_tensor(term);
   if (form == dim || form == axis) return call.is_dim(term);
-  if (form == number || form == real) return term.is_number();
+  if (form == number || form == real || form == fraction) return term.is_number();
   if (form == single_step) return term == named(std::string(single_step_name));
-  return form == flag ? term.is<bool>() : term.is<Term::List>() || term.is<std::string>();
+  if (form == dtype || form == choice || form == text) return term.is<std::string>();
+  return form == flag ? term.is<bool>() : term.is<Term::List>();
 }
 
 TEST(Generate, ReachesEveryFormOfEveryArgument) {
   for (const Signature* op : ops_named()) {
     std::set<std::pair<std::string_view, std::optional<Form>>> seen;
-    for_each_step(sample(60, {op}), [&](const Step& step, const Call& call) {
-      if (!signature_of(step.op).is_op()) return;
-      ASSERT_EQ(step.op, op->name);
+    for_each_step(sample(100, {op}), [&](const Step& step, const Call& call) {
+      if (step.op != op->name) return;
       for (const Parameter& parameter : op->parameters) {
         const Term* given = step.find(parameter.name);
         if (given == nullptr) seen.emplace(parameter.name, std::nullopt);

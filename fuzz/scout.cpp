@@ -20,8 +20,9 @@ using nlohmann::json;
 void to_json(json& text, const Case& program) { text = print(program); }
 void from_json(const json& text, Case& program) { program = parse(text.get<std::string>()); }
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Symptom, op, kind, site)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, step, symptom, detail)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, steps_checked, elements, elements_unspecified, skipped)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, step, symptom, detail, culprit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, steps_checked, checked_by_op, elements, elements_unspecified,
+                                   skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sighting, number, program, failure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Harvest, cases, tally, sightings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, first, count)

@@ -49,7 +49,7 @@ Cases inline_results(const Specimen& specimen, std::size_t index) {
 }
 
 bool are_alike(const Value& a, const Value& b) {
-  if (a.index() != b.index()) return false;
+  if (a.index() != b.index() || std::holds_alternative<Handle>(a)) return false;
   if (const auto* tensor = std::get_if<Tensor>(&a)) {
     return tensor->dtype() == std::get<Tensor>(b).dtype() &&
            same_set(tensor->dims(), std::get<Tensor>(b).dims());
@@ -181,6 +181,12 @@ void simplify_each_term(Variants& variants, const Argument& argument) {
   });
 }
 
+bool has_numbers(Form form) {
+  using enum Form;
+  return std::ranges::contains(std::array{number, natural, positive, ints, fraction, dims_or_ints, amounts},
+                               form);
+}
+
 Cases simplify_arguments(const Specimen& specimen, std::size_t index) {
   const Step& step = specimen.program.steps[index];
   Variants variants(specimen, index);
@@ -194,7 +200,7 @@ Cases simplify_arguments(const Specimen& specimen, std::size_t index) {
     if (parameter.takes(Form::axis) && argument.term.items().size() == 1) {
       variants.set(parameter.name, argument.term.items().front());
     }
-    if (parameter.takes(Form::number) || parameter.takes(Form::natural) || parameter.takes(Form::amounts)) {
+    if (std::ranges::any_of(parameter.forms, has_numbers)) {
       simplify_each_term(variants, argument);
     }
   }

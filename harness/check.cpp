@@ -6,6 +6,7 @@
 #include "harness/compare.hpp"
 #include "harness/edit.hpp"
 #include "harness/expect.hpp"
+#include "harness/modules.hpp"
 #include "lang/error.hpp"
 #include "lang/signature.hpp"
 #include "reference/evaluate.hpp"
@@ -31,7 +32,7 @@ class Lockstep {
         check_step(index);
       } catch (const Mismatch& mismatch) {
         verdict_.failures.push_back(failure(index, mismatch));
-        verdict_.tally.steps_checked += signature_of(step.op).is_op() ? 1 : 0;
+        if (signature_of(step.op).is_op()) count_step(index);
       } catch (const Undecided& undecided) {
         ++verdict_.tally.skipped[undecided.reason];
       } catch (const Invalid&) {
@@ -43,7 +44,20 @@ class Lockstep {
 
  private:
   [[nodiscard]] Failure failure(std::size_t index, const Mismatch& mismatch) const {
-    return {index, {program_.steps[index].op, mismatch.kind, mismatch.site}, mismatch.detail};
+    const std::optional<std::size_t> culprit = module_of(program_, index);
+    const std::string& op = program_.steps[culprit.value_or(index)].op;
+    const bool is_gradient = op == "gradient" && mismatch.kind == FailureKind::wrong_value;
+    return {index,
+            {op, is_gradient ? FailureKind::wrong_gradient : mismatch.kind, mismatch.site},
+            mismatch.detail,
+            culprit};
+  }
+
+  void count_step(std::size_t index) {
+    ++verdict_.tally.steps_checked;
+    ++verdict_.tally.checked_by_op[program_.steps[index].op];
+    if (const auto module = module_of(program_, index))
+      ++verdict_.tally.checked_by_op[program_.steps[*module].op];
   }
 
   void check_step(std::size_t index) {
@@ -63,7 +77,7 @@ class Lockstep {
       return;
     }
     require_support(step, trace_.steps[index]);
-    if (is_to_be_refused(program_, index)) return check_refusal(step, trace_.steps[index]);
+    if (is_to_be_refused(program_, index)) return check_refusal(index);
     check_results(index, evaluate(step, scope_));
   }
 
@@ -79,20 +93,22 @@ class Lockstep {
     if (const auto* unsupported = std::get_if<Unsupported>(&outcome)) throw Undecided{unsupported->reason};
   }
 
-  void check_refusal(const Step& step, const Outcome& outcome) {
+  void check_refusal(std::size_t index) {
+    const Outcome& outcome = trace_.steps[index];
     if (std::holds_alternative<NotRun>(outcome)) return;
-    if (!is_invalid(step, scope_)) throw Undecided{"the target's own inputs make the step valid"};
+    const std::optional<Flaw> flaw = flaw_of(program_.steps[index], scope_);
+    if (!flaw) throw Undecided{"the target's own inputs make the step valid"};
     if (const auto* returned = std::get_if<Returned>(&outcome)) {
       const auto raises_later = [&](const auto& result) {
         const auto* id = std::get_if<DimId>(&result);
         return id != nullptr && std::holds_alternative<Exception>(trace_.dims.at(*id).sizes);
       };
       if (std::ranges::none_of(returned->results, raises_later)) {
-        throw Mismatch{FailureKind::accepted_invalid, "",
+        throw Mismatch{FailureKind::accepted_invalid, std::string(name_of(*flaw)),
                        "the call is invalid, but the target gave a result"};
       }
     }
-    ++verdict_.tally.steps_checked;
+    count_step(index);
   }
 
   void check_results(std::size_t index, const Results& wanted) {
@@ -108,11 +124,13 @@ class Lockstep {
     verdict_.held[index] = comparer_.compare(wanted, returned != nullptr ? *returned : unobserved);
 
     const bool is_op = signature_of(step.op).is_op();
-    if (is_op && returned != nullptr) count(wanted);
-    for (const auto& [name, held] : std::views::zip(step.results, verdict_.held[index])) {
-      scope_.insert_or_assign(name, held.value);
+    if (is_op && returned != nullptr) count(index, wanted);
+    Results values;
+    for (const Held& held : verdict_.held[index]) {
+      values.push_back(held.value);
       if (const auto* dim = std::get_if<Dim>(&held.value); dim != nullptr && is_op) computed_.push_back(*dim);
     }
+    assign(step, values, scope_);
   }
 
   [[noreturn]] void judge(const Exception& exception, std::size_t index, const Results& wanted) {
@@ -136,8 +154,8 @@ class Lockstep {
     if (result == nullptr) return false;
     Dims given;
     for (const std::string& name : step.inputs()) {
-      const auto* tensor = std::get_if<Tensor>(&scope_.at(name));
-      given = given | (tensor != nullptr ? tensor->dims() : Dims{std::get<Dim>(scope_.at(name))});
+      if (const auto* tensor = std::get_if<Tensor>(&scope_.at(name))) given = given | tensor->dims();
+      if (const auto* dim = std::get_if<Dim>(&scope_.at(name))) given = given | Dims{*dim};
     }
     const Dims made = result->dims() - given;
     const Dims rivals = (given & computed_).empty() ? made : result->dims();
@@ -147,19 +165,19 @@ class Lockstep {
     });
   }
 
-  void count(const Results& wanted) {
+  void count(std::size_t index, const Results& wanted) {
     bool is_checked = false;
     for (const Value& value : wanted) {
-      const auto* dim = std::get_if<Dim>(&value);
-      const Tensor& right = dim != nullptr ? dim->sizes() : std::get<Tensor>(value);
-      for_each_point(right.dims(), {}, [&](const Point& at) {
-        const bool is_specified = right[at].specified();
+      const Tensor* right = elements_of(value);
+      if (right == nullptr) continue;
+      for_each_point(right->dims(), {}, [&](const Point& at) {
+        const bool is_specified = (*right)[at].specified();
         is_checked |= is_specified;
         ++verdict_.tally.elements;
         verdict_.tally.elements_unspecified += is_specified ? 0 : 1;
       });
     }
-    verdict_.tally.steps_checked += is_checked ? 1 : 0;
+    if (is_checked) count_step(index);
   }
 
   const Case& program_;
@@ -203,11 +221,11 @@ Verdict check(const Case& program, const Trace& trace, const Capabilities& capab
 }
 
 Verdict examine(Target& target, const Case& program, Observe observe) {
-  Verdict verdict = check(program, target.run(program, observe), target.capabilities());
+  Verdict verdict = check(program, target.run(with_parameters(program), observe), target.capabilities());
   if (verdict.refusals.empty()) return verdict;
   const Case plain = without_arguments(program, storage_options);
   if (plain == program) return verdict;
-  const Trace retried = target.run(plain, observe);
+  const Trace retried = target.run(with_parameters(plain), observe);
   for (Failure refusal : verdict.refusals) {
     if (!std::holds_alternative<Returned>(retried.steps[refusal.step])) continue;
     refusal.detail += "   (not refused with plain storage)";

@@ -109,8 +109,11 @@ std::vector<Held> Comparer::compare(const Results& wanted, const Returned& got) 
   for (auto [want, given, result] : std::views::zip(wanted, got.results, results)) {
     if (std::holds_alternative<std::monostate>(given)) {
       result = Held{stored({want}).front()};
-    } else if (std::holds_alternative<Dim>(want) != std::holds_alternative<DimId>(given)) {
-      mismatch(wrong_type, "result", "a tensor and a dim are mixed up");
+    } else if (std::holds_alternative<Dim>(want) != std::holds_alternative<DimId>(given) ||
+               std::holds_alternative<Handle>(want) != std::holds_alternative<Opaque>(given)) {
+      mismatch(wrong_type, "result", "a result is of another kind: tensor, dim or neither");
+    } else if (std::holds_alternative<Handle>(want)) {
+      result = Held{want};
     } else if (const auto* dim = std::get_if<Dim>(&want)) {
       result = Held{compare_dim(*dim, std::get<DimId>(given))};
     }

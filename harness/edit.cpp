@@ -90,7 +90,8 @@ Case renamed(Case program, const Renaming& renaming) {
 
 Case with_plain_names(const Case& program) {
   const auto role = [&](const Step& step, const std::string& name, Kind kind) {
-    if (kind == Kind::dim) return "d";
+    if (kind != Kind::tensor)
+      return std::array{"", "d", "none", "m", "state", "dim_map"}[std::to_underlying(kind)];
     if (step.op != "tensor") return "y";
     const auto is_sized_by_it = [&](const Step& other) {
       return other.op == "dim" && other["size"] == named(name);
@@ -100,8 +101,11 @@ Case with_plain_names(const Case& program) {
   };
   Renaming renaming;
   std::map<std::string, int> counts;
+  std::map<std::string, Definition> definitions;
+  const auto definition = [&](const std::string& name) { return definitions.at(name); };
   for (const Step& step : program.steps) {
-    for (const auto& [name, kind] : std::views::zip(step.results, result_kinds(step))) {
+    for (const auto& [name, kind] : std::views::zip(step.results, result_kinds(step, definition))) {
+      definitions[name] = {kind, step.op};
       const std::string stem = role(step, name, kind);
       if (name != placeholder) renaming[name] = stem + std::to_string(++counts[stem]);
     }
@@ -182,9 +186,21 @@ Case with_literals(Case program, std::size_t index, const std::vector<Held>& res
   const auto insert = [&](Step step) {
     program.steps.insert(program.steps.begin() + index++, std::move(step));
   };
-  // Dims come last among an op's results, and must come first as statements.
-  for (const auto& [name, held] : std::views::zip(names, results) | std::views::reverse) {
-    if (name == placeholder) continue;
+  // Dims come first, each after those that it depends on.
+  Dims dims;
+  for (const Held& held : results) {
+    if (const auto* dim = std::get_if<Dim>(&held.value)) dims = dims | Dims{*dim};
+  }
+  dims = nesting_order(dims);
+  auto places = std::views::iota(0UZ, results.size()) | std::ranges::to<std::vector>();
+  std::ranges::stable_sort(places, {}, [&](std::size_t place) {
+    const auto* dim = std::get_if<Dim>(&results[place].value);
+    return dim != nullptr ? std::ranges::find(dims, *dim) : dims.end();
+  });
+  for (const std::size_t place : places) {
+    const std::string& name = names[place];
+    const Held& held = results[place];
+    if (name == placeholder || std::holds_alternative<Handle>(held.value)) continue;
     if (const auto* tensor = std::get_if<Tensor>(&held.value)) {
       Step step = literal(name, *tensor);
       if (!held.order.empty() && names_of(held.order) != step["dims"])

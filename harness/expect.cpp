@@ -95,8 +95,9 @@ std::optional<Failure> check_expect(const Case& program, std::size_t index, cons
 std::vector<Step> write_expects(const Step& step, const Results& results, const Scope& scope) {
   std::vector<Step> expects;
   for (const auto& [name, value] : std::views::zip(step.results, results)) {
+    if (std::holds_alternative<Handle>(value)) continue;
     const auto* dim = std::get_if<Dim>(&value);
-    const Tensor& right = dim != nullptr ? dim->sizes() : std::get<Tensor>(value);
+    const Tensor& right = *elements_of(value);
     const Dims order = nesting_order(right.dims());
     Step expect{.op = "expect"};
     expect.set("x", named(name));

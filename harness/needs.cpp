@@ -40,7 +40,8 @@ class Explainer {
     }
     flip("dead-dim", without_steps(program(), [&](std::size_t i) { return program().steps[i].op == "drop"; }),
          "nothing is dropped");
-    flip_arguments(specimen_.failure.step);
+    if (program().steps[specimen_.failure.step].op != "gradient") flip_arguments(specimen_.failure.step);
+    if (const auto culprit = specimen_.failure.culprit) flip_arguments(*culprit);
 
     std::vector<Need> needs;
     needs.reserve(needs_.size());

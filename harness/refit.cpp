@@ -57,7 +57,7 @@ std::vector<Results> fit_and_run(Case& program) {
   for (auto&& [index, step] : std::views::enumerate(program.steps)) {
     for (const std::string& name : step.inputs()) require(scope.contains(name), "{} was refused", name);
     if (is_to_be_refused(program, index)) {
-      require(is_invalid(step, scope), "the step has become valid");
+      require(flaw_of(step, scope).has_value(), "the step has become valid");
       continue;
     }
     if (step.op == "tensor") fit_values(step, scope);

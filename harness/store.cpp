@@ -95,6 +95,7 @@ void Store::write(const Summary& summary) const {
                   {"seconds", summary.seconds},
                   {"cases", summary.cases},
                   {"steps_checked", summary.tally.steps_checked},
+                  {"steps_checked_by_op", summary.tally.checked_by_op},
                   {"steps_skipped", summary.tally.skipped},
                   {"elements", summary.tally.elements},
                   {"elements_unspecified", summary.tally.elements_unspecified},

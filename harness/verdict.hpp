@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -16,6 +17,7 @@ namespace dimfuzz {
 /// In the order in which findings are ranked.
 enum class FailureKind {
   wrong_value,
+  wrong_gradient,
   wrong_size,
   input_changed,
   crashed,
@@ -27,8 +29,8 @@ enum class FailureKind {
 
 constexpr std::string_view name_of(FailureKind kind) {
   return std::array{
-      "wrong-value", "wrong-size", "input-changed", "crashed",
-      "timeout",     "wrong-type", "raised",        "accepted-invalid"}[std::to_underlying(kind)];
+      "wrong-value", "wrong-gradient", "wrong-size", "input-changed",   "crashed",
+      "timeout",     "wrong-type",     "raised",     "accepted-invalid"}[std::to_underlying(kind)];
 }
 
 /// What stays fixed while a failure is shrunk.
@@ -49,11 +51,16 @@ struct Failure {
   Symptom symptom;
   /// For people: where, got and want.
   std::string detail;
+  /// The step of `symptom.op` if that is another one: the op that a gradient goes wrong in, or a module's
+  /// constructor.
+  std::optional<std::size_t> culprit;
 };
 
 struct Tally {
   /// Ops with a specified element, or refused as the case asks.
   std::int64_t steps_checked = 0;
+  /// The same by op. The calls of a module count for its class too.
+  std::map<std::string, std::int64_t> checked_by_op;
   std::int64_t expects_checked = 0;
   std::int64_t elements = 0;
   std::int64_t elements_unspecified = 0;
@@ -64,6 +71,7 @@ struct Tally {
 
   Tally& operator+=(const Tally& other) {
     steps_checked += other.steps_checked;
+    for (const auto& [op, count] : other.checked_by_op) checked_by_op[op] += count;
     expects_checked += other.expects_checked;
     elements += other.elements;
     elements_unspecified += other.elements_unspecified;

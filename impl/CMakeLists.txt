@@ -2,10 +2,8 @@
 set(kineto_LIBRARY torch_cpu)
 find_package(Torch REQUIRED)
 
-add_library(dimtag STATIC
-  src/cache.cpp src/dim.cpp src/tensor.cpp
-  src/ints.cpp src/layout.cpp src/operands.cpp
-  src/dims.cpp src/elementwise.cpp src/encoding.cpp src/index.cpp src/mask.cpp src/reduce.cpp src/shape.cpp)
+file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(dimtag STATIC ${sources})
 target_include_directories(dimtag PUBLIC include)
 # Imported targets bring their include folders as SYSTEM.
 target_link_libraries(dimtag PUBLIC torch PRIVATE fmt::fmt)

@@ -1,4 +1,5 @@
+file(GLOB ops CONFIGURE_DEPENDS ops/*.cpp)
 dimfuzz_library(lang
-  SOURCES case.cpp ops.cpp parse.cpp print.cpp signature.cpp suggest.cpp syntax.cpp
+  SOURCES ${ops} case.cpp parse.cpp print.cpp signature.cpp suggest.cpp syntax.cpp
   USES fmt::fmt)
 dimfuzz_test(lang SOURCES parse_test.cpp USES dimfuzz_lang)

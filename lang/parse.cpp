@@ -29,6 +29,11 @@ bool is_values(const Term& term, bool may_be_open) {
          is_list_of(term, [&](const Term& item) { return is_values(item, may_be_open); });
 }
 
+bool is_named_values(const Term& term) {
+  return is_pair(term) && term.as<Term::List>()[0].is<std::string>() &&
+         is_values(term.as<Term::List>()[1], false);
+}
+
 /// Turns statements into steps, and keeps track of what each name stands for.
 class Binder {
  public:
@@ -50,7 +55,7 @@ class Binder {
 
  private:
   struct Binding {
-    Kind kind;
+    Definition definition;
     int bound_on;
     std::optional<int> dropped_on;
   };
@@ -131,7 +136,7 @@ class Binder {
 
   [[nodiscard]] bool names_a(Kind kind, const Term& term) const {
     const auto found = term.is<Name>() ? names_.find(term.as<Name>().text) : names_.end();
-    return found != names_.end() && found->second.kind == kind;
+    return found != names_.end() && found->second.definition.kind == kind;
   }
 
   /// Judges spelling alone. Whether the values make a valid call is for the reference to say.
@@ -148,11 +153,19 @@ class Binder {
       case Form::batched_tensor:
       case Form::mask:
         return is_tensor(term);
+      case Form::tensors:
+        return is_list_of(term, is_tensor);
       case Form::number:
         return term.is_number();
       case Form::natural:
+      case Form::positive:
       case Form::negative:
         return term.is<std::int64_t>();
+      case Form::ints:
+        return is_list_of(term, [](const Term& item) { return item.is<std::int64_t>() || item.is<None>(); });
+      case Form::dims_or_ints:
+        return is_list_of(term, [&](const Term& item) { return item.is<std::int64_t>() || is_dim(item); });
+      case Form::fraction:
       case Form::real:
         return term.is<std::int64_t>() || term.is<double>();
       case Form::dim:
@@ -180,14 +193,29 @@ class Binder {
         return is_pair(term) && is_tensor(term.as<Term::List>()[0]) && is_dim(term.as<Term::List>()[1]);
       case Form::values:
         return is_values(term, signature.name == "expect");
+      case Form::none:
+        return term.is<None>();
+      case Form::structure:
+        return term.is<None>() || is_dim(term) || is_tensor(term) || names_a(Kind::none, term) ||
+               is_list_of(term, [&](const Term& item) { return fits(item, form, parameter, signature); });
+      case Form::module:
+        return names_a(Kind::module, term);
+      case Form::state:
+        return names_a(Kind::state, term);
+      case Form::dim_map:
+        return names_a(Kind::dim_map, term);
+      case Form::parameters:
+        return is_list_of(term, is_named_values);
       case Form::any_name:
-        return is_dim(term) || is_tensor(term);
+        return term.is<Name>() && names_.contains(term.as<Name>().text);
     }
     std::unreachable();
   }
 
   void bind_results(const Statement& statement, Step& step) {
-    const std::vector<Kind> kinds = result_kinds(step);
+    for (const auto& name : statement.results) step.results.push_back(name.text);
+    const std::vector<Kind> kinds =
+        result_kinds(step, [&](const std::string& name) { return names_.at(name).definition; });
     if (statement.results.empty()) {
       step.results.assign(kinds.size(), std::string(placeholder));
       return;
@@ -198,12 +226,12 @@ class Binder {
                        kinds.size() == 1 ? "" : "s", statement.results.size()));
     }
     for (const auto& [name, kind] : std::views::zip(statement.results, kinds)) {
-      step.results.push_back(name.text);
       if (name.text == placeholder) continue;
       if (is_constant(name.text) || name.text == single_step_name) {
         fail(name.position, fmt::format("'{}' is reserved", name.text));
       }
-      const auto [entry, is_new] = names_.try_emplace(name.text, kind, name.position.line);
+      const auto [entry, is_new] =
+          names_.try_emplace(name.text, Definition{kind, step.op}, name.position.line);
       if (!is_new) {
         fail(name.position,
              fmt::format("'{}' is already bound on line {}", name.text, entry->second.bound_on));

@@ -41,12 +41,20 @@ std::string describe(Form form, const Parameter& parameter) {
   switch (form) {
     case Form::tensor:
       return "a tensor";
+    case Form::tensors:
+      return "a list of tensors";
     case Form::number:
+    case Form::fraction:
     case Form::real:
       return "a number";
     case Form::natural:
+    case Form::positive:
     case Form::negative:
       return "an int";
+    case Form::ints:
+      return "a list of ints";
+    case Form::dims_or_ints:
+      return "a list of dims or ints";
     case Form::scalar_tensor:
     case Form::batched_tensor:
       return "an int tensor";
@@ -76,8 +84,20 @@ std::string describe(Form form, const Parameter& parameter) {
       return "a (tensor, dim) pair";
     case Form::values:
       return "numbers in nested lists";
+    case Form::none:
+      return "None";
+    case Form::structure:
+      return "tensors, dims and None, alone or in lists";
+    case Form::module:
+      return "a module";
+    case Form::state:
+      return "a module's state";
+    case Form::dim_map:
+      return "a dim map";
+    case Form::parameters:
+      return "a list of (name, values) pairs";
     case Form::any_name:
-      return "a tensor or a dim";
+      return "a name";
   }
   std::unreachable();
 }

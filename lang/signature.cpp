@@ -33,8 +33,9 @@ const Signature& signature_of(std::string_view op) {
   throw std::out_of_range("unknown op " + std::string(op));
 }
 
-std::vector<Kind> result_kinds(const Step& step) {
+std::vector<Kind> result_kinds(const Step& step, const Definitions& definitions) {
   const Signature& signature = signature_of(step.op);
+  if (signature.results_of) return signature.results_of(step, definitions);
   std::vector<Kind> kinds = signature.results;
   if (!signature.dim_per_item_of.empty()) {
     kinds.insert(kinds.end(), step[signature.dim_per_item_of].items().size(), Kind::dim);

@@ -1,6 +1,7 @@
 // What each op takes and returns. The parser checks calls against it, and the generator enumerates it.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -15,15 +16,20 @@ namespace dimfuzz {
 /// One way to write an argument. The "lead" is the first tensor among a call's arguments.
 enum class Form {
   tensor,          ///< a data operand
+  tensors,         ///< a list of data operands
   number,          ///< a number in place of a data operand; takes the lead's dtype
   natural,         ///< an int, zero or more
+  positive,        ///< an int above zero
   negative,        ///< an int below zero
+  ints,            ///< a list of ints, in which None may stand for an item's default
+  fraction,        ///< a number from 0 to 1
   real,            ///< a positive int or float
   scalar_tensor,   ///< an int tensor without dims
   batched_tensor,  ///< an int tensor with dims
   mask,            ///< a bool tensor that steers the op
   dim,             ///< any dim
   dims,            ///< a list of any dims
+  dims_or_ints,    ///< a list that may mix dims and ints
   axis,            ///< one of the lead's dims
   axes,            ///< a list of the lead's dims
   single_step,     ///< the name `single_step_dim`
@@ -34,7 +40,13 @@ enum class Form {
   amounts,         ///< a list of (left, right) pairs of ints, dims or tensors
   tensor_and_dim,  ///< a (tensor, dim) pair
   values,          ///< nested lists of numbers
-  any_name,        ///< a tensor or a dim
+  none,            ///< None, where that is not the default
+  structure,       ///< a tensor, a dim, None, or a list of structures
+  module,          ///< the name of a module
+  state,           ///< the name of a module's state
+  dim_map,         ///< the name of a map between dims
+  parameters,      ///< a list of (name, values) pairs
+  any_name,        ///< a name of any kind
 };
 
 struct Parameter {
@@ -51,7 +63,16 @@ struct Parameter {
   [[nodiscard]] bool takes(Form form) const;
 };
 
-enum class Kind { tensor, dim };
+/// What a name stands for. All but tensors and dims can only be passed on.
+enum class Kind { tensor, dim, none, module, state, dim_map };
+
+struct Definition {
+  Kind kind;
+  /// The op that returned it.
+  std::string op;
+};
+/// By name.
+using Definitions = std::function<Definition(const std::string&)>;
 
 struct Signature {
   std::string_view name;
@@ -61,8 +82,12 @@ struct Signature {
   /// How many leading parameters may be given by position.
   std::size_t positional = 0;
   std::vector<Kind> results;
+  /// Without one, `gradient` takes the results for constants.
+  bool has_gradient = false;
   /// A list parameter: the op returns one more dim for each of its items.
   std::string_view dim_per_item_of;
+  /// In place of `results`, where they hang on the arguments in another way.
+  std::function<std::vector<Kind>(const Step&, const Definitions&)> results_of;
 
   [[nodiscard]] const Parameter* find(std::string_view parameter) const;
   const Parameter& operator[](std::string_view parameter) const;
@@ -75,7 +100,7 @@ const Signature* find_signature(std::string_view op);
 /// Throws std::out_of_range for an unknown op.
 const Signature& signature_of(std::string_view op);
 
-std::vector<Kind> result_kinds(const Step& step);
+std::vector<Kind> result_kinds(const Step& step, const Definitions& definitions);
 
 /// A step's arguments as a call spells them: by position as far as possible, with `*rest` spread out.
 struct Spelling {

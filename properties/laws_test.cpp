@@ -44,8 +44,8 @@ Verdict on_impl(const Case& program) {
 /// A step's first result by name, which makes it comparable between two runs.
 Term values_of(const Verdict& verdict, std::size_t index) {
   const Value& value = verdict.held.at(index).at(0).value;
-  const auto* dim = std::get_if<Dim>(&value);
-  return literal("result", dim != nullptr ? dim->sizes() : std::get<Tensor>(value))["values"];
+  const Tensor* elements = elements_of(value);
+  return elements != nullptr ? literal("result", *elements)["values"] : Term{};
 }
 
 /// Rounding and ties may depend on storage, and so may all that is computed from them.

@@ -3,17 +3,11 @@
 
 #include <map>
 #include <string>
-#include <unordered_map>
-#include <variant>
 
 #include "lang/case.hpp"
-#include "reference/tensor.hpp"
+#include "reference/value.hpp"
 
 namespace dimfuzz::reference {
-
-using Value = std::variant<Tensor, Dim>;
-using Results = std::vector<Value>;
-using Scope = std::unordered_map<std::string, Value>;
 
 /// A dim was passed whose sizes must be those of `wanted`. Says enough for the caller to repair the call.
 struct WrongSizes : Invalid {
@@ -31,6 +25,9 @@ void require_same_sizes(const Dim& given, const Dim& wanted);
 class Call {
  public:
   Call(const Step& step, const Scope& scope) : step_(step), scope_(scope) {}
+
+  [[nodiscard]] const Step& step() const { return step_; }
+  [[nodiscard]] const Value& value(const Term& term) const { return scope_.at(term.as<Name>().text); }
 
   /// The argument or its default.
   const Term& operator[](std::string_view parameter) const { return step_[parameter]; }
@@ -57,13 +54,24 @@ class Call {
   [[nodiscard]] bool flag(std::string_view parameter, bool if_none = false) const;
   [[nodiscard]] DType dtype(std::string_view parameter, DType if_none = DType::float32) const;
   [[nodiscard]] const std::string& text(std::string_view parameter) const;
+  [[nodiscard]] std::int64_t integer(std::string_view parameter) const {
+    return step_[parameter].as<std::int64_t>();
+  }
+  [[nodiscard]] Number number(std::string_view parameter, DType dtype) const {
+    return Number::of_term(dtype, step_[parameter]);
+  }
+  /// What a module, state or dim map holds.
+  template <class Content>
+  [[nodiscard]] const Content& content(std::string_view parameter) const {
+    const auto* held = std::any_cast<Content>(&std::get<Handle>(value(step_[parameter])).content);
+    require(held != nullptr, "'{}' was made for another call", parameter);
+    return *held;
+  }
 
   /// The dim passed as `out_dim`, which must have the sizes of `computed`; or else `computed`.
   [[nodiscard]] Dim out_dim(const Dim& computed) const;
 
  private:
-  [[nodiscard]] const Value& value(const Term& term) const { return scope_.at(term.as<Name>().text); }
-
   const Step& step_;
   const Scope& scope_;
 };
@@ -73,10 +81,23 @@ using Meanings = std::map<std::string_view, std::function<Results(const Call&)>>
 void define_language(Meanings& ops);
 void define_dims(Meanings& ops);
 void define_elementwise(Meanings& ops);
+void define_activation(Meanings& ops);
+void define_fill(Meanings& ops);
 void define_reduce(Meanings& ops);
+void define_statistics(Meanings& ops);
+void define_order(Meanings& ops);
 void define_shape(Meanings& ops);
+void define_sequence(Meanings& ops);
 void define_index(Meanings& ops);
 void define_mask(Meanings& ops);
+void define_packing(Meanings& ops);
 void define_encoding(Meanings& ops);
+void define_conv(Meanings& ops);
+void define_signal(Meanings& ops);
+void define_loss(Meanings& ops);
+void define_state(Meanings& ops);
+void define_attention(Meanings& ops);
+void define_module(Meanings& ops);
+void define_gradient(Meanings& ops);
 
 }  // namespace dimfuzz::reference

@@ -2,6 +2,7 @@
 
 #include "reference/call.hpp"
 #include "reference/dims.hpp"
+#include "reference/functions.hpp"
 
 namespace dimfuzz::reference {
 namespace {

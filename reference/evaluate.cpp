@@ -3,21 +3,10 @@
 #include <ranges>
 
 #include "lang/signature.hpp"
+#include "reference/tape.hpp"
 
 namespace dimfuzz::reference {
 namespace {
-
-const Meanings& meanings() {
-  static const Meanings table = [] {
-    Meanings ops;
-    for (const auto define : {define_language, define_dims, define_elementwise, define_reduce, define_shape,
-                              define_index, define_mask, define_encoding}) {
-      define(ops);
-    }
-    return ops;
-  }();
-  return table;
-}
 
 void require_dtypes(const Step& step, const Call& call) {
   const Signature& signature = signature_of(step.op);
@@ -35,26 +24,51 @@ void require_dtypes(const Step& step, const Call& call) {
 
 }  // namespace
 
+const Meanings& meanings() {
+  static const Meanings table = [] {
+    Meanings ops;
+    for (const auto define :
+         {define_language, define_dims,       define_elementwise, define_activation, define_fill,
+          define_reduce,   define_statistics, define_order,       define_shape,      define_sequence,
+          define_index,    define_mask,       define_packing,     define_encoding,   define_conv,
+          define_signal,   define_loss,       define_state,       define_attention,  define_module,
+          define_gradient}) {
+      define(ops);
+    }
+    return ops;
+  }();
+  return table;
+}
+
 Results evaluate(const Step& step, const Scope& scope) {
   const Call call(step, scope);
   require_dtypes(step, call);
-  return meanings().at(step.op)(call);
+  Results results = meanings().at(step.op)(call);
+  require(step.results.empty() || step.results.size() == results.size(), "{} returns {} values here, not {}",
+          step.op, results.size(), step.results.size());
+  return results;
 }
 
-bool is_invalid(const Step& step, const Scope& scope) try {
+std::optional<Flaw> flaw_of(const Step& step, const Scope& scope) try {
   evaluate(step, scope);
-  return false;
+  return std::nullopt;
 } catch (const TooLarge&) {
   throw;
+} catch (const MissingDim&) {
+  return Flaw::missing_dim;
+} catch (const WrongSizes&) {
+  return Flaw::wrong_sizes;
+} catch (const OutOfRange&) {
+  return Flaw::out_of_range;
 } catch (const Invalid&) {
-  return true;
+  return Flaw::other;
 }
 
 void assign(const Step& step, const Results& results, Scope& scope) {
-  for (const auto& [name, value] : std::views::zip(step.results, results)) {
+  for (auto&& [name, value] : std::views::zip(step.results, recorded(step, results, scope))) {
     if (name == placeholder) continue;
     if (const auto* dim = std::get_if<Dim>(&value)) dim->offer_name(name);
-    scope.insert_or_assign(name, value);
+    scope.insert_or_assign(name, std::move(value));
   }
   if (step.op == "drop") {
     for (const std::string& name : step.inputs()) scope.erase(name);

@@ -110,15 +110,10 @@ TEST(Evaluate, LimitsTheRank) {
 }
 
 TEST(Evaluate, EverySignatureHasAMeaning) {
-  Meanings meanings;
-  for (const auto define : {define_language, define_dims, define_elementwise, define_reduce, define_shape,
-                            define_index, define_mask, define_encoding}) {
-    define(meanings);
-  }
   for (const Signature& signature : all_signatures()) {
-    EXPECT_TRUE(meanings.contains(signature.name)) << signature.name;
+    EXPECT_TRUE(meanings().contains(signature.name)) << signature.name;
   }
-  EXPECT_EQ(meanings.size(), all_signatures().size());
+  EXPECT_EQ(meanings().size(), all_signatures().size());
 }
 
 TEST(Corpus, PinsEveryOpInTheFolderOfItsFamily) {

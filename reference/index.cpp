@@ -22,7 +22,8 @@ Results gather(const Call& call) {
     const std::int64_t length = axis.size(at);
     const std::int64_t index = indices[at].integer();
     if (clips && axis.largest() > 0) return std::min(std::max<std::int64_t>(index, 0), length - 1);
-    require(index >= 0 && index < length, "index {} is outside dim {} of size {}", index, axis, length);
+    require<OutOfRange>(index >= 0 && index < length, "index {} is outside dim {} of size {}", index, axis,
+                        length);
     return index;
   };
   for_each_point(type.dims, {}, index_at);  // also where the result has no element

@@ -16,9 +16,17 @@ struct TooLarge : Invalid {
   using Invalid::Invalid;
 };
 
-template <class... Args>
+// Every library should refuse these, and calls with WrongSizes. On other invalid calls libraries may differ.
+struct MissingDim : Invalid {
+  using Invalid::Invalid;
+};
+struct OutOfRange : Invalid {
+  using Invalid::Invalid;
+};
+
+template <class Error = Invalid, class... Args>
 void require(bool holds, fmt::format_string<const Args&...> otherwise, const Args&... args) {
-  if (!holds) throw Invalid(fmt::format(otherwise, args...));
+  if (!holds) throw Error(fmt::format(otherwise, args...));
 }
 
 }  // namespace dimfuzz::reference

@@ -1,10 +1,12 @@
 #include "reference/number.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <string>
 
 #include "lang/print.hpp"
+#include "reference/functions.hpp"
 #include "reference/invalid.hpp"
 
 namespace dimfuzz::reference {
@@ -72,11 +74,55 @@ Division divide_down(const Number& a, const Number& b) {
           float_result(a, b, remainder, 0)};
 }
 
-/// Libraries may shift or reduce the angle first, which rounds in proportion to it.
-Number periodic(const Number& angle, double value) {
-  if (!angle.specified()) return angle;
-  if (std::isnan(value)) return Number::of_real(angle.dtype(), value);
-  return Number::computed(angle.dtype(), value, 1 + std::abs(angle.real()), angle.error());
+/// `y` as a function of two operands. `slopes` gets them as constants, and returns a pair.
+template <class Slopes>
+Number with_slopes(const Number& a, const Number& b, Number y, const Slopes& slopes) {
+  if (!a.varies() && !b.varies()) return y;
+  const auto [by_a, by_b] = slopes(a.constant(), b.constant());
+  return y.with_slope(a, by_a).with_slope(b, by_b);
+}
+
+using N = const Number&;
+
+Number like(N a, std::int64_t value) { return Number::of_int(a.dtype(), value); }
+
+Number quotient_of(N a, N b) {
+  const double quotient = a.real() / b.real();
+  if (both_specified(a, b) && b.real() == 0 && b.error() == 0) {
+    const bool is_sure = a.error() == 0 || std::abs(a.real()) > a.error();
+    return is_sure ? Number::of_real(a.dtype(), quotient) : Number::unspecified(a.dtype());
+  }
+  if (std::abs(b.real()) <= b.error()) return Number::unspecified(a.dtype());
+  return float_result(a, b, quotient,
+                      (a.error() + std::abs(quotient) * b.error()) / (std::abs(b.real()) - b.error()));
+}
+
+Number float_power(N a, N b) {
+  const bool is_root = b.real() != std::trunc(b.real());
+  if (is_root && a.real() == -std::numeric_limits<double>::infinity()) return Number::unspecified(a.dtype());
+  const double power = std::pow(a.real(), b.real());
+  const bool is_exact = std::isnan(power) || (a.real() == 0 && a.error() == 0);
+  if (is_exact && both_specified(a, b)) return Number::of_real(a.dtype(), power);
+  double spread = 0;
+  for (const double base : {a.real() - a.error(), a.real() + a.error()}) {
+    for (const double exponent : {b.real() - b.error(), b.real() + b.error()}) {
+      spread += std::abs(std::pow(base, exponent) - power) / 2;
+    }
+  }
+  return float_result(a, b, power, spread);
+}
+
+/// The operand that `maximum` or `minimum` picks. Near a tie a target may have picked the other.
+Number picked(N winner, N loser) {
+  if (!is_float(winner.dtype()))
+    return both_specified(winner, loser) ? winner : Number::unspecified(winner.dtype());
+  if (!both_specified(winner, loser))
+    return Number::unspecified(winner.dtype()).kinked_by(winner).kinked_by(loser);
+  if (!may_tie(winner, loser) && !std::isnan(winner.real())) return winner;
+  const Number value = loser.error() > winner.error() && winner.is_finite()
+                           ? Number::computed(winner.dtype(), winner.real(), 0, loser.error())
+                           : winner.constant();
+  return value.kinked_by(winner).kinked_by(loser);
 }
 
 }  // namespace
@@ -123,12 +169,14 @@ Number Number::computed(DType dtype, double value, double magnitude, double inhe
 
 Number Number::to(DType dtype) const {
   if (dtype == dtype_) return *this;
-  if (!specified_) return unspecified(dtype);
-  const Number converted = is_float(dtype_) ? of_real(dtype, real_) : of_int(dtype, integer_);
-  return std::isinf(converted.real_) && !std::isinf(real_) ? unspecified(dtype) : converted;
+  Number converted = is_float(dtype_) ? of_real(dtype, real_) : of_int(dtype, integer_);
+  if (!specified_ || (std::isinf(converted.real_) && !std::isinf(real_))) converted = unspecified(dtype);
+  if (!is_float(dtype)) return converted;
+  if (converted.specified_ && error_ > 0) converted = computed(dtype, real_, std::abs(real_), error_);
+  return converted.with_slope(*this, of_int(dtype, 1));
 }
 
-Number Number::stored() const { return specified_ && is_float(dtype_) ? of_real(dtype_, real_) : *this; }
+Number Number::stored() const { return specified_ && is_float(dtype_) ? of_real(dtype_, real_) : constant(); }
 
 bool Number::admits(const Number& got) const {
   if (!specified_) return true;
@@ -147,48 +195,83 @@ Term Number::term() const {
   return {std::strtod(fmt::format("{}", static_cast<float>(real_)).c_str(), nullptr)};
 }
 
+Number Number::with_tangent(Tangent tangent) const {
+  Number number = *this;
+  number.tangent_ = std::move(tangent);
+  return number;
+}
+
+Number Number::with_slope(const Number& operand, const Number& slope) const {
+  if (!operand.varies()) return *this;
+  const bool is_smooth = is_finite() && operand.is_finite() && slope.is_finite();
+  const Partial partial{slope.real(), is_smooth ? slope.error() : std::numeric_limits<double>::infinity(),
+                        limits(dtype_).epsilon, std::sqrt(limits(dtype_).largest)};
+  return with_tangent(tangent_.plus(partial, operand.tangent_));
+}
+
+Number Number::derivative(Variable variable, DType dtype) const {
+  const auto slopes = tangent_.slopes();
+  const auto found = std::ranges::lower_bound(slopes, variable, {}, &Slope::variable);
+  const Slope slope = found != slopes.end() && found->variable == variable ? *found : Slope{};
+  // A target's product may underflow before it meets the slopes nearer the variable, which have a limit.
+  const double underflow = std::sqrt(limits(DType::float32).smallest);
+  return computed(dtype, slope.value, slope.magnitude, slope.error + underflow);
+}
+
 Number operator+(const Number& a, const Number& b) {
   if (!is_float(a.dtype())) return int_result(a, b, Wide{a.integer()} + b.integer());
-  return float_result(a, b, a.real() + b.real(), a.error() + b.error());
+  return with_slopes(a, b, float_result(a, b, a.real() + b.real(), a.error() + b.error()),
+                     [](N a, N) { return std::pair(like(a, 1), like(a, 1)); });
 }
 
 Number operator-(const Number& a, const Number& b) {
   if (!is_float(a.dtype())) return int_result(a, b, Wide{a.integer()} - b.integer());
-  return float_result(a, b, a.real() - b.real(), a.error() + b.error());
+  return with_slopes(a, b, float_result(a, b, a.real() - b.real(), a.error() + b.error()),
+                     [](N a, N) { return std::pair(like(a, 1), like(a, -1)); });
 }
 
 Number operator*(const Number& a, const Number& b) {
   if (!is_float(a.dtype())) return int_result(a, b, Wide{a.integer()} * b.integer());
-  return float_result(a, b, a.real() * b.real(),
-                      std::abs(a.real()) * b.error() + (std::abs(b.real()) + b.error()) * a.error());
+  // An infinite product takes its sign from the other factor.
+  const auto is_unsure = [](N factor) {
+    return factor.error() > 0 && std::abs(factor.real()) <= factor.error();
+  };
+  const double inherited = std::abs(a.real()) * b.error() + (std::abs(b.real()) + b.error()) * a.error();
+  return with_slopes(a, b,
+                     !both_finite(a, b) && (is_unsure(a) || is_unsure(b))
+                         ? Number::unspecified(a.dtype())
+                         : float_result(a, b, a.real() * b.real(), inherited),
+                     [](N a, N b) { return std::pair(b, a); });
 }
 
 Number operator/(const Number& a, const Number& b) {
-  const double quotient = a.real() / b.real();
-  if (both_specified(a, b) && b.real() == 0 && b.error() == 0) return Number::of_real(a.dtype(), quotient);
-  if (std::abs(b.real()) <= b.error()) return Number::unspecified(a.dtype());
-  return float_result(a, b, quotient,
-                      (a.error() + std::abs(quotient) * b.error()) / (std::abs(b.real()) - b.error()));
+  return with_slopes(a, b, quotient_of(a, b),
+                     [](N a, N b) { return std::pair(like(b, 1) / b, -(a / b) / b); });
 }
 
 Number operator-(const Number& a) {
   if (!is_float(a.dtype())) return int_result(a, a, -Wide{a.integer()});
-  return a.specified() && a.error() == 0 ? Number::of_real(a.dtype(), -a.real())
-                                         : float_result(a, a, -a.real(), a.error());
+  const Number y = a.specified() && a.error() == 0 ? Number::of_real(a.dtype(), -a.real())
+                                                   : float_result(a, a, -a.real(), a.error());
+  return y.with_slope(a, like(a, -1));
 }
 
 Number floor_divide(const Number& a, const Number& b) { return divide_down(a, b).quotient; }
-Number mod(const Number& a, const Number& b) { return divide_down(a, b).remainder; }
+
+Number mod(const Number& a, const Number& b) {
+  const auto [quotient, remainder] = divide_down(a, b);
+  if (remainder.real() == 0) return remainder.kinked_by(a).kinked_by(b);
+  return with_slopes(a, b, remainder, [&](N a, N) { return std::pair(like(a, 1), -quotient); });
+}
 
 Number pow(const Number& a, const Number& b) {
   if (is_float(a.dtype())) {
-    const bool is_root = b.real() != std::trunc(b.real());
-    if (is_root && a.real() == -std::numeric_limits<double>::infinity())
-      return Number::unspecified(a.dtype());
-    const double power = std::pow(a.real(), b.real());
-    const bool is_exact = std::isnan(power) || a.real() == 0;
-    return is_exact && both_specified(a, b) ? Number::of_real(a.dtype(), power)
-                                            : float_result(a, b, power, 0);
+    const Number y = float_power(a, b);
+    return with_slopes(a, b, y, [&](N a, N b) {
+      const bool is_whole = b.error() == 0 && b.real() == std::trunc(b.real()) && std::abs(b.real()) < 1e6;
+      return std::pair(b * pow(a, is_whole ? like(b, std::llround(b.real()) - 1) : b - like(b, 1)),
+                       y * log(a));
+    });
   }
   require(b.specified() && b.integer() >= 0, "an int exponent is negative or unspecified");
   if (b.integer() == 0) return int_result(a, b, 1);
@@ -196,14 +279,17 @@ Number pow(const Number& a, const Number& b) {
   return b.integer() % 2 == 0 ? root * root : root * root * a;
 }
 
+bool may_tie(const Number& a, const Number& b) {
+  if (!is_float(a.dtype())) return a.integer() == b.integer();
+  return a.real() == b.real() || std::abs(a.real() - b.real()) <= a.error() + b.error();
+}
+
 Number maximum(const Number& a, const Number& b) {
-  if (!both_specified(a, b)) return Number::unspecified(a.dtype());
-  return std::isnan(b.real()) || less(a, b).truth() ? b : a;
+  return std::isnan(b.real()) || less(a, b).truth() ? picked(b, a) : picked(a, b);
 }
 
 Number minimum(const Number& a, const Number& b) {
-  if (!both_specified(a, b)) return Number::unspecified(a.dtype());
-  return std::isnan(b.real()) || less(b, a).truth() ? b : a;
+  return std::isnan(b.real()) || less(b, a).truth() ? picked(b, a) : picked(a, b);
 }
 
 Number equal(const Number& a, const Number& b) {
@@ -218,18 +304,6 @@ Number logical_and(const Number& a, const Number& b) { return bool_result(a, b, 
 Number logical_or(const Number& a, const Number& b) { return bool_result(a, b, a.truth() || b.truth()); }
 Number logical_not(const Number& a) { return bool_result(a, a, !a.truth()); }
 
-Number exp(const Number& a) {
-  const double power = std::exp(a.real());
-  return float_result(a, a, power, power == 0 ? 0 : std::exp(a.real() + a.error()) - power);
-}
-
-Number log(const Number& a) {
-  return float_result(a, a, std::log(a.real()), -std::log1p(-a.error() / a.real()));
-}
-
-Number sin(const Number& a) { return periodic(a, std::sin(a.real())); }
-Number cos(const Number& a) { return periodic(a, std::cos(a.real())); }
-
 Number sum(DType dtype, std::span<const Number> terms) {
   if (!is_float(dtype) || terms.empty()) {
     return std::ranges::fold_left(
@@ -240,14 +314,18 @@ Number sum(DType dtype, std::span<const Number> terms) {
   double magnitude = 0;
   double inherited = 0;
   for (const Number& term : terms) {
-    if (!term.specified()) return term;
+    if (!term.specified()) magnitude = std::numeric_limits<double>::infinity();
     total += term.real();
     magnitude += std::isfinite(term.real()) ? std::abs(term.real()) : 0;
     inherited += term.error();
   }
   inherited += static_cast<double>(terms.size()) * limits(dtype).epsilon * magnitude;
   const Number bounded = Number::computed(dtype, total, magnitude, inherited);
-  return bounded.specified() && !std::isfinite(total) ? Number::of_real(dtype, total) : bounded;
+  Number result = bounded.specified() && !std::isfinite(total) ? Number::of_real(dtype, total) : bounded;
+  for (const Number& term : terms) {
+    if (term.varies()) result = result.with_slope(term, like(term, 1));
+  }
+  return result;
 }
 
 }  // namespace dimfuzz::reference

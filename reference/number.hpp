@@ -1,4 +1,4 @@
-// One element, and arithmetic that carries its error bound and whether it is specified.
+// One element, and arithmetic that carries its error bound, its tangent and whether it is specified.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 
 #include "lang/case.hpp"
 #include "lang/dtype.hpp"
+#include "reference/tangent.hpp"
 
 namespace dimfuzz::reference {
 
@@ -25,6 +26,7 @@ class Number {
 
   [[nodiscard]] DType dtype() const { return dtype_; }
   [[nodiscard]] bool specified() const { return specified_; }
+  [[nodiscard]] bool is_finite() const { return specified_ && std::isfinite(real_); }
   [[nodiscard]] double real() const { return real_; }
   [[nodiscard]] std::int64_t integer() const { return integer_; }
   [[nodiscard]] bool truth() const { return real_ != 0; }
@@ -39,12 +41,27 @@ class Number {
   /// `_` if unspecified. A float32 gets the fewest digits that give it back.
   [[nodiscard]] Term term() const;
 
+  /// Zero except while `gradient` runs an op again.
+  [[nodiscard]] const Tangent& tangent() const { return tangent_; }
+  [[nodiscard]] bool varies() const { return !tangent_.is_zero(); }
+  [[nodiscard]] Number with_tangent(Tangent tangent) const;
+  [[nodiscard]] Number as_variable(Variable variable) const { return with_tangent(Tangent(variable)); }
+  /// With a tangent of zero.
+  [[nodiscard]] Number constant() const { return with_tangent({}); }
+  /// This number, now also a function of `operand`. An unspecified `slope` marks a kink.
+  [[nodiscard]] Number with_slope(const Number& operand, const Number& slope) const;
+  /// This number at a tie or kink, where its derivatives by all that `rival` depends on are unspecified.
+  [[nodiscard]] Number kinked_by(const Number& rival) const { return with_slope(rival, unspecified(dtype_)); }
+  /// By one variable, as a number of that variable's dtype.
+  [[nodiscard]] Number derivative(Variable variable, DType dtype) const;
+
  private:
   explicit Number(DType dtype) : dtype_(dtype) {}
 
   double real_ = 0;
   double error_ = 0;
   std::int64_t integer_ = 0;
+  Tangent tangent_;
   DType dtype_;
   bool specified_ = false;
 };
@@ -66,10 +83,8 @@ Number logical_and(const Number& a, const Number& b);
 Number logical_or(const Number& a, const Number& b);
 Number logical_not(const Number& a);
 
-Number exp(const Number& a);
-Number log(const Number& a);
-Number sin(const Number& a);
-Number cos(const Number& a);
+/// Whether rounding could decide which of the two is larger, or they are equal.
+bool may_tie(const Number& a, const Number& b);
 
 /// The bound holds for every order of summation.
 Number sum(DType dtype, std::span<const Number> terms);

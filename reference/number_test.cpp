@@ -9,6 +9,8 @@
 #include <ranges>
 #include <vector>
 
+#include "reference/functions.hpp"
+
 namespace dimfuzz::reference {
 namespace {
 

@@ -2,6 +2,7 @@
 #include <cmath>
 
 #include "reference/call.hpp"
+#include "reference/functions.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -84,7 +85,7 @@ Results softmax(const Call& call) {
   const Type rows = x.type().without({axis});
   const Tensor peak = tabulate(rows, [&](const Point& at) { return largest(x.dtype(), row(x, at)); });
   const Tensor weight = tabulate(x.type(), [&](const Point& at) {
-    return std::isfinite(peak[at].real()) ? exp(x[at] - peak[at]) : Number::unspecified(x.dtype());
+    return std::isfinite(peak[at].real()) ? exp(x[at] - peak[at].constant()) : Number::unspecified(x.dtype());
   });
   const Tensor total = tabulate(rows, [&](const Point& at) { return sum(x.dtype(), row(weight, at)); });
   return {tabulate(x.type(), [&](const Point& at) { return weight[at] / total[at]; })};

@@ -20,7 +20,8 @@ bool some_sequence_reaches(const Dim& dim, const Dims& present, const Point& at)
 
 Type Type::without(const Dims& removed) const {
   require_distinct(removed);
-  for (const Dim& dim : removed) require(contains(dims, dim), "the tensor over {} lacks dim {}", dims, dim);
+  for (const Dim& dim : removed)
+    require<MissingDim>(contains(dims, dim), "the tensor over {} lacks dim {}", dims, dim);
   const bool keeps_feature = feature_dim && !contains(removed, *feature_dim);
   return {dims - removed, dtype, sparse_dim, keeps_feature ? feature_dim : std::nullopt};
 }

@@ -25,6 +25,16 @@ struct Type {
   [[nodiscard]] Type holding(DType other) const { return {dims, other, std::nullopt, feature_dim}; }
 };
 
+struct Origin;
+
+/// Which result of which step a value is. Known only for what a gradient can flow through.
+struct Provenance {
+  std::shared_ptr<const Origin> origin;
+  std::size_t place = 0;
+
+  bool operator==(const Provenance&) const = default;
+};
+
 using ElementAt = std::function<Number(const Point&)>;
 
 class Tensor {
@@ -48,6 +58,7 @@ class Tensor {
   bool is_width_open = false;
   /// The target may drop the `sparse_dim`.
   bool is_sparse_dim_open = false;
+  Provenance provenance;
 
  private:
   friend Tensor tabulate(Type type, const ElementAt& element);

@@ -47,6 +47,7 @@ Json died_json(const Died& died) {
 Json result_json(const Result& result) {
   if (const auto* tensor = std::get_if<RawTensor>(&result)) return tensor_json(*tensor);
   if (const auto* dim = std::get_if<DimId>(&result)) return tagged("dim", *dim);
+  if (std::holds_alternative<Opaque>(result)) return tagged("opaque", Json::object());
   return nullptr;
 }
 
@@ -86,6 +87,7 @@ Json reply_json(const Welcome& welcome) {
                             {"version", capabilities.version},
                             {"ops", capabilities.ops},
                             {"refusals", list_json(capabilities.refusals, refusal_json)},
+                            {"uncovered", capabilities.uncovered},
                             {"forks", welcome.forks}});
 }
 
@@ -119,9 +121,9 @@ Refusal refusal_from(const Json& json) {
 
 Welcome welcome_from(const Json& json) {
   check_version(json);
-  return {
-      {json.at("library"), json.at("version"), json.at("ops"), each_from(json.at("refusals"), refusal_from)},
-      json.value("forks", false)};
+  return {{json.at("library"), json.at("version"), json.at("ops"),
+           each_from(json.at("refusals"), refusal_from), json.value("uncovered", std::vector<std::string>{})},
+          json.value("forks", false)};
 }
 
 class TraceReader {
@@ -183,6 +185,7 @@ class TraceReader {
     const auto [tag, body] = untag(json);
     if (tag == "tensor") return tensor(body);
     if (tag == "dim") return id(body);
+    if (tag == "opaque") return Opaque{};
     throw Fault(fmt::format("unknown kind of result {:?}", tag));
   }
 

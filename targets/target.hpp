@@ -45,9 +45,12 @@ struct DimReport {
   std::optional<std::int64_t> largest;
 };
 
+/// A result that can only be passed on: a module, a state, a dim map or None.
+struct Opaque {};
+
 /// A step that ran. A result is empty when it was not observed.
 struct Returned {
-  std::vector<std::variant<std::monostate, RawTensor, DimId>> results;
+  std::vector<std::variant<std::monostate, RawTensor, DimId, Opaque>> results;
   /// The inputs whose raw fields differ after the step.
   std::vector<std::string> changed_inputs;
 };
@@ -92,6 +95,8 @@ struct Capabilities {
   /// The ops that this version has, each with the parameters that it has.
   std::map<std::string, std::set<std::string>, std::less<>> ops;
   std::vector<Refusal> refusals;
+  /// The library's public functions that are no ops of ours.
+  std::vector<std::string> uncovered;
 };
 
 enum class Observe {

@@ -141,7 +141,7 @@ Ints merged_sizes(const Dims& dims) {
 
 }  // namespace
 
-Padded pad(const Tensor& source, const PadOptions& options) {
+TensorAndDims pad(const Tensor& source, const PadOptions& options) {
   const Dims& axes = options.axes;
   require_axes(source, axes);
   if (options.padding.size() != axes.size() ||
@@ -155,7 +155,7 @@ Padded pad(const Tensor& source, const PadOptions& options) {
   std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, std::greater{}, [&](std::size_t i) { return depth_of(axes[i]); });
 
-  Padded padded{source, axes};
+  TensorAndDims padded{source, axes};
   const auto update = [&](std::size_t i, TensorAndDim result) {
     padded.tensor = std::move(result.tensor);
     padded.dims[i] = std::move(result.dim);

@@ -1,5 +1,6 @@
+file(GLOB ops CONFIGURE_DEPENDS ops/*.cpp)
 dimfuzz_library(impl_target
-  SOURCES call.cpp impl_target.cpp literal.cpp ops.cpp
+  SOURCES ${ops} impl_target.cpp literal.cpp ops.cpp
   USES dimfuzz_lang
   PRIVATE dimtag)
 dimtag_reuse_pch(dimfuzz_impl_target)

@@ -9,6 +9,7 @@
 #include <typeinfo>
 #include <utility>
 
+#include "dimtag/cache.hpp"
 #include "lang/signature.hpp"
 #include "targets/impl/ops.hpp"
 
@@ -78,6 +79,8 @@ class Run {
   }
 
   Returned report(const Step& step, const std::vector<std::string>& inputs, std::vector<Value> results) {
+    if (results.size() != step.results.size())
+      throw std::length_error("the op gave another number of results");
     Returned returned;
     for (const std::string& name : inputs) {
       if (has_changed(name)) returned.changed_inputs.push_back(name);
@@ -86,8 +89,10 @@ class Run {
       std::optional<RawTensor> fields = fields_of(value);
       if (const auto* dim = std::get_if<dimtag::Dim>(&value)) {
         returned.results.emplace_back(id_of(*dim));
-      } else {
+      } else if (fields) {
         returned.results.emplace_back(*fields);
+      } else {
+        returned.results.emplace_back(Opaque{});
       }
       if (name == placeholder) continue;
       scope_.insert_or_assign(name, std::move(value));
@@ -106,9 +111,9 @@ class Run {
 
   /// A tensor's fields, or those of a dim's size tensor.
   std::optional<RawTensor> fields_of(const Value& value) {
+    if (const auto* tensor = std::get_if<dimtag::Tensor>(&value)) return copy_out(*tensor);
     const auto* dim = std::get_if<dimtag::Dim>(&value);
-    if (dim == nullptr) return copy_out(std::get<dimtag::Tensor>(value));
-    return dim->is_static() ? std::nullopt : std::optional(copy_out(dim->sizes()));
+    return dim == nullptr || dim->is_static() ? std::nullopt : std::optional(copy_out(dim->sizes()));
   }
 
   RawTensor copy_out(const dimtag::Tensor& tensor) {

@@ -148,9 +148,12 @@ auto fill_for(dimtag::DType dtype) {
 }  // namespace
 
 Dim make_dim(const Call& call) {
-  const dimtag::DimOptions options{
-      .name = call.maybe<std::string>("name").value_or(call.step().results.at(0)),
-      .kind = call.maybe<dimtag::DimKind>("kind")};
+  using enum dimtag::DimKind;
+  dimtag::DimOptions options{.name = call.maybe<std::string>("name").value_or(call.step().results.at(0))};
+  if (call.maybe<std::string>("kind")) {
+    options.kind =
+        call.choice<dimtag::DimKind>("kind", {{"batch", batch}, {"spatial", spatial}, {"feature", feature}});
+  }
   return std::visit([&](const auto& size) { return Dim(size, options); }, call.get<IntOrTensor>("size"));
 }
 

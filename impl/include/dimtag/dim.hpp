@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace dimtag {
@@ -53,6 +54,11 @@ class Dim {
 
   std::shared_ptr<const State> state_;
 };
+
+/// Stands in for a spatial dim when a model runs one frame at a time.
+struct SingleStep {};
+inline constexpr SingleStep single_step_dim;
+using SpatialDim = std::variant<Dim, SingleStep>;
 
 /// Refers to a dim without keeping it alive.
 class WeakDim {

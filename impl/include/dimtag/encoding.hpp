@@ -10,11 +10,6 @@
 
 namespace dimtag {
 
-/// Stands in for a spatial dim when a model runs one frame at a time.
-struct SingleStep {};
-inline constexpr SingleStep single_step_dim;
-using SpatialDim = std::variant<Dim, SingleStep>;
-
 struct SinusoidalOptions {
   SpatialDim spatial_dim;
   Dim feat_dim;

@@ -30,14 +30,8 @@ struct PadOptions {
   bool handle_dynamic_dims = true;
 };
 
-struct Padded {
-  Tensor tensor;
-  /// One for each padded axis.
-  Dims dims;
-};
-
 /// Extends each sequence at its own ends.
-Padded pad(const Tensor& source, const PadOptions& options);
+TensorAndDims pad(const Tensor& source, const PadOptions& options);
 
 struct ConcatOptions {
   /// Lets the sources differ in their other dims.

@@ -51,6 +51,12 @@ struct TensorAndDim {
   Dim dim;
 };
 
+/// The result of an op that makes a dim for each of several axes.
+struct TensorAndDims {
+  Tensor tensor;
+  Dims dims;
+};
+
 /// A tensor, or a number that takes the dtype of the tensors beside it.
 using Operand = std::variant<Tensor, bool, std::int64_t, double>;
 

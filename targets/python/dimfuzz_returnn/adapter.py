@@ -1,7 +1,9 @@
 """Puts steps to RETURNN just as they are written. It never works around a bug."""
 
+import contextlib
 import functools
 import gc
+import importlib
 import inspect
 from pathlib import Path
 from typing import Any
@@ -14,8 +16,11 @@ from returnn.frontend._cache import Cache
 from returnn.tensor import Dim, Tensor, single_step_dim
 
 from .backend import select_backend
-from .language import STATEMENTS
-from .limits import REFUSALS, check_forms
+from .family import load_families
+
+
+#: What `returnn.frontend` does not import itself.
+MODELS = ("nested", "encoder.conformer", "encoder.transformer", "decoder.transformer")
 
 
 @functools.cache
@@ -27,33 +32,54 @@ class Returnn(Adapter):
     library = "returnn"
     version = returnn.__version__
     package = Path(returnn.__file__).parent
-    refusals = REFUSALS
 
     def __init__(self) -> None:
         self.constants = {"single_step_dim": single_step_dim}
         # The native extension replaces some of these by builtins, which have no signature.
         self._declared = dict(vars(rf))
+        self._public = [
+            name for name, value in vars(rf).items() if inspect.isfunction(value) and name[0] != "_"
+        ]
+        for module in MODELS:
+            with contextlib.suppress(ModuleNotFoundError):  # older releases lack some
+                self._declared = {
+                    **vars(importlib.import_module(f"returnn.frontend.{module}")),
+                    **self._declared,
+                }
+        families = load_families()
+        self._statements = {op: run for family in families for op, run in family.statements.items()}
+        self._wrappers = {op: run for family in families for op, run in family.wrappers.items()}
+        self._own = {op: names for family in families for op, names in family.own_parameters.items()}
+        self._checks = [family.check_forms for family in families if family.check_forms]
+        self.refusals = [refusal for family in families for refusal in family.refusals]
         select_backend()
         self._caches = [each for each in gc.get_objects() if type(each) is Cache]
 
     def parameters(self, op: str, wanted: list[str]) -> list[str] | None:
-        if op in STATEMENTS:
+        if op in self._statements:
             return wanted
         if not callable(self._declared.get(op)):
             return None
         declared = inspect.signature(self._declared[op]).parameters
         takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in declared.values())
-        return [name for name in wanted if takes_any or name in declared]
+        return [name for name in wanted if takes_any or name in declared or name in self._own.get(op, ())]
+
+    def public_functions(self) -> list[str]:
+        return self._public
 
     def call(self, call: Call) -> Any:
         if call.op in ("dim", "tensor") and call.kwargs.get("name") is None:
             call.kwargs["name"] = call.results[0]
-        if call.op in STATEMENTS:
-            return STATEMENTS[call.op](*call.args, **call.kwargs)
+        if call.op in self._statements:
+            return self._statements[call.op](*call.args, **call.kwargs)
         if call.op not in self._declared:
             raise Unsupported(f"this release has no {call.op}")
-        check_forms(call, self._declared[call.op])
-        return getattr(rf, call.op)(*call.args, **call.kwargs)
+        for check_forms in self._checks:
+            check_forms(call, self._declared[call.op])
+        function = getattr(rf, call.op, self._declared[call.op])
+        if call.op in self._wrappers:
+            return self._wrappers[call.op](function, *call.args, **call.kwargs)
+        return function(*call.args, **call.kwargs)
 
     def is_dim(self, value: Any) -> bool:
         return isinstance(value, Dim)

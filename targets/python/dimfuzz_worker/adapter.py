@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -26,6 +27,13 @@ class TensorFields(NamedTuple):
     raw: NDArray[Any]
     sparse_dim: Any = None
     feature_dim: Any = None
+
+
+@dataclass
+class Opaque:
+    """Wraps a result that can only be passed on, such as a module. Later calls get the content."""
+
+    content: Any
 
 
 class Refusal(NamedTuple):
@@ -55,6 +63,10 @@ class Adapter(ABC):
     @abstractmethod
     def parameters(self, op: str, wanted: list[str]) -> list[str] | None:
         """Those of the wanted parameters that the op has, or None if this version lacks the op."""
+
+    def public_functions(self) -> list[str]:
+        """The names of what the library offers, so that `dimfuzz ops` can list those that are no ops."""
+        return []
 
     @abstractmethod
     def call(self, call: Call) -> Any:

@@ -8,7 +8,7 @@ import gc
 from collections.abc import Callable
 from typing import Any
 
-from .adapter import Adapter, Call, Unsupported
+from .adapter import Adapter, Call, Opaque, Unsupported
 from .observer import Observer, describe_exception
 
 Json = dict[str, Any]
@@ -116,8 +116,8 @@ class _Interpreter:
         name = term["name"]
         if name not in self._names:
             raise _MissingInput
-        inputs[name] = self._names[name]
-        return inputs[name]
+        value = inputs[name] = self._names[name]
+        return value.content if isinstance(value, Opaque) else value
 
 
 def _flatten(value: Any) -> list[Any]:

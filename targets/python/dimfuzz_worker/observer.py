@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .adapter import Adapter, TensorFields
+from .adapter import Adapter, Opaque, TensorFields
 
 Json = dict[str, Any]
 
@@ -27,6 +27,8 @@ class Observer:
         self._forced: set[int] = set()
 
     def describe(self, value: Any) -> Json:
+        if value is None or isinstance(value, Opaque):
+            return {"opaque": {}}
         if self._adapter.is_dim(value):
             return {"dim": self._number(value)}
         return self._describe_tensor(value)

@@ -54,6 +54,7 @@ def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:
         "version": adapter.version,
         "ops": {op: parameters for op, parameters in ops.items() if parameters is not None},
         "refusals": [refusal._asdict() for refusal in adapter.refusals],
+        "uncovered": sorted(set(adapter.public_functions()) - set(ops)),
         "forks": True,
     }
 

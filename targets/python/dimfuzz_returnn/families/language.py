@@ -1,13 +1,13 @@
-"""The statements of the case language that are no functions of `returnn.frontend`."""
+"""The statements that bring dims and tensors into a case."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import torch
-from dimfuzz_worker import Unsupported
 from numpy.typing import NDArray
 from returnn.tensor import Dim, Tensor
+
+from ..family import Family
 
 
 def dim(size: int | Tensor, *, name: str, kind: str | None = None) -> Dim:
@@ -78,24 +78,4 @@ def _lay_out(padded: NDArray[Any], strides: str, pad: float) -> torch.Tensor:
     return torch.from_numpy(padded.copy(order="C"))
 
 
-def size_of(dim: Dim) -> Tensor:
-    sizes = dim.get_size_tensor()
-    return Tensor(sizes.name, sizes.dims, sizes.dtype, raw_tensor=sizes.raw_tensor)
-
-
-def _left(operand: Dim | int) -> Dim:
-    if isinstance(operand, int):
-        raise Unsupported("an int on the left of a dim's subtraction or division")
-    return operand
-
-
-STATEMENTS: dict[str, Callable[..., Any]] = {
-    "dim": dim,
-    "tensor": tensor,
-    "size_of": size_of,
-    "dim_add": lambda a, b: a + b,
-    "dim_sub": lambda a, b: _left(a) - b,
-    "dim_mul": lambda a, b: a * b,
-    "dim_floordiv": lambda a, b: _left(a) // b,
-    "dim_ceildiv": lambda a, b: _left(a).ceildiv_right(b),
-}
+FAMILY = Family(statements={"dim": dim, "tensor": tensor})

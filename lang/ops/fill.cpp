@@ -1,0 +1,7 @@
+#include "lang/ops/family.hpp"
+
+namespace dimfuzz::ops {
+
+void declare_fill(Family /*family*/) {}
+
+}  // namespace dimfuzz::ops

@@ -1,0 +1,7 @@
+#include "reference/call.hpp"
+
+namespace dimfuzz::reference {
+
+void define_packing(Meanings& /*ops*/) {}
+
+}  // namespace dimfuzz::reference

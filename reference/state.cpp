@@ -1,0 +1,7 @@
+#include "reference/call.hpp"
+
+namespace dimfuzz::reference {
+
+void define_state(Meanings& /*ops*/) {}
+
+}  // namespace dimfuzz::reference

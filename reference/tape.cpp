@@ -1,0 +1,58 @@
+#include "reference/tape.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dimfuzz::reference {
+namespace {
+
+std::shared_ptr<const Origin> origin_of(const Step& step, const Results& results, const Scope& scope) {
+  if (step.op == "tensor" && step["requires_grad"].as<bool>()) {
+    return std::make_shared<Origin>(Step{step.results, step.op}, Scope{}, results);
+  }
+  if (!signature_of(step.op).has_gradient) return nullptr;
+  const std::vector<std::string> names = step.inputs();
+  const auto is_tracked = [&](const std::string& name) {
+    return provenance_of(scope.at(name)).origin != nullptr;
+  };
+  if (std::ranges::none_of(names, is_tracked)) return nullptr;
+  Scope inputs;
+  for (const std::string& name : names) inputs.emplace(name, scope.at(name));
+  return std::make_shared<Origin>(step, std::move(inputs), results);
+}
+
+void add_lineage(const Origin* origin, std::vector<const Origin*>& origins) {
+  if (origin == nullptr || std::ranges::contains(origins, origin)) return;
+  for (const std::string& name : origin->step.inputs()) {
+    add_lineage(provenance_of(origin->inputs.at(name)).origin.get(), origins);
+  }
+  origins.push_back(origin);
+}
+
+}  // namespace
+
+Provenance provenance_of(const Value& value) {
+  if (const auto* tensor = std::get_if<Tensor>(&value)) return tensor->provenance;
+  const auto* handle = std::get_if<Handle>(&value);
+  return handle != nullptr ? handle->provenance : Provenance{};
+}
+
+Results recorded(const Step& step, Results results, const Scope& scope) {
+  const std::shared_ptr<const Origin> origin = origin_of(step, results, scope);
+  for (std::size_t place = 0; place < results.size(); ++place) {
+    const Provenance provenance = origin ? Provenance{origin, place} : Provenance{};
+    auto* tensor = std::get_if<Tensor>(&results[place]);
+    auto* handle = std::get_if<Handle>(&results[place]);
+    if (tensor != nullptr && is_float(tensor->dtype())) tensor->provenance = provenance;
+    if (handle != nullptr && handle->kind == Kind::state) handle->provenance = provenance;
+  }
+  return results;
+}
+
+std::vector<const Origin*> lineage(const Value& value) {
+  std::vector<const Origin*> origins;
+  add_lineage(provenance_of(value).origin.get(), origins);
+  return origins;
+}
+
+}  // namespace dimfuzz::reference

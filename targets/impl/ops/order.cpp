@@ -1,0 +1,9 @@
+#include "targets/impl/ops.hpp"
+
+namespace dimfuzz::impl {
+
+using namespace dimtag;
+
+void bind_order(Bindings& /*ops*/) {}
+
+}  // namespace dimfuzz::impl

@@ -1,0 +1,29 @@
+"""Dim arithmetic, which RETURNN offers as methods."""
+
+from dimfuzz_worker import Unsupported
+from returnn.tensor import Dim, Tensor
+
+from ..family import Family
+
+
+def size_of(dim: Dim) -> Tensor:
+    sizes = dim.get_size_tensor()
+    return Tensor(sizes.name, sizes.dims, sizes.dtype, raw_tensor=sizes.raw_tensor)
+
+
+def _left(operand: Dim | int) -> Dim:
+    if isinstance(operand, int):
+        raise Unsupported("an int on the left of a dim's subtraction or division")
+    return operand
+
+
+FAMILY = Family(
+    statements={
+        "size_of": size_of,
+        "dim_add": lambda a, b: a + b,
+        "dim_sub": lambda a, b: _left(a) - b,
+        "dim_mul": lambda a, b: a * b,
+        "dim_floordiv": lambda a, b: _left(a) // b,
+        "dim_ceildiv": lambda a, b: _left(a).ceildiv_right(b),
+    }
+)

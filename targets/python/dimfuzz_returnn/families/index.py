@@ -1,0 +1,17 @@
+from typing import Any
+
+from dimfuzz_worker import Call, Refusal, Unsupported
+from returnn.tensor import Dim
+
+from ..family import Family
+
+
+def _check_forms(call: Call, _: Any) -> None:
+    if call.op == "slice" and any(isinstance(call.kwargs.get(bound), Dim) for bound in ("start", "end")):
+        raise Unsupported("a dim as the start or end of a slice")
+
+
+FAMILY = Family(
+    refusals=(Refusal("slice", "AssertionError", "step != 1", "slice with a step other than 1"),),
+    check_forms=_check_forms,
+)

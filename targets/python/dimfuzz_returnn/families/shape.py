@@ -1,0 +1,17 @@
+from dimfuzz_worker import Refusal
+
+from ..family import Family
+
+FAMILY = Family(
+    refusals=(
+        Refusal("pad", "AssertionError", "needs masking, not supported", "pad with a ragged left amount"),
+        Refusal(
+            "pad", "NotImplementedError", "with dynamic dims", "pad of a ragged dim, not in constant mode"
+        ),
+        Refusal(
+            "pad", "AssertionError", "not implemented otherwise", "pad of several axes with a tensor value"
+        ),
+        Refusal("concat", "AssertionError", "is not static, not yet", "concat after a ragged dim"),
+        Refusal("merge_dims", "AssertionError", "assert dims", "merge_dims of no dims"),
+    )
+)
