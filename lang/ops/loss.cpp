@@ -2,6 +2,44 @@
 
 namespace dimfuzz::ops {
 
-void declare_loss(Family /*family*/) {}
+void declare_loss(Family family) {
+  const Parameter logits = operand("logits", DTypes::floating);
+  const Parameter blank_index{"blank_index", {natural}};
+
+  family.op("cross_entropy", {},
+            {operand("estimated", DTypes::floating),
+             operand("target", DTypes::numeric),
+             {"axis", {axis}},
+             one_of("estimated_type", {"logits", "log-probs", "probs"})});
+  family.op("label_smoothing",
+            {operand("prob", DTypes::numeric),
+             {.name = "smoothing", .forms = {fraction, tensor}, .dtypes = DTypes::floating}},
+            {optional("axis", {axis})});
+  family.op("ctc_loss", {},
+            {logits,
+             toggle("logits_normalized", false),
+             operand("targets", DTypes::integer),
+             {"input_spatial_dim", {axis}},
+             {"targets_spatial_dim", {dim}},
+             blank_index,
+             toggle("max_approx", false),
+             optional("use_native_op", {flag}),
+             toggle("label_loop", true)});
+  family
+      .op("ctc_greedy_decode", {logits},
+          {{"in_spatial_dim", {axis}},
+           blank_index,
+           optional("out_spatial_dim", {dim}),
+           optional("target_dim", {dim}),
+           optional("wb_target_dim", {axis})},
+          with_dim())
+      .has_gradient = false;
+  family.op("edit_distance",
+            {operand("a", DTypes::integer),
+             {"a_spatial_dim", {axis}},
+             operand("b", DTypes::integer),
+             {"b_spatial_dim", {dim}}},
+            {{"dtype", {dtype}, Term{"int32"}, DTypes::integer}});
+}
 
 }  // namespace dimfuzz::ops

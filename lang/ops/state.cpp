@@ -1,7 +1,46 @@
 #include "lang/ops/family.hpp"
 
 namespace dimfuzz::ops {
+namespace {
 
-void declare_state(Family /*family*/) {}
+/// One result for each leaf of the structure `s`, and then `more`.
+auto leaves_and(const std::vector<Kind>& more = {}) {
+  return [=](const Step& step, const Definitions& definitions) {
+    std::vector<Kind> kinds;
+    for_each_term(step["s"], [&](const Term& term) {
+      if (term.is<None>()) kinds.push_back(Kind::none);
+      if (term.is<Name>()) kinds.push_back(definitions(term.as<Name>().text).kind);
+    });
+    kinds.append_range(more);
+    return kinds;
+  };
+}
+
+}  // namespace
+
+void declare_state(Family family) {
+  const Parameter s{"s", {structure}};
+  family
+      .op("mask_nested", {s},
+          {{"mask", {mask}}, {"mask_value", {structure, number}}, toggle("allow_dim_extension", true)})
+      .results_of = leaves_and();
+  family.op("gather_nested", {s}, {{"indices", {batched_tensor, scalar_tensor}}}).results_of = leaves_and();
+  family
+      .op("masked_select_nested", {s},
+          {{"mask", {mask}}, {"dims", {dims}}, out_dim(), optional("dim_map", {dim_map})})
+      .results_of = leaves_and({Kind::dim, Kind::dim_map});
+  family
+      .op("masked_scatter_nested", {s, {"backup", {structure}}},
+          {{"mask", {mask}}, {"dims", {dims}}, {"in_dim", {dim}}, {"masked_select_dim_map", {dim_map}}})
+      .results_of = leaves_and();
+
+  family.op("scan", {},
+            {{"spatial_dim", {axis}},
+             operand("initial"),
+             operand("xs"),
+             one_of("body", {"add", "sub", "mul", "true_divide", "squared_difference", "maximum", "minimum",
+                             "logical_and", "logical_or"})},
+            {Kind::tensor, Kind::tensor});
+}
 
 }  // namespace dimfuzz::ops
