@@ -1,6 +1,18 @@
 #include "lang/ops/family.hpp"
 
 namespace dimfuzz::ops {
+namespace {
+
+std::vector<Kind> tensor_per_out_dim(const Step& step, const Definitions& /*definitions*/) {
+  return std::vector(step["out_dims"].items().size(), Kind::tensor);
+}
+
+/// Only the reference knows the size of the axis, so it checks the count.
+std::vector<Kind> tensor_per_name(const Step& step, const Definitions& /*definitions*/) {
+  return std::vector(step.results.size(), Kind::tensor);
+}
+
+}  // namespace
 
 void declare_shape(Family family) {
   const Parameter handle_dynamic_dims = optional("handle_dynamic_dims", {flag});
@@ -15,8 +27,21 @@ void declare_shape(Family family) {
       .dim_per_item_of = "axes";
   family.op("concat", {rest({"sources", {tensor_and_dim}})},
             {toggle("allow_broadcast", false), out_dim(), handle_dynamic_dims}, with_dim());
+  family.op("concat_features", {rest(operand("sources"))}, {toggle("allow_broadcast", false)});
   family.op("merge_dims", {operand("source")}, {{"dims", {axes}}, out_dim()}, with_dim());
-  family.op("split_dims", {operand("source")}, {{"axis", {axis}}, {"dims", {dims}}});
+  family.op("split_dims", {operand("source")},
+            {{"axis", {axis}},
+             {"dims", {dims}},
+             optional("pad_to_multiples", {flag}),
+             optional("pad_value", {number})});
+  family.op("reshape", {operand("source"), {"in_dims", {axes}}, {"out_dims", {dims}}});
+  family.op("split", {operand("source")}, {{"axis", {axis}}, {"out_dims", {dims}}}).results_of =
+      tensor_per_out_dim;
+  family.op("stack", {{"sources", {tensors}}}, {out_dim()}, with_dim());
+  family.op("unstack", {operand("source")}, {{"axis", {axis}}}).results_of = tensor_per_name;
+  family.op("expand_dim", {operand("source"), {"dim", {dim}}});
+  family.op("expand_dims", {operand("source"), {"dims", {dims}}});
+  family.op("squeeze", {operand("source"), {"axis", {axis}}});
   family.op("replace_dim", {operand("source")}, {{"in_dim", {axis}}, out_dim()}, with_dim());
   family.op(
       "replace_dim_v2", {operand("source")},
