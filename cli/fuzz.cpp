@@ -158,11 +158,15 @@ ExitStatus fuzz(const TargetOptions& target, const FuzzOptions& options) {
                  command_line("replay", target, {finding.file}));
     std::fflush(stdout);
   };
-  const auto [done, capabilities] = run(campaign, store);
+  const auto [done, capabilities, lacking_ops] = run(campaign, store);
   line.clear();
 
   store.write({target.name, capabilities, options.engine, seed, done.seconds, done.cases, done.tally});
   print_checked(done);
+  if (lacking_ops > 0) {
+    fmt::println("Not generated: {} that the target lacks; see {}.", counted(lacking_ops, "op"),
+                 command_line("ops", target));
+  }
   if (store.size() == 0 && done.tally.steps_checked == 0) throw TargetError("nothing was compared");
   print_findings(store, target);
   return store.size() > 0 ? found : clean;

@@ -21,20 +21,29 @@ ExitStatus ops(const TargetOptions& options, bool json) {
       const std::string name(parameter.name);
       if (is_supported && !offered->second.contains(name)) lacking.push_back(name);
     }
+    const bool has_gradient = is_supported && op->has_gradient && target.ops.contains("gradient");
     if (json) {
-      const nlohmann::ordered_json line{{"op", op->name},
-                                        {"family", op->family},
-                                        {"signature", print(*op)},
-                                        {"supported", is_supported},
-                                        {"lacks", lacking}};
+      const nlohmann::ordered_json line{{"op", op->name},           {"family", op->family},
+                                        {"signature", print(*op)},  {"supported", is_supported},
+                                        {"gradient", has_gradient}, {"lacks", lacking}};
       fmt::println("{}", line.dump());
       continue;
     }
     if (std::exchange(family, op->family) != op->family) fmt::println("{}", family);
-    fmt::println("  {}", print(*op));
-    if (!is_supported) fmt::println("      not in {} {}", target.library, target.version);
+    fmt::println("  {:<11} {}",
+                 has_gradient   ? "gradient"
+                 : is_supported ? "values"
+                                : "unsupported",
+                 print(*op));
     if (!lacking.empty())
-      fmt::println("      {} {} lacks {}", target.library, target.version, fmt::join(lacking, ", "));
+      fmt::println("              {} {} lacks {}", target.library, target.version, fmt::join(lacking, ", "));
+  }
+  if (target.uncovered.empty()) return clean;
+  if (json) {
+    fmt::println("{}", nlohmann::json{{"uncovered", target.uncovered}}.dump());
+  } else {
+    fmt::println("\nPublic functions of {} {} that dimfuzz does not cover:\n  {}", target.library,
+                 target.version, fmt::join(target.uncovered, "\n  "));
   }
   return clean;
 }

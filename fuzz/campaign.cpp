@@ -1,5 +1,6 @@
 #include "fuzz/campaign.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <future>
 #include <mutex>
@@ -15,7 +16,7 @@ constexpr std::int64_t batch_size = 32;
 class Run {
  public:
   Run(const Campaign& campaign, Store& store)
-      : campaign_(campaign), store_(store), exploring_(campaign.jobs) {}
+      : campaign_(campaign), source_(campaign.source), store_(store), exploring_(campaign.jobs) {}
 
   Result finish() && {
     std::vector<std::future<void>> jobs;
@@ -46,19 +47,27 @@ class Run {
     std::call_once(started_, [&] {
       start_ = Clock::now();
       result_.capabilities = target->capabilities();
+      leave_out_lacking_ops();
     });
     std::optional<Scout> scout;
     if (!campaign_.scout_command.empty()) {
-      scout.emplace(campaign_.scout_command, campaign_.source, job * campaign_.shards + campaign_.shard);
+      scout.emplace(campaign_.scout_command, source_, job * campaign_.shards + campaign_.shard);
     }
     // Each job has its own batches, so that what libFuzzer learns does not depend on the other jobs' pace.
     for (std::int64_t number = job; const std::optional<Batch> batch = batch_of(number);
          number += campaign_.jobs) {
-      record(number, scout ? scout->explore(*batch, *target) : explore(*target, campaign_.source, *batch));
+      record(number, scout ? scout->explore(*batch, *target) : explore(*target, source_, *batch));
       follow_leads(*target);
     }
     if (const std::scoped_lock lock(mutex_); --exploring_ == 0) triage_.close();
     follow_leads(*target);
+  }
+
+  /// If the target has none of the ops, they stay, so that the skips say why nothing was compared.
+  void leave_out_lacking_ops() {
+    const auto is_lacking = [&](const Signature* op) { return !result_.capabilities.ops.contains(op->name); };
+    if (!std::ranges::all_of(source_.ops, is_lacking))
+      result_.lacking_ops = std::erase_if(source_.ops, is_lacking);
   }
 
   [[nodiscard]] std::optional<Batch> batch_of(std::int64_t number) const {
@@ -96,9 +105,9 @@ class Run {
   /// Those of the same batch. libFuzzer's cannot be had again.
   [[nodiscard]] std::vector<Case> cases_before(std::int64_t number) const {
     std::vector<Case> cases;
-    if (campaign_.source.engine != Engine::random) return cases;
+    if (source_.engine != Engine::random) return cases;
     for (std::int64_t earlier = number - number % batch_size; earlier < number; ++earlier) {
-      cases.push_back(campaign_.source.at(earlier));
+      cases.push_back(source_.at(earlier));
     }
     return cases;
   }
@@ -110,6 +119,7 @@ class Run {
   }
 
   const Campaign& campaign_;
+  Source source_;
   std::once_flag started_;
   std::optional<Clock::time_point> start_;
   std::atomic<bool> is_stopped_ = false;

@@ -46,6 +46,8 @@ struct Campaign {
 struct Result {
   Progress progress;
   Capabilities capabilities;
+  /// How many of the ops were not generated, since the target lacks them.
+  std::size_t lacking_ops = 0;
 };
 
 /// Failures that were seen in time are still shrunk when it is up. Throws TargetError.

@@ -1,6 +1,7 @@
 #include "fuzz/draft.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "reference/evaluate.hpp"
 
@@ -17,6 +18,9 @@ constexpr std::int64_t max_result_elements = 600;
 
 Draft::Draft(Choices& choices, const Ops& ops) : choices(choices), ops_(ops) {
   for (std::size_t i = 0; i < features_.size(); ++i) features_[i] = choices.one_in(2);
+  // Gradients cost several times what values do.
+  features_[std::to_underlying(Feature::gradients)] =
+      may_call("gradient") && (ops.size() == 1 || choices.one_in(3));
 }
 
 bool Draft::may_call(std::string_view op) const { return std::ranges::contains(ops_, op, &Signature::name); }
@@ -65,6 +69,21 @@ Results Draft::add(Step step) {
   assign(step, results, scope_);
   program_.steps.push_back(std::move(step));
   return results;
+}
+
+void Draft::add_refused(Step step) {
+  std::ranges::fill(step.results, placeholder);
+  program_.steps.push_back({.op = "expect_refusal"});
+  program_.steps.push_back(std::move(step));
+}
+
+std::size_t Draft::draw_earlier_call() {
+  std::vector<std::size_t> calls;
+  for (const auto& [index, step] : std::views::enumerate(program_.steps)) {
+    if (signature_of(step.op).is_op()) calls.push_back(index);
+  }
+  require(!calls.empty(), "there is no call yet");
+  return choices.one_in(2) ? choices.pick(calls) : calls.back();
 }
 
 bool Draft::attempt(const std::function<void()>& build) {

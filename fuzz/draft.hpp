@@ -66,6 +66,10 @@ class Draft {
 
   /// Names the step's results unless it does so itself. Throws Invalid, also for a result that is too large.
   reference::Results add(Step step);
+  /// Ends the case with an invalid call.
+  void add_refused(Step step);
+  /// The index of an op's step, mostly the last.
+  std::size_t draw_earlier_call();
   /// The name of a result of the step that was added last.
   [[nodiscard]] Term result(std::size_t place = 0) const {
     return named(program_.steps.back().results.at(place));

@@ -1,17 +1,30 @@
 #include "fuzz/generate.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "fuzz/call.hpp"
+#include "fuzz/entries.hpp"
+#include "fuzz/flaws.hpp"
 #include "fuzz/lifetimes.hpp"
 #include "lang/error.hpp"
 #include "lang/suggest.hpp"
+#include "reference/tape.hpp"
 
 namespace dimfuzz {
 namespace {
 
 constexpr int max_calls = 10;
 constexpr int tries_per_call = 4;
+
+/// Whether one of a few tries was valid.
+bool try_to(Draft& draft, const std::function<void()>& build) {
+  return std::ranges::any_of(std::views::iota(0, tries_per_call), [&](int) { return draft.attempt(build); });
+}
+
+bool is_tracked(const Draft& draft, const std::string& name) {
+  return draft.scope().contains(name) && reference::provenance_of(draft.scope().at(name)).origin != nullptr;
+}
 
 /// Mostly by family, or else the many elementwise ops would take most of every run.
 const Signature* draw_op(Choices& choices, const Ops& ops) {
@@ -47,7 +60,10 @@ Ops ops_named(const std::vector<std::string>& names) {
 Case generate(Choices& choices, const Ops& ops) {
   Draft draft(choices, ops);
   Ops swarm(choices.between(1, 6));
-  for (const Signature*& op : swarm) op = draw_op(choices, ops);
+  // `gradient` follows other calls.
+  Ops leading = ops;
+  if (ops.size() > 1) std::erase(leading, &signature_of("gradient"));
+  for (const Signature*& op : swarm) op = draw_op(choices, leading);
 
   for (std::int64_t calls = choices.between(2, max_calls); calls > 0 && !choices.is_exhausted(); --calls) {
     if (draft.uses(Feature::lifetimes, 3)) {
@@ -55,10 +71,14 @@ Case generate(Choices& choices, const Ops& ops) {
       continue;
     }
     const Signature& op = *choices.pick(swarm);
-    for (int tries = 0; tries < tries_per_call; ++tries) {
-      if (draft.attempt([&] { add_call(draft, op); })) break;
+    if (!try_to(draft, [&] { add_call(draft, op); })) continue;
+    const auto is_differentiable = std::bind_front(is_tracked, std::cref(draft));
+    if (std::ranges::any_of(draft.program().steps.back().results, is_differentiable) && !choices.one_in(3)) {
+      try_to(draft, [&] { add_call(draft, signature_of("gradient")); });
     }
   }
+  if (choices.one_in(16)) try_to(draft, [&] { run_one_by_one(draft); });
+  if (choices.one_in(8)) try_to(draft, [&] { add_flawed_call(draft); });
   return draft.program();
 }
 

@@ -1,4 +1,5 @@
-// The generator: from a stream of choices to a valid case.
+// The generator: from a stream of choices to a case that is valid, but for a last call that it may
+// expect to be refused.
 #pragma once
 
 #include <string>

@@ -30,6 +30,7 @@ void for_each_step(const std::vector<Case>& cases,
   for (const Case& program : cases) {
     Scope scope;
     for (const Step& step : program.steps) {
+      if (step.op == "expect_refusal") break;
       if (step.op != "drop") advance(step, scope);
       visit(step, Call(step, scope));
     }

@@ -47,6 +47,8 @@ Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
   }
   if (!value.dims().empty() && draft.uses(strides, 3))
     step.set("strides", {draft.choices.pick({"reversed", "gapped"})});
+  if (is_float(value.dtype()) && draft.has(gradients) && !draft.choices.one_in(3))
+    step.set("requires_grad", {true});
   const Term name = named(step.results.front());
   return {name, std::get<Tensor>(draft.add(std::move(step)).front())};
 }

@@ -12,15 +12,6 @@ namespace {
 
 using namespace reference;
 
-std::size_t draw_earlier_call(Draft& draft) {
-  std::vector<std::size_t> calls;
-  for (const auto& [index, step] : std::views::enumerate(draft.program().steps)) {
-    if (signature_of(step.op).is_op()) calls.push_back(index);
-  }
-  require(!calls.empty(), "there is no call yet");
-  return draft.choices.one_in(2) ? draft.choices.pick(calls) : calls.back();
-}
-
 /// Lets go of a name and of all that was made from it, so that nothing in the program holds its value.
 void drop_with_descendants(Draft& draft, const std::string& root) {
   Names descendants{root};
@@ -41,7 +32,7 @@ void drop_with_descendants(Draft& draft, const std::string& root) {
 
 void repeat_call(Draft& draft) {
   Choices& choices = draft.choices;
-  const Case history = ancestry(draft.program(), draw_earlier_call(draft));
+  const Case history = ancestry(draft.program(), draft.draw_earlier_call());
   std::vector<std::string> dims;
   for (const Step& step : history.steps) {
     if (step.op == "dim") dims.push_back(step.results.front());
@@ -61,7 +52,7 @@ void repeat_call(Draft& draft) {
     if (step == original && &original != &history.steps.back() &&
         std::ranges::none_of(step.results, is_stale))
       continue;
-    if (step.results.front() == renewed && choices.one_in(4)) {
+    if (step.op == "dim" && step.results.front() == renewed && choices.one_in(4)) {
       renaming[renewed] = draw_dim(draft).name();  // likely of other sizes, which an entry must not serve
       continue;
     }
@@ -75,7 +66,7 @@ void repeat_call(Draft& draft) {
 }
 
 void flood_with_calls(Draft& draft) {
-  Step call = draft.program().steps[draw_earlier_call(draft)];
+  Step call = draft.program().steps[draft.draw_earlier_call()];
   const auto& parameters = signature_of(call.op).parameters;
   const auto varied =
       std::ranges::find_if(parameters, [](const Parameter& p) { return p.takes(Form::natural); });

@@ -20,7 +20,13 @@ using nlohmann::json;
 void to_json(json& text, const Case& program) { text = print(program); }
 void from_json(const json& text, Case& program) { program = parse(text.get<std::string>()); }
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Symptom, op, kind, site)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Failure, step, symptom, detail, culprit)
+void to_json(json& list, const Failure& failure) {
+  list = {failure.step, failure.symptom, failure.detail, failure.culprit};
+}
+void from_json(const json& list, Failure& failure) {
+  failure = {list.at(0), list.at(1), list.at(2)};
+  if (!list.at(3).is_null()) failure.culprit = list.at(3).get<std::size_t>();
+}
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, steps_checked, checked_by_op, elements, elements_unspecified,
                                    skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sighting, number, program, failure)

@@ -40,8 +40,12 @@ void Triage::consider(std::vector<Lead> leads) {
     const Failure& failure = lead.sighting.failure;
     // An exception's signature is known at once. That of any other failure shows only when it is shrunk,
     // so a few more are: the second, the fourth, the eighth and so on.
-    const bool is_exception = failure.symptom.kind == FailureKind::raised;
-    const std::string options = is_exception ? "" : options_of(lead.sighting.program.steps[failure.step]);
+    const bool is_exception = is_named_by_site(failure.symptom.kind);
+    const std::vector<Step>& steps = lead.sighting.program.steps;
+    const bool is_backward = steps[failure.step].op == "gradient";
+    const std::string options =
+        is_exception ? ""
+                     : options_of(steps[is_backward ? failure.culprit.value_or(failure.step) : failure.step]);
     const std::uint64_t count = ++counts_[{failure.symptom, options}];
     if (is_exception ? count == 1 : std::has_single_bit(count)) chosen_.push_back(std::move(lead));
   }

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "harness/edit.hpp"
+#include "harness/gradients.hpp"
 #include "lang/signature.hpp"
 
 namespace dimfuzz {
@@ -237,9 +238,10 @@ Cases simplify_values(const Specimen& specimen, std::size_t index) {
 }  // namespace
 
 std::span<const Move> all_moves() {
-  static constexpr std::array<Move, 11> moves{
-      remove_step, inline_results, use_earlier_value,  remove_argument, remove_dim,     remove_list_item,
-      remove_axis, resize_dim,     simplify_arguments, change_dtype,    simplify_values};
+  static constexpr std::array<Move, 12> moves{remove_step,        shorten_gradient, inline_results,
+                                              use_earlier_value,  remove_argument,  remove_dim,
+                                              remove_list_item,   remove_axis,      resize_dim,
+                                              simplify_arguments, change_dtype,     simplify_values};
   return moves;
 }
 

@@ -6,6 +6,7 @@
 #include "harness/compare.hpp"
 #include "harness/edit.hpp"
 #include "harness/expect.hpp"
+#include "harness/gradients.hpp"
 #include "harness/modules.hpp"
 #include "lang/error.hpp"
 #include "lang/signature.hpp"
@@ -221,17 +222,20 @@ Verdict check(const Case& program, const Trace& trace, const Capabilities& capab
 }
 
 Verdict examine(Target& target, const Case& program, Observe observe) {
-  Verdict verdict = check(program, target.run(with_parameters(program), observe), target.capabilities());
-  if (verdict.refusals.empty()) return verdict;
-  const Case plain = without_arguments(program, storage_options);
-  if (plain == program) return verdict;
-  const Trace retried = target.run(with_parameters(plain), observe);
-  for (Failure refusal : verdict.refusals) {
-    if (!std::holds_alternative<Returned>(retried.steps[refusal.step])) continue;
-    refusal.detail += "   (not refused with plain storage)";
-    verdict.failures.push_back(std::move(refusal));
+  const auto run = [&](const Case& any) { return target.run(with_parameters(any), observe); };
+  Verdict verdict = check(program, run(program), target.capabilities());
+  const Case plain = verdict.refusals.empty() ? Case{} : without_arguments(program, storage_options);
+  if (!verdict.refusals.empty() && plain != program) {
+    const Trace retried = run(plain);
+    for (Failure refusal : verdict.refusals) {
+      if (!std::holds_alternative<Returned>(retried.steps[refusal.step])) continue;
+      refusal.detail += "   (not refused with plain storage)";
+      verdict.failures.push_back(std::move(refusal));
+    }
+    std::ranges::sort(verdict.failures, {}, &Failure::step);
   }
-  std::ranges::sort(verdict.failures, {}, &Failure::step);
+  blame_gradients(program, verdict,
+                  [&](const Case& probe) { return check(probe, run(probe), target.capabilities()); });
   return verdict;
 }
 

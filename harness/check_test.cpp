@@ -29,7 +29,7 @@ class Check : public testing::Test {
     const std::vector<Failure> failures = verdict(calls).failures;
     if (failures.empty()) return "";
     EXPECT_EQ(failures.size(), 1);
-    const auto& [step, symptom, detail] = failures.front();
+    const auto& [step, symptom, detail, culprit] = failures.front();
     return fmt::format("{} {}: {}", symptom.op, name_of(symptom.kind), detail);
   }
 

@@ -84,7 +84,7 @@ std::string indented(std::string_view text) {
 
 std::string Finding::signature() const {
   const auto& [op, kind, site] = failure.symptom;
-  const std::string cause = kind == FailureKind::raised || kind == FailureKind::accepted_invalid
+  const std::string cause = is_named_by_site(kind)
                                 ? site
                                 : fmt::to_string(fmt::join(needs | std::views::transform(&Need::name), ", "));
   return fmt::format("{}: {}{}{}", op, name_of(kind), cause.empty() ? "" : ": ", cause);

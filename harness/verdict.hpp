@@ -33,6 +33,11 @@ constexpr std::string_view name_of(FailureKind kind) {
       "timeout",     "wrong-type",     "raised",     "accepted-invalid"}[std::to_underlying(kind)];
 }
 
+/// Whether a signature names the site of such a failure, and not what it needs.
+constexpr bool is_named_by_site(FailureKind kind) {
+  return kind == FailureKind::raised || kind == FailureKind::accepted_invalid;
+}
+
 /// What stays fixed while a failure is shrunk.
 struct Symptom {
   std::string op;

@@ -96,9 +96,9 @@ TEST_F(Ragged, EachSequenceHasItsOwnEnds) {
   EXPECT_EQ(values(tail, {batch, tail_dim}), (Values{2, 3, 4}));
   const auto [joined, joined_dim] = concat({{x, time}, {tail, tail_dim}});
   EXPECT_EQ(values(joined, {batch, joined_dim}), (Values{1, 2, 3, 2, 3, 4, 4}));
-  const Padded filled = pad(x, {.axes = {time}, .padding = {{1, 1}}, .value = 9});
+  const TensorAndDims filled = pad(x, {.axes = {time}, .padding = {{1, 1}}, .value = 9});
   EXPECT_EQ(values(filled.tensor, {batch, filled.dims[0]}), (Values{9, 1, 2, 3, 9, 9, 4, 9}));
-  const Padded wrapped = pad(x, {.axes = {time}, .padding = {{1, 1}}, .mode = PadMode::circular});
+  const TensorAndDims wrapped = pad(x, {.axes = {time}, .padding = {{1, 1}}, .mode = PadMode::circular});
   EXPECT_EQ(values(wrapped.tensor, {batch, wrapped.dims[0]}), (Values{3, 1, 2, 3, 1, 4, 4, 4}));
   EXPECT_EQ(values(gather(x, {.indices = 9, .axis = time, .clip_to_valid = true}), {batch}), (Values{3, 4}));
 }
@@ -142,7 +142,7 @@ TEST_F(Ragged, CallsWithoutMeaningAreRefused) {
 TEST(Empty, ABatchWithoutRowsPassesThrough) {
   const Dim batch(0);
   const Dim time(make({batch}, {}, at::kInt));
-  const Padded padded = pad(make({batch, time}, {}), {.axes = {time}, .padding = {{1, 2}}});
+  const TensorAndDims padded = pad(make({batch, time}, {}), {.axes = {time}, .padding = {{1, 2}}});
   EXPECT_EQ(padded.dims[0].max_size(), 0);
   EXPECT_EQ(values(reduce_sum(padded.tensor, {.axes = padded.tensor.dims()}), {}), (Values{0}));
   EXPECT_EQ(reduce_max(padded.tensor, {.axes = padded.dims}).dims(), (Dims{batch}));

@@ -157,7 +157,7 @@ Tensor combine(const Operand& a, Combination kind, const Operand& b, const Broad
   const Pair operands = unified(a, b, dtypes_of(kind));
   const Dims dims = broadcast_dims(operands, options);
   require_domain(kind, operands[1], dims);
-  return result_of(operands, apply(operands[0].raw_as(dims), kind, operands[1].raw_as(dims)), dims,
+  return result_of(operands, apply(broadcast(operands[0], dims), kind, broadcast(operands[1], dims)), dims,
                    shared_sparse_dim(operands, OnConflict::drop));
 }
 

@@ -74,6 +74,10 @@ at::Tensor expanded(const Tensor& tensor, const Dims& order) {
   return order.size() == tensor.dims().size() ? raw : raw.expand(shape_of(order));
 }
 
+at::Tensor broadcast(const Tensor& tensor, const Dims& order) {
+  return tensor.raw().requires_grad() ? Tensor(expanded(tensor, order), order).raw() : tensor.raw_as(order);
+}
+
 at::Tensor resized(const at::Tensor& raw, std::int64_t axis, std::int64_t extent) {
   if (extent == raw.size(axis)) return raw;
   if (extent < raw.size(axis)) return raw.narrow(axis, 0, extent);

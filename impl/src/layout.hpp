@@ -32,6 +32,8 @@ std::int64_t count_of(const Dims& dims);
 
 /// `raw_as`, with the dims that the tensor lacks at their full extent.
 at::Tensor expanded(const Tensor& tensor, const Dims& order);
+/// `raw_as`, for an operand of a result over `order`. It takes no gradient from that result's padding.
+at::Tensor broadcast(const Tensor& tensor, const Dims& order);
 /// Cuts one axis to `extent`, or fills it up with zeros.
 at::Tensor resized(const at::Tensor& raw, std::int64_t axis, std::int64_t extent);
 

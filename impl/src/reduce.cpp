@@ -119,8 +119,13 @@ Tensor matmul(const Tensor& a, const Tensor& b, const ReduceOptions& options) {
 
   // Both sides are masked: 0 times the other side's NaN or inf would not be 0.
   const auto valid = options.use_mask ? valid_mask(options.axes, united(a.dims(), b.dims())) : std::nullopt;
-  const Tensor left = masked(a, valid, 0);
-  const Tensor right = masked(b, valid, 0);
+  // Each side's gradient also sums over the other side's remaining dims.
+  const auto factor = [&](const Tensor& x, const Tensor& other) {
+    const Dims summed = other.raw().requires_grad() ? without(x.dims(), other.dims()) : Dims{};
+    return masked(masked(x, valid, 0), valid_mask(summed, united(x.dims(), other.dims())), 0);
+  };
+  const Tensor left = factor(a, b);
+  const Tensor right = factor(b, a);
 
   const Dims inner = common(left.dims(), options.axes);
   const Dims batch = without(common(left.dims(), right.dims()), inner);

@@ -18,6 +18,10 @@ Tensor::Tensor(at::Tensor raw, Dims dims, TensorOptions options)
   if (!std::ranges::equal(raw_.sizes(), dims_, {}, {}, &Dim::max_size)) {
     fail("the shape [{}] does not fit {}", fmt::join(raw_.sizes(), ", "), describe(dims_));
   }
+  if (raw_.requires_grad()) {
+    // The values stay. Going backwards, whatever reaches the padding ends here.
+    if (const auto valid = valid_mask(dims_, dims_)) raw_ = raw_.where(valid->raw_as(dims_), raw_.detach());
+  }
   if (!feature_dim()) return;
   if (!has(dims_, *feature_dim())) {
     fail("the feature dim {} is not among {}", describe(*feature_dim()), describe(dims_));

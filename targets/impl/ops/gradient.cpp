@@ -1,9 +1,15 @@
+#include "dimtag/gradient.hpp"
+
 #include "targets/impl/ops.hpp"
 
 namespace dimfuzz::impl {
 
 using namespace dimtag;
 
-void bind_gradient(Bindings& /*ops*/) {}
+void bind_gradient(Bindings& ops) {
+  ops["gradient"] = [](Args c) {
+    return gradient(c.tensor("y"), c.tensor("x"), {.seed = c.maybe<Operand>("seed").value_or(1)});
+  };
+}
 
 }  // namespace dimfuzz::impl
