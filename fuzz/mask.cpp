@@ -1,61 +1,7 @@
 #include "fuzz/call.hpp"
-#include "reference/evaluate.hpp"
-#include "reference/values.hpp"
 
 namespace dimfuzz {
-namespace {
 
-using namespace reference;
-
-/// Sets `dims` and `mask` for the lead, and returns a call of `masked_select` with them.
-Step draw_selection(CallDraft& call) {
-  Draft& draft = call.draft;
-  const Dims packed = call.take_axes();
-  Dims dims = packed;
-  if (draft.choices.one_in(3)) dims = dims | draw_subset(draft, call.lead().dims());
-  if (!draft.uses(Feature::partial, 4)) {
-    for (const Dim& dim : packed) dims = dims | dim.dependencies();
-  }
-  call.set("dims", names_of(packed));
-  call.set("mask", draw_tensor_over(draft, dims, DType::boolean).name);
-  return {.op = "masked_select",
-          .arguments{{"tensor", call.lead().name}, {"mask", call["mask"]}, {"dims", call["dims"]}}};
-}
-
-/// The tensor may lack dims of the mask.
-void masked_select(CallDraft& call) {
-  draw_selection(call);
-  if (!call.draft.choices.one_in(6)) return;
-  const Dims dims = draw_subset(call.draft, call.lead().dims());
-  call.set("tensor", draw_tensor_over(call.draft, dims, call.lead().value.dtype()).name);
-}
-
-/// The source is what a selection gives, or a literal of that shape. The backup fits the result.
-void masked_scatter(CallDraft& call) {
-  Draft& draft = call.draft;
-  const Step selection = draw_selection(call);
-  const Type& whole = call.lead().value.type();
-  if (draft.may_call("masked_select") && draft.uses(Feature::chains)) {
-    call.set("in_dim", name_of(std::get<Dim>(draft.add(selection).back())));
-    call.set("source", named(draft.program().steps.back().results.front()));
-  } else {
-    const Dim count = std::get<Dim>(evaluate(selection, draft.scope()).back());
-    const Dim packed =
-        draw_twin(draft, count.is_ragged() || draft.choices.one_in(2) ? count : Dim(count.largest()));
-    call.set("in_dim", name_of(packed));
-    call.set("source", draw_tensor_over(draft, call.rows() | Dims{packed}, whole.dtype).name);
-  }
-  call.omit("backup");
-  if (draft.choices.one_in(3)) return;
-  const Dims dims = draft.choices.one_in(4) ? draw_subset(draft, whole.dims) : whole.dims;
-  call.set("backup", draw_tensor_over(draft, dims, whole.dtype).name);
-}
-
-}  // namespace
-
-void mask_recipes(Recipes& recipes) {
-  recipes["masked_select"] = masked_select;
-  recipes["masked_scatter"] = masked_scatter;
-}
+void mask_recipes(Recipes& /*recipes*/) {}
 
 }  // namespace dimfuzz

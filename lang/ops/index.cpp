@@ -1,6 +1,28 @@
 #include "lang/ops/family.hpp"
 
 namespace dimfuzz::ops {
+namespace {
+
+void declare_scatters(Family& family) {
+  const Parameter source = operand("source", DTypes::numeric);
+  const Parameter indices{"indices", {batched_tensor}};
+  const Parameter indices_dim{"indices_dim", {axis, axes}};
+  const Parameter fill_value = optional("fill_value", {number});
+  const Parameter out_dims = optional("out_dim", {dim, dims});
+  family.op("scatter", {source},
+            {indices, indices_dim,
+             one_of("mode", {"sum", "max", "min", "mean", "logsumexp", "logmeanexp", "argmax"}, Term{"sum"}),
+             fill_value, out_dims, optional("use_mask", {flag})});
+  for (const char* name : {"scatter_mean", "scatter_logsumexp", "scatter_logmeanexp"}) {
+    family.op(name, {operand("source", DTypes::floating)}, {indices, indices_dim, fill_value, out_dims});
+  }
+  family
+      .op("scatter_argmax", {source},
+          {indices, {"indices_dim", {axis}}, {"invalid_idx", {negative, natural}, Term{-1}}, out_dim()})
+      .has_gradient = false;
+}
+
+}  // namespace
 
 void declare_index(Family family) {
   family.op("gather", {operand("source")},
@@ -16,6 +38,10 @@ void declare_index(Family family) {
              optional("size", {natural, scalar_tensor, batched_tensor, dim}),
              out_dim()},
             with_dim());
+  declare_scatters(family);
+  family.op("one_hot", {operand("source")}).has_gradient = false;
+  family.op("sparse_to_dense", {{"labels", {tensor, natural}}},
+            {{"label_value", {number, tensor}}, {"other_value", {number, tensor}}, optional("axis", {dim})});
 }
 
 }  // namespace dimfuzz::ops

@@ -3,12 +3,14 @@
 namespace dimfuzz::ops {
 
 void declare_mask(Family family) {
-  family.op("range_over_dim", {{"dim", {dim}}}, {optional("dtype", {dtype}, DTypes::numeric)});
+  const Parameter range_dtype = optional("dtype", {dtype}, DTypes::numeric);
+  family.op("range_over_dim", {{"dim", {dim}}}, {range_dtype});
+  family.op("range_over_dim_strided", {{"dim", {dim}}},
+            {{"stride", {positive, scalar_tensor, batched_tensor}}, out_dim(), range_dtype}, with_dim());
+  family.op("range_over_merged_dims", {{"dims", {dims}}}, {range_dtype});
   family.op("sequence_mask", {{"dims", {dim, dims}}});
-  family.op("masked_select", {operand("tensor")}, {{"mask", {mask}}, {"dims", {dims}}, out_dim()},
-            with_dim());
-  family.op("masked_scatter", {operand("source"), optional("backup", {tensor})},
-            {{"mask", {mask}}, {"dims", {dims}}, {"in_dim", {axis}}});
+  family.op("num_elements_of_shape", {{"dims", {dims, dim}}}, {toggle("use_mask", true)});
+  family.op("copy_masked", {operand("source"), {"mask_value", {number, tensor}}}, {optional("dims", {axes})});
 }
 
 }  // namespace dimfuzz::ops
