@@ -47,7 +47,8 @@ int run(int argc, char** argv) {
                        const std::function<ExitStatus()>& action) -> CLI::App& {
     CLI::App& command =
         *app.add_subcommand(name, purpose)->callback([&status, action] { status = action(); });
-    command.add_option("--target", target.name, "impl, returnn, returnn@VERSION or returnn@PATH")
+    command
+        .add_option("--target", target.name, "impl, returnn, returnn@VERSION, returnn@PATH or torch-nested")
         ->capture_default_str();
     command.add_option("--python", target.python, "The interpreter for a Python target")->type_name("PATH");
     return command;

@@ -42,9 +42,10 @@ Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
   if (value.dims().size() > 1 && draft.uses(order)) {
     step.set("order", names_of(draft.choices.shuffled(value.dims())));
   }
-  if (std::ranges::any_of(value.dims(), &Dim::is_ragged) && draft.has(padding) && !draft.choices.one_in(4)) {
-    step.set("pad", junk);
-  }
+  const bool is_ragged = std::ranges::any_of(value.dims(), &Dim::is_ragged);
+  if (is_ragged && draft.has(padding) && !draft.choices.one_in(4)) step.set("pad", junk);
+  if (draft.has(ragged) && draft.choices.one_in(4))
+    step.set(is_ragged ? "max_seqlen" : "leading_ones", {true});
   if (!value.dims().empty() && draft.uses(strides, 3))
     step.set("strides", {draft.choices.pick({"reversed", "gapped"})});
   if (is_float(value.dtype()) && draft.has(gradients) && !draft.choices.one_in(3))
@@ -62,8 +63,10 @@ bool has_batch_dim(const Draft& draft) {
 Dim add_dim(Draft& draft, const Term& size) {
   Step step{.op = "dim", .arguments{{"size", size}}};
   if (draft.uses(same_name)) step.set("name", {"twin"});
+  const bool is_ragged = size.is<Name>() && !Call(step, draft.scope()).tensor("size").dims().empty();
+  if (is_ragged && (draft.has(padding) || draft.has(strides)) && draft.choices.one_in(2))
+    step.set("jagged", {draft.choices.pick({"list", "lengths", "list", "narrow", "lengths", "narrow_end"})});
   if (draft.uses(dim_kind, 3)) {
-    const bool is_ragged = size.is<Name>() && !Call(step, draft.scope()).tensor("size").dims().empty();
     // A library may take all batch dims for one, and let none be a feature dim.
     const bool may_be_batch = !is_ragged && !has_batch_dim(draft) && !draft.has(feature_dim);
     step.set("kind", {may_be_batch ? "batch" : draft.choices.pick({"spatial", "feature"})});

@@ -11,7 +11,9 @@
 
 namespace dimfuzz {
 
-inline constexpr std::array<std::string_view, 3> storage_options{"order", "pad", "strides"};
+/// The parameters of `tensor` and `dim` that never change a right result.
+inline constexpr std::array<std::string_view, 6> storage_options{"order",  "pad",        "strides",
+                                                                 "jagged", "max_seqlen", "leading_ones"};
 
 using Names = std::set<std::string, std::less<>>;
 using Renaming = std::map<std::string, std::string, std::less<>>;

@@ -35,7 +35,8 @@ class Explainer {
       flip_padding(index, std::get<Tensor>(specimen_.results[index].front()));
       flip_nonfinite_values(index);
     }
-    for (const std::string_view option : {"strides", "sparse_dim", "feature_dim", "name", "kind"}) {
+    for (const std::string_view option :
+         {"strides", "jagged", "max_seqlen", "leading_ones", "sparse_dim", "feature_dim", "name", "kind"}) {
       flip(option, without_arguments(program(), {&option, 1}), fmt::format("no {}= is given", option));
     }
     flip("dead-dim", without_steps(program(), [&](std::size_t i) { return program().steps[i].op == "drop"; }),
@@ -151,8 +152,11 @@ class Explainer {
       const Tensor filled = tabulate(dim.sizes().type(), [&](const Point& at) {
         return maximum(dim.sizes()[at], Number::of_int(dim.sizes().dtype(), 1));
       });
-      flip("empty", with_literals(program(), index, {{dim.is_static() ? Dim(1) : Dim(filled)}}),
-           name(index) + " has no size 0");
+      Case flipped = with_literals(program(), index, {{dim.is_static() ? Dim(1) : Dim(filled)}});
+      if (const Term* jagged = program().steps[index].find("jagged");
+          jagged != nullptr && name(index) != placeholder)
+        flipped.steps[definition_of(flipped, name(index))].set("jagged", *jagged);
+      flip("empty", flipped, name(index) + " has no size 0");
     }
     if (dim.is_static()) return;
     flip(dim.is_ragged() ? "ragged" : "dynamic", with(index, "size", {dim.largest()}),

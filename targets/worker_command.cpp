@@ -53,12 +53,16 @@ std::vector<std::string> install(const std::vector<std::string>& command) {
   }
 }
 
+/// The fixed hash seed makes runs repeatable; one thread makes the process safe to fork.
+WorkerCommand python_command(const std::string& python, std::string_view worker) {
+  return {{"env", "PYTHONHASHSEED=0", "OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1",
+           python, script(worker)}};
+}
+
 WorkerCommand returnn_command(const std::vector<std::string>& source, const std::string& python) {
   std::vector<std::string> installer{python, script("returnn_install.py")};
   installer.append_range(source);
-  // The fixed hash seed makes runs repeatable; one thread makes the process safe to fork.
-  WorkerCommand command{{"env", "PYTHONHASHSEED=0", "OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1",
-                         "OPENBLAS_NUM_THREADS=1", python, script("returnn_worker.py")}};
+  WorkerCommand command = python_command(python, "returnn_worker.py");
   command.arguments.append_range(install(installer));
   return command;
 }
@@ -67,6 +71,7 @@ WorkerCommand returnn_command(const std::vector<std::string>& source, const std:
 
 WorkerCommand worker_command(const std::string& target, const std::optional<fs::path>& python) {
   if (target == "impl") return {{this_program(), "worker"}};
+  if (target == "torch-nested") return python_command(python.value_or("python3"), "torch_nested_worker.py");
 
   const std::size_t at = target.find('@');
   const std::string library = target.substr(0, at);
@@ -75,10 +80,10 @@ WorkerCommand worker_command(const std::string& target, const std::optional<fs::
         at == std::string::npos ? std::vector<std::string>{} : returnn_source(target.substr(at + 1));
     return returnn_command(source, python.value_or("python3"));
   }
-  const std::string hint = suggestion(library, {"impl", "returnn"});
-  throw BadInput(
-      fmt::format("unknown target '{}'{}", target,
-                  hint.empty() ? "; there are impl, returnn, returnn@VERSION and returnn@PATH" : hint));
+  const std::string hint = suggestion(library, {"impl", "returnn", "torch-nested"});
+  throw BadInput(fmt::format(
+      "unknown target '{}'{}", target,
+      hint.empty() ? "; there are impl, returnn, returnn@VERSION, returnn@PATH and torch-nested" : hint));
 }
 
 }  // namespace dimfuzz

@@ -10,7 +10,7 @@ from returnn.tensor import Dim, Tensor
 from ..family import Family
 
 
-def dim(size: int | Tensor, *, name: str, kind: str | None = None) -> Dim:
+def dim(size: int | Tensor, *, name: str, kind: str | None = None, **_nested_storage: Any) -> Dim:
     if kind is None:
         return Dim(size, name=name)
     return Dim(size, name=name, kind=getattr(Dim.Types, kind.capitalize()))
@@ -28,6 +28,7 @@ def tensor(
     order: list[Dim] | None = None,
     pad: float = 0,
     strides: str = "contiguous",
+    **_nested_storage: Any,
 ) -> Tensor:
     padded = np.full([int(each.get_dim_value()) for each in dims], pad, dtype)
     _fill(padded, dims, values)
