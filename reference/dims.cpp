@@ -15,6 +15,21 @@ Results size_of(const Call& call) {
   return {sizes};
 }
 
+Results feature_dim_of(const Call& call) {
+  const Tensor& x = call.tensor("x");
+  require(x.type().feature_dim.has_value(), "the tensor has no feature_dim");
+  return {*x.type().feature_dim};
+}
+
+std::int64_t subtract(std::int64_t a, std::int64_t b) { return a - b; }
+std::int64_t divide_down(std::int64_t a, std::int64_t b) { return a / std::max<std::int64_t>(b, 1); }
+std::int64_t divide_up(std::int64_t a, std::int64_t b) { return divide_down(a + b - 1, b); }
+
+std::int64_t divide_exactly(std::int64_t a, std::int64_t b) {
+  require(divide_down(a, b) * b == a, "size {} is no multiple of {}", a, b);
+  return divide_down(a, b);
+}
+
 Results arithmetic(const Call& call, Arithmetic apply, bool divides) {
   require(call.is_dim(call["a"]) || call.is_dim(call["b"]), "one operand must be a dim");
   const Dim a = call.amount(call["a"]);
@@ -66,14 +81,19 @@ Dim at_largest(const Dim& dim) {
 
 void define_dims(Meanings& ops) {
   ops["size_of"] = size_of;
+  ops["feature_dim_of"] = feature_dim_of;
   for (const auto& [name, apply] : std::initializer_list<std::pair<std::string_view, Arithmetic>>{
            {"dim_add", [](auto a, auto b) { return a + b; }},
-           {"dim_sub", [](auto a, auto b) { return a - b; }},
+           {"dim_sub", subtract},
+           {"dim_sub_left", subtract},
            {"dim_mul", [](auto a, auto b) { return a * b; }},
-           {"dim_floordiv", [](auto a, auto b) { return a / std::max<std::int64_t>(b, 1); }},
-           {"dim_ceildiv", [](auto a, auto b) { return (a + b - 1) / std::max<std::int64_t>(b, 1); }},
+           {"dim_floordiv", divide_down},
+           {"dim_ceildiv", divide_up},
+           {"dim_ceildiv_left", divide_up},
+           {"dim_div_left", divide_exactly},
+           {"dim_div_right", divide_exactly},
        }) {
-    ops[name] = [=](const Call& call) { return arithmetic(call, apply, name.ends_with("div")); };
+    ops[name] = [=](const Call& call) { return arithmetic(call, apply, name.contains("div")); };
   }
 }
 

@@ -5,7 +5,9 @@
 
 #include "reference/call.hpp"
 #include "reference/dims.hpp"
+#include "reference/invoke.hpp"
 #include "reference/operands.hpp"
+#include "reference/shape_axes.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -137,6 +139,21 @@ Results concat(const Call& call) {
   return {result, out};
 }
 
+Results concat_features(const Call& call) {
+  std::vector<Given> sources;
+  for (const Term& name : call["sources"].items()) {
+    const Tensor& source = call.tensor(name);
+    require(source.type().feature_dim.has_value(), "a source has no feature_dim");
+    sources.emplace_back(std::vector<Given>{source, *source.type().feature_dim});
+  }
+  const Results joined =
+      reference::invoke("concat", {{"sources", sources}, {"allow_broadcast", call["allow_broadcast"]}});
+  const auto& result = std::get<Tensor>(joined[0]);
+  Type type = result.type();
+  type.feature_dim = std::get<Dim>(joined[1]);
+  return {tabulate(type, [&](const Point& at) { return result[at]; })};
+}
+
 Results merge_dims(const Call& call) {
   const Tensor& x = call.tensor("source");
   const Dims dims = call.dims("dims");
@@ -159,19 +176,6 @@ Results merge_dims(const Call& call) {
                      return x[from];
                    }),
           out};
-}
-
-Results split_dims(const Call& call) {
-  const Tensor& x = call.tensor("source");
-  const Dim& axis = call.dim("axis");
-  const Dims dims = call.dims("dims");
-  const Type type = x.type().without({axis}).with(dims);
-  if (volume(dims) != axis.largest()) throw WrongSizes(axis, Dim(volume(dims)));
-  return {tabulate(type, [&](const Point& at) {
-    std::int64_t index = 0;
-    for (const Dim& dim : dims) index = index * dim.largest() + at[dim];
-    return x[at.with(axis, index)];
-  })};
 }
 
 Tensor relabel(const Tensor& x, const Dim& from, const Dim& to) {
@@ -199,10 +203,11 @@ Results replace_dim_v2(const Call& call) {
 void define_shape(Meanings& ops) {
   ops["pad"] = pad;
   ops["concat"] = concat;
+  ops["concat_features"] = concat_features;
   ops["merge_dims"] = merge_dims;
-  ops["split_dims"] = split_dims;
   ops["replace_dim"] = replace_dim;
   ops["replace_dim_v2"] = replace_dim_v2;
+  define_axes(ops);
 }
 
 }  // namespace dimfuzz::reference

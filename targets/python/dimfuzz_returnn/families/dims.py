@@ -20,10 +20,15 @@ def _left(operand: Dim | int) -> Dim:
 FAMILY = Family(
     statements={
         "size_of": size_of,
+        "feature_dim_of": lambda x: x.feature_dim,
         "dim_add": lambda a, b: a + b,
         "dim_sub": lambda a, b: _left(a) - b,
         "dim_mul": lambda a, b: a * b,
         "dim_floordiv": lambda a, b: _left(a) // b,
         "dim_ceildiv": lambda a, b: _left(a).ceildiv_right(b),
+        "dim_sub_left": lambda a, b: a.sub_left(b),
+        "dim_div_left": lambda a, b: a.div_left(b),
+        "dim_div_right": lambda a, b: a / b,
+        "dim_ceildiv_left": lambda a, b: a.ceildiv_left(b),
     }
 )

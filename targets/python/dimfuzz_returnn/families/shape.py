@@ -13,5 +13,6 @@ FAMILY = Family(
         ),
         Refusal("concat", "AssertionError", "is not static, not yet", "concat after a ragged dim"),
         Refusal("merge_dims", "AssertionError", "assert dims", "merge_dims of no dims"),
+        Refusal("split_dims", "AssertionError", "# not implemented", "split_dims with pad_to_multiples=True"),
     )
 )
