@@ -199,6 +199,11 @@ Term draw_number(Draft& draft, DType dtype) {
   return {draft.choices.pick({2, 1, 0, -1, 3, -2, 7})};
 }
 
+Operand draw_literal(Draft& draft, const Tensor& value) {
+  require(volume(value.dims()) <= max_literal_elements, "the literal is large");
+  return add_literal(draft, value, draw_junk(draft, value.dtype()));
+}
+
 Operand draw_tensor(Draft& draft, DTypes allowed, std::int64_t min_rank) {
   const auto fits = [&](const Tensor& x) {
     return contains(allowed, x.dtype()) && std::ssize(x.dims()) >= min_rank;

@@ -21,6 +21,8 @@ reference::Dims draw_subset(Draft& draft, const reference::Dims& dims);
 DType draw_dtype(Draft& draft, DTypes allowed);
 Term draw_number(Draft& draft, DType dtype);
 
+/// A literal of these values, with any storage.
+Operand draw_literal(Draft& draft, const reference::Tensor& value);
 /// A tensor over at least `min_rank` dims.
 Operand draw_tensor(Draft& draft, DTypes allowed, std::int64_t min_rank);
 Operand draw_tensor_over(Draft& draft, const reference::Dims& dims, DType dtype);

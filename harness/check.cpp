@@ -24,7 +24,7 @@ bool has_inputs(const Step& step, const Scope& scope) {
 class Lockstep {
  public:
   Lockstep(const Case& program, const Trace& trace, const Capabilities& capabilities)
-      : program_(program), trace_(trace), capabilities_(capabilities), comparer_(trace.dims) {}
+      : program_(program), trace_(trace), capabilities_(capabilities), comparer_(trace.dims, capabilities) {}
 
   Verdict run() && {
     verdict_.held.resize(program_.steps.size());

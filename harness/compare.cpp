@@ -54,6 +54,8 @@ void require_elements(const Tensor& want, const ElementAt& got) {
     first = fmt::format("{}got {}, want {}", locate(dims, at), print(given.term()), print(right.term()));
   });
   if (wrong > 0) mismatch(wrong_value, "values", "{}   ({} of {} elements differ)", first, wrong, count);
+  if (const auto objection = want.objection ? want.objection(got) : std::nullopt)
+    mismatch(wrong_value, "values", "{}", *objection);
 }
 
 void require_sizes(const Dim& want, const Dim& got, const std::string& context) {
@@ -103,9 +105,15 @@ std::string locate(const Dims& dims, const Point& at) {
                       : fmt::format("at {}: ", fmt::join(dims | std::views::transform(coordinate), ", "));
 }
 
+Comparer::Comparer(const std::vector<DimReport>& reports, const Capabilities& capabilities)
+    : reports_(reports) {
+  const auto tensor = capabilities.ops.find("tensor");
+  has_metadata_ = tensor == capabilities.ops.end() || tensor->second.contains("sparse_dim");
+}
+
 std::vector<Held> Comparer::compare(const Results& wanted, const Returned& got) {
   std::vector<std::optional<Held>> results(wanted.size());
-  // Dims first, since the tensors are over them.
+  Dims dims;
   for (auto [want, given, result] : std::views::zip(wanted, got.results, results)) {
     if (std::holds_alternative<std::monostate>(given)) {
       result = Held{stored({want}).front()};
@@ -115,14 +123,28 @@ std::vector<Held> Comparer::compare(const Results& wanted, const Returned& got) 
     } else if (std::holds_alternative<Handle>(want)) {
       result = Held{want};
     } else if (const auto* dim = std::get_if<Dim>(&want)) {
-      result = Held{compare_dim(*dim, std::get<DimId>(given))};
+      dims = dims | Dims{*dim};
+    }
+  }
+  // Dims go before the dims and tensors that are over them.
+  for (const Dim& next : nesting_order(dims)) {
+    for (auto [want, given, result] : std::views::zip(wanted, got.results, results)) {
+      const auto* dim = std::get_if<Dim>(&want);
+      if (!result && dim != nullptr && *dim == next) result = Held{compare_dim(next, std::get<DimId>(given))};
     }
   }
   std::vector<Held> held;
   for (auto [want, given, result] : std::views::zip(wanted, got.results, results)) {
-    if (!result) pair_unobserved(std::get<Tensor>(want).dims(), std::get<RawTensor>(given).dims);
-    held.push_back(result ? *std::move(result)
-                          : compare_tensor(std::get<Tensor>(want), std::get<RawTensor>(given)));
+    if (!result) {
+      const auto& right = std::get<Tensor>(want);
+      const auto& raw = std::get<RawTensor>(given);
+      pair_unobserved(right.dims(), raw.dims);
+      // An op may make a dim only for its result to be sparse in.
+      const std::optional<Dim>& classes = right.type().sparse_dim;
+      if (classes && raw.sparse_dim && pairing(*classes) == nullptr) compare_dim(*classes, *raw.sparse_dim);
+      result = compare_tensor(right, raw);
+    }
+    held.push_back(*std::move(result));
   }
   if (!got.changed_inputs.empty()) {
     mismatch(input_changed, "inputs", "the call changed {}", fmt::join(got.changed_inputs, ", "));
@@ -163,11 +185,26 @@ void Comparer::pair_unobserved(Dims want, std::vector<DimId> got) {
   if (want.size() == 1 && got.size() == 1) pairings_.emplace_back(canonical(got[0]), want[0], want[0]);
 }
 
-Dim Comparer::compare_dim(const Dim& want, DimId got) {
-  if (const Pairing* kept = pairing(want)) {
-    if (kept->id != canonical(got)) mismatch(wrong_type, "dims", "got dim {}, want {}", name(got), want);
+Dim Comparer::over_held_dims(const Dim& dim) const {
+  const Dims& rows = dim.dependencies();
+  Dims held_rows;
+  for (const Dim& row : rows) held_rows = held_rows | Dims{held(row)};
+  if (held_rows == rows) return dim;
+  const Dim moved(tabulate({held_rows, dim.sizes().dtype()}, [&](const Point& at) {
+    Point there;
+    for (const Dim& row : rows) there.set(row, at[held(row)]);
+    return dim.sizes()[there];
+  }));
+  moved.offer_name(dim.name());
+  return moved;
+}
+
+Dim Comparer::compare_dim(const Dim& wanted, DimId got) {
+  if (const Pairing* kept = pairing(wanted)) {
+    if (kept->id != canonical(got)) mismatch(wrong_type, "dims", "got dim {}, want {}", name(got), wanted);
     return kept->held;
   }
+  const Dim want = over_held_dims(wanted);
   const std::optional<Dim> given = reported(got);
   if (given) require_sizes(want, *given, fmt::format("dim {}: ", want));
   const Pairing* equal = pairing(got);
@@ -180,7 +217,7 @@ Dim Comparer::compare_dim(const Dim& want, DimId got) {
   }
   const Dim held = equal != nullptr ? equal->held : in_form_of(given.value_or(want), want);
   held.offer_name(want.name());
-  pairings_.emplace_back(canonical(got), want, held);
+  pairings_.emplace_back(canonical(got), wanted, held);
   return held;
 }
 
@@ -210,7 +247,7 @@ Held Comparer::compare_tensor(const Tensor& want, const RawTensor& got) const {
   Type right = want.type();
   if (const auto dtype = dtype_named(got.dtype); want.is_width_open && dtype && is_int(*dtype))
     right.dtype = *dtype;
-  if (want.is_sparse_dim_open && !got.sparse_dim) right.sparse_dim.reset();
+  if (want.is_sparse_dim_open && !got.sparse_dim && has_metadata_) right.sparse_dim.reset();
   if (got.dtype != name_of(right.dtype)) {
     mismatch(wrong_type, "dtype", "got dtype {}, want {}", got.dtype, name_of(right.dtype));
   }
@@ -255,12 +292,15 @@ Type Comparer::compare_metadata(const Type& want, const RawTensor& got) const {
     if (right ? given && pairing(*right)->id == canonical(*given) : !given) return;
     mismatch(wrong_type, field, "got {} {}, want {}", field, name(given), right ? right->name() : "None");
   };
-  require_dim("sparse_dim", want.sparse_dim, got.sparse_dim);
-  if (want.feature_dim || want.sparse_dim) require_dim("feature_dim", want.feature_dim, got.feature_dim);
-
   Type type{{}, want.dtype};
   for (const Dim& dim : want.dims) type.dims.push_back(held(dim));
   if (want.sparse_dim) type.sparse_dim = held(*want.sparse_dim);
+  if (!has_metadata_) {
+    if (want.feature_dim) type.feature_dim = held(*want.feature_dim);
+    return type;
+  }
+  require_dim("sparse_dim", want.sparse_dim, got.sparse_dim);
+  if (want.feature_dim || want.sparse_dim) require_dim("feature_dim", want.feature_dim, got.feature_dim);
   if (got.feature_dim) {
     const Pairing* feature = pairing(*got.feature_dim);
     if (feature == nullptr || !contains(type.dims, feature->held)) {

@@ -33,7 +33,7 @@ std::string locate(const reference::Dims& dims, const reference::Point& at);
 /// Keeps track of which of the reference's dims each of the target's stands for, through one trace.
 class Comparer {
  public:
-  explicit Comparer(const std::vector<DimReport>& reports) : reports_(reports) {}
+  Comparer(const std::vector<DimReport>& reports, const Capabilities& capabilities);
 
   /// The results to go on with: the target's values, unspecified where the wanted ones are. A result that
   /// was not observed is taken to be right. Throws Mismatch or Undecided.
@@ -58,6 +58,8 @@ class Comparer {
 
   /// A dim that was let go before it was looked at is known only as an axis of some tensor.
   void pair_unobserved(reference::Dims want, std::vector<DimId> got);
+  /// The same sizes, over the dims that later steps use.
+  [[nodiscard]] Dim over_held_dims(const Dim& dim) const;
   Dim compare_dim(const Dim& want, DimId got);
   [[nodiscard]] std::optional<Dim> reported(DimId id) const;
   [[nodiscard]] Held compare_tensor(const Tensor& want, const RawTensor& got) const;
@@ -65,6 +67,8 @@ class Comparer {
   [[nodiscard]] reference::Type compare_metadata(const reference::Type& want, const RawTensor& got) const;
 
   const std::vector<DimReport>& reports_;
+  /// False for a library whose tensors have no `sparse_dim` and `feature_dim`. The reference's are then kept.
+  bool has_metadata_;
   std::vector<Pairing> pairings_;
 };
 

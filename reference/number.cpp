@@ -118,7 +118,10 @@ Number picked(N winner, N loser) {
     return both_specified(winner, loser) ? winner : Number::unspecified(winner.dtype());
   if (!both_specified(winner, loser))
     return Number::unspecified(winner.dtype()).kinked_by(winner).kinked_by(loser);
-  if (!may_tie(winner, loser) && !std::isnan(winner.real())) return winner;
+  if (!may_tie(winner, loser) && !std::isnan(winner.real())) {
+    // A library may multiply by the 0, and so spread a later slope that is not finite.
+    return winner.with_slope(loser, like(winner, 0));
+  }
   const Number value = loser.error() > winner.error() && winner.is_finite()
                            ? Number::computed(winner.dtype(), winner.real(), 0, loser.error())
                            : winner.constant();

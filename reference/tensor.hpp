@@ -52,6 +52,8 @@ class Tensor {
 
   /// Where an op has several right answers: whether `got` is one of the others.
   std::function<bool(const Point&, const Number& got)> is_also_right;
+  /// Why elements that are each right do not fit together, if they do not.
+  std::function<std::optional<std::string>(const ElementAt& got)> objection;
   /// Where an op promises something of its padding: the element in a cell outside the sequences.
   ElementAt padding;
   /// The target may use either int dtype: how wide it keeps a dim's sizes is its own choice.
