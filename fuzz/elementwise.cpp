@@ -8,7 +8,9 @@ using namespace reference;
 
 /// `dim_order` lists the dims of the result.
 void by_kind(CallDraft& call) {
-  if (call["kind"].as<std::string>().starts_with("logical")) call.require_dtypes(DTypes::boolean);
+  const auto kind = call["kind"].as<std::string>();
+  if (kind.starts_with("logical")) call.require_dtypes(DTypes::boolean);
+  if (kind == "logaddexp") call.require_dtypes(DTypes::floating);
   Dims dims;
   for (const char* operand : {"a", "b"}) {
     if (call[operand].is<Name>()) dims = dims | call.values().tensor(operand).dims();
@@ -17,10 +19,22 @@ void by_kind(CallDraft& call) {
   if (call.draft.uses(Feature::order)) call.set("dim_order", names_of(call.draft.choices.shuffled(dims)));
 }
 
+/// Two numbers as bounds are in order.
+void clip_by_value(CallDraft& call) {
+  call["x"];
+  const Term low = call["clip_value_min"];
+  const Term high = call["clip_value_max"];
+  if (!low.is_number() || !high.is_number()) return;
+  if (Number::of_term(DType::float64, low).real() <= Number::of_term(DType::float64, high).real()) return;
+  call.set("clip_value_min", high);
+  call.set("clip_value_max", low);
+}
+
 }  // namespace
 
 void elementwise_recipes(Recipes& recipes) {
   for (const char* op : {"combine", "compare", "combine_bc", "compare_bc"}) recipes[op] = by_kind;
+  recipes["clip_by_value"] = clip_by_value;
 }
 
 }  // namespace dimfuzz

@@ -1,4 +1,5 @@
 #include "fuzz/call.hpp"
+#include "fuzz/features.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -13,8 +14,25 @@ void matmul(CallDraft& call) {
   call.set("b", draw_tensor_over(call.draft, dims, call.lead().value.dtype()).name);
 }
 
+DTypes dtypes_of_mode(CallDraft& call) {
+  return signature_of("reduce_" + call["mode"].as<std::string>())["source"].dtypes;
+}
+
+/// The `feature_dim` is a multiple of `num_pieces`.
+void reduce_out(CallDraft& call) {
+  Draft& draft = call.draft;
+  const std::int64_t runs = draw_size(draft, draft.choices);
+  const Dim features = copy_of(draft, Dim(runs * call["num_pieces"].as<std::int64_t>()));
+  call.lead_with("source", draw_with_features(draft, features, dtypes_of_mode(call)));
+  if (draft.uses(Feature::out_dim)) call.set("out_dim", name_of(draw_twin(draft, Dim(runs))));
+}
+
 }  // namespace
 
-void reduce_recipes(Recipes& recipes) { recipes["matmul"] = matmul; }
+void reduce_recipes(Recipes& recipes) {
+  recipes["matmul"] = matmul;
+  recipes["reduce"] = [](CallDraft& call) { call.require_dtypes(dtypes_of_mode(call)); };
+  recipes["reduce_out"] = reduce_out;
+}
 
 }  // namespace dimfuzz

@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <cmath>
 
 #include "lang/signature.hpp"
 #include "reference/call.hpp"
 #include "reference/operands.hpp"
+#include "reference/special_functions.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -28,6 +30,7 @@ const std::vector<Binary>& binary_ops() {
       {"mod", mod, {"%"}},
       {"pow", pow, {"**"}},
       {"squared_difference", [](N a, N b) { return (a - b) * (a - b); }},
+      {"log_add_exp", [](N a, N b) { return log_sum_exp(a.dtype(), std::array{a, b}); }, {"logaddexp"}},
       {"maximum", maximum, {"max"}},
       {"minimum", minimum, {"min"}},
       {"logical_and", logical_and},
@@ -110,6 +113,59 @@ Results fold(const Binary& op, const Call& call) {
   return {result};
 }
 
+/// `decisive` is the bool that settles the result alone.
+Results opt_logical(const Call& call, std::string_view op, bool decisive) {
+  const Term& a = call["a"];
+  const Term& b = call["b"];
+  if (call.is_tensor(a) && call.is_tensor(b)) return {apply(binary_op(op), call, false)};
+  if (a == Term{decisive} || b == Term{decisive}) return {scalar(Number::of_bool(decisive))};
+  const Tensor other = call.operand(call.is_tensor(a) ? a : b, DType::boolean);
+  return {tabulate(other.type(), [&](const Point& at) { return other[at]; })};
+}
+
+/// For an op whose operands share a dtype: those of `parameters` that are given.
+Type blend_of(const Call& call, std::initializer_list<std::string_view> parameters) {
+  std::vector<Tensor> tensors;
+  for (const std::string_view parameter : parameters) {
+    if (call.is_tensor(call[parameter])) tensors.push_back(call.tensor(parameter));
+  }
+  Type type = mixture(tensors, broadcast(tensors, call.flag("allow_broadcast_all_sources")));
+  if (tensors.size() == 1) type.feature_dim = tensors.front().type().feature_dim;
+  return type;
+}
+
+Results clip_by_value(const Call& call) {
+  const Tensor& x = call.tensor("x");
+  const Type type = blend_of(call, {"x", "clip_value_min", "clip_value_max"});
+  require(type.sparse_dim == x.type().sparse_dim, "a bound is sparse, and 'x' is not");
+  const auto bound = [&](std::string_view parameter) {
+    return call.has(parameter) ? std::optional(call.operand(call[parameter], x.dtype())) : std::nullopt;
+  };
+  const std::optional<Tensor> low = bound("clip_value_min");
+  const std::optional<Tensor> high = bound("clip_value_max");
+  return {tabulate(type, [&](const Point& at) {
+    const Number raised = low ? maximum(x[at], (*low)[at]) : x[at];
+    if (!high) return raised;
+    const bool are_crossed = low && less((*high)[at], (*low)[at]).truth();
+    const Number clipped = minimum(raised, (*high)[at]);
+    return are_crossed
+               ? Number::unspecified(x.dtype()).kinked_by(x[at]).kinked_by((*low)[at]).kinked_by(clipped)
+               : clipped;
+  })};
+}
+
+Results lerp(const Call& call) {
+  const Type type = blend_of(call, {"start", "end", "weight"});
+  const Tensor& start = call.tensor("start");
+  const Tensor& end = call.tensor("end");
+  const Tensor weight = call.operand(call["weight"], type.dtype);
+  return {tabulate(type, [&](const Point& at) {
+    // An operand that is not finite makes this not finite, and then it matters from which end one starts.
+    const Number mixed = start[at] + weight[at] * (end[at] - start[at]);
+    return mixed.is_finite() ? mixed : Number::unspecified(type.dtype).kinked_by(mixed);
+  })};
+}
+
 Results where(const Call& call) {
   const Tensor& cond = call.tensor("cond");
   require(cond.dtype() == DType::boolean, "'cond' must be bool, not {}", name_of(cond.dtype()));
@@ -146,6 +202,15 @@ auto unary(Number (*apply)(N)) {
   };
 }
 
+auto classify(bool (*holds)(double)) {
+  return [holds](const Call& call) {
+    const Tensor& a = call.tensor("a");
+    return Results{tabulate(a.type().holding(DType::boolean), [&](const Point& at) {
+      return a[at].specified() ? Number::of_bool(holds(a[at].real())) : Number::unspecified(DType::boolean);
+    })};
+  };
+}
+
 }  // namespace
 
 void define_elementwise(Meanings& ops) {
@@ -164,6 +229,13 @@ void define_elementwise(Meanings& ops) {
   ops["neg"] = unary([](N a) { return -a; });
   ops["reciprocal"] = unary([](N a) { return Number::of_int(a.dtype(), 1) / a; });
   ops["logical_not"] = unary(logical_not);
+  ops["opt_logical_or"] = [](const Call& call) { return opt_logical(call, "logical_or", true); };
+  ops["opt_logical_and"] = [](const Call& call) { return opt_logical(call, "logical_and", false); };
+  ops["is_finite"] = classify([](double a) { return std::isfinite(a); });
+  ops["is_infinite"] = classify([](double a) { return std::isinf(a); });
+  ops["is_neg_infinite"] = classify([](double a) { return std::isinf(a) && a < 0; });
+  ops["clip_by_value"] = clip_by_value;
+  ops["lerp"] = lerp;
   ops["where"] = where;
   ops["cast"] = cast;
 }

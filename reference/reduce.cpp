@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
+#include "reference/invoke.hpp"
+#include "reference/special_functions.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -23,6 +26,10 @@ Numbers terms_of(const Tensor& x, const Dims& axes, const Point& at, bool masked
 Number mean(DType dtype, const Numbers& terms) {
   if (terms.empty()) return Number::unspecified(dtype);
   return sum(dtype, terms) / Number::of_int(dtype, std::ssize(terms));
+}
+
+Number log_mean_exp(DType dtype, const Numbers& terms) {
+  return log_sum_exp(dtype, terms) - log(Number::of_int(dtype, std::ssize(terms)));
 }
 
 Number largest(DType dtype, const Numbers& terms) {
@@ -54,26 +61,67 @@ auto reduction(Reduce reduce, bool widens_ints = false) {
   };
 }
 
-Results argmax(const Call& call) {
+/// The point of `axes` that a row-major index stands for, added to `at`.
+Point unravel(std::int64_t index, const Dims& axes, Point at) {
+  for (const Dim& axis : axes | std::views::reverse) {
+    at.set(axis, index % axis.largest());
+    index /= axis.largest();
+  }
+  return at;
+}
+
+/// Where the element lies that the reduction `extreme` picks.
+Results position_of(std::string_view extreme, const Call& call) {
   const Tensor& x = call.tensor("source");
-  const Dim& axis = call.dim("axis");
-  const bool masked = call.flag("use_mask");
-  const Dims others = x.type().without({axis}).dims;
-  const Tensor best = tabulate({others, x.dtype()}, [&](const Point& at) {
-    return largest(x.dtype(), elements_along(x, {axis}, at, masked));
-  });
+  const Dims axes = call.dims("axis");
+  const std::int64_t count = volume(axes);
+  const Tensor best = tensor_of(extreme, {{"source", x}, {"axis", axes}, {"use_mask", call["use_mask"]}});
   const auto is_best = [=](const Point& at, std::int64_t index) {
-    const Number same = equal(x[at.with(axis, index)], best[at]);
+    if (index < 0 || index >= count) return false;
+    const Number same = equal(x[unravel(index, axes, at)], best[at]);
     return same.specified() && same.truth();
   };
-  Tensor result = tabulate({others, DType::int64, axis}, [&](const Point& at) {
-    for (std::int64_t index = 0; index < axis.largest(); ++index) {
+  Type type{best.dims(), DType::int64};
+  if (axes.size() == 1) type.sparse_dim = axes.front();
+  Tensor result = tabulate(type, [&](const Point& at) {
+    for (std::int64_t index = 0; index < count; ++index) {
       if (is_best(at, index)) return Number::of_int(DType::int64, index);
     }
     return Number::unspecified(DType::int64);
   });
   result.is_also_right = [=](const Point& at, const Number& got) { return is_best(at, got.integer()); };
   return {result};
+}
+
+Results reduce_by_mode(const Call& call) {
+  return reference::invoke(
+      "reduce_" + call.text("mode"),
+      {{"source", call.tensor("source")}, {"axis", call.dims("axis")}, {"use_mask", call["use_mask"]}});
+}
+
+Results reduce_out(const Call& call) {
+  const Tensor& x = call.tensor("source");
+  const std::optional<Dim>& features = x.type().feature_dim;
+  const Dim pieces(call.integer("num_pieces"));
+  require(features && features->is_static() && features->largest() % pieces.largest() == 0,
+          "'source' needs a static feature_dim that is a multiple of {}", pieces.largest());
+  const Dim runs = call.out_dim(Dim(features->largest() / pieces.largest()));
+  const Tensor split =
+      tensor_of("split_dims", {{"source", x}, {"axis", *features}, {"dims", Dims{runs, pieces}}});
+  const Tensor reduced = tensor_of("reduce", {{"source", split}, {"mode", call["mode"]}, {"axis", pieces}});
+  return {tabulate({reduced.dims(), reduced.dtype(), std::nullopt, runs},
+                   [&](const Point& at) { return reduced[at]; })};
+}
+
+Results cumsum(const Call& call) {
+  const Tensor& x = call.tensor("source");
+  const Dim& axis = call.dim("spatial_dim");
+  require<MissingDim>(contains(x.dims(), axis), "'source' lacks dim {}", axis);
+  return {tabulate(x.type(), [&](const Point& at) {
+    Numbers so_far = elements_along(x, {axis}, at, /*masked=*/false);
+    so_far.erase(so_far.begin() + at[axis] + 1, so_far.end());
+    return sum(x.dtype(), so_far);
+  })};
 }
 
 Results softmax(const Call& call) {
@@ -89,6 +137,16 @@ Results softmax(const Call& call) {
   });
   const Tensor total = tabulate(rows, [&](const Point& at) { return sum(x.dtype(), row(weight, at)); });
   return {tabulate(x.type(), [&](const Point& at) { return weight[at] / total[at]; })};
+}
+
+Results log_softmax(const Call& call) {
+  const Tensor& x = call.tensor("a");
+  const Dim& axis = call.dim("axis");
+  const Tensor total = tabulate(x.type().without({axis}), [&](const Point& at) {
+    const Number value = log_sum_exp(x.dtype(), elements_along(x, {axis}, at, call.flag("use_mask")));
+    return value.is_finite() ? value : Number::unspecified(x.dtype()).kinked_by(value);
+  });
+  return {tabulate(x.type(), [&](const Point& at) { return x[at] - total[at]; })};
 }
 
 Results matmul(const Call& call) {
@@ -112,8 +170,15 @@ void define_reduce(Meanings& ops) {
   ops["reduce_min"] = reduction(smallest);
   ops["reduce_any"] = reduction(any);
   ops["reduce_all"] = reduction(all);
-  ops["reduce_argmax"] = argmax;
+  ops["reduce_logsumexp"] = reduction(log_sum_exp);
+  ops["reduce_logmeanexp"] = reduction(log_mean_exp);
+  ops["reduce_argmax"] = [](const Call& call) { return position_of("reduce_max", call); };
+  ops["reduce_argmin"] = [](const Call& call) { return position_of("reduce_min", call); };
+  ops["reduce"] = reduce_by_mode;
+  ops["reduce_out"] = reduce_out;
+  ops["cumsum"] = cumsum;
   ops["softmax"] = softmax;
+  ops["log_softmax"] = log_softmax;
   ops["matmul"] = matmul;
 }
 

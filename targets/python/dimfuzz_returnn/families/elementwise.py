@@ -1,5 +1,7 @@
+from collections.abc import Callable
 from typing import Any
 
+import returnn.frontend as rf
 from dimfuzz_worker import Call, Refusal, Unsupported
 
 from ..family import Family
@@ -11,7 +13,14 @@ def _check_forms(call: Call, declared: Any) -> None:
         raise Unsupported("a number as the first operand of a function that asks for a tensor")
 
 
+def _with_tensor_result(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """A name in a case cannot stand for a bare bool."""
+    result = function(*args, **kwargs)
+    return rf.convert_to_tensor(result) if isinstance(result, bool) else result
+
+
 FAMILY = Family(
+    wrappers={"opt_logical_or": _with_tensor_result, "opt_logical_and": _with_tensor_result},
     refusals=(
         Refusal(
             "", "TypeError", "dimOrder is not supported for scalar", "dim_order with a number as operand"
