@@ -1,7 +1,94 @@
 #include "lang/ops/family.hpp"
 
 namespace dimfuzz::ops {
+namespace {
 
-void declare_conv(Family /*family*/) {}
+Parameter named_padding(std::optional<Term> fallback = std::nullopt) {
+  return one_of("padding", {"valid", "same"}, std::move(fallback));
+}
+
+Parameter or_else(Parameter parameter, const std::vector<Form>& forms) {
+  parameter.forms.append_range(forms);
+  return parameter;
+}
+
+void declare_convolutions(Family& family) {
+  const auto declare = [&](std::string_view name, const Parameters& own) {
+    Parameters keywords{{"in_dim", {axis}},
+                        {"out_dim", {dim}},
+                        {"in_spatial_dims", {axes}},
+                        optional("out_spatial_dims", {dims}),
+                        operand("filter", DTypes::floating),
+                        {"filter_size", {dims}}};
+    keywords.append_range(own);
+    keywords.push_back(optional("bias", {tensor}, DTypes::floating));
+    keywords.push_back(optional("use_mask", {flag}));
+    family.op(name, {operand("source", DTypes::floating)}, keywords).dim_per_item_of = "in_spatial_dims";
+  };
+  declare("conv", {or_else(named_padding(), {natural, ints}), optional("strides", {positive, ints}),
+                   optional("dilation_rate", {positive, ints}), optional("groups", {positive})});
+  declare("transposed_conv", {named_padding(),
+                              {"remove_padding", {natural, ints}, Term{0}},
+                              optional("output_padding", {natural, ints}),
+                              optional("strides", {ints, positive})});
+}
+
+void declare_pools(Family& family) {
+  const auto declare = [&](std::string_view name, Parameters keywords, const Parameters& more) {
+    keywords.append_range(more);
+    Signature& signature = family.op(name, {operand("source", DTypes::floating)}, keywords);
+    signature.dim_per_item_of = signature.find("in_spatial_dim") ? "in_spatial_dim" : "in_spatial_dims";
+  };
+  const auto window = [](const std::vector<Form>& sizes, const std::vector<Form>& paddings = {}) {
+    return Parameters{{"pool_size", sizes},
+                      or_else(named_padding(Term{"valid"}), paddings),
+                      {"dilation_rate", sizes, Term{1}},
+                      optional("strides", sizes)};
+  };
+  const auto after = [](Parameters first, const Parameters& second) {
+    first.append_range(second);
+    return first;
+  };
+  const Parameter mode = one_of("mode", {"max", "avg"});
+  const Parameters one{{"in_spatial_dim", {axis}}, optional("out_spatial_dim", {dim})};
+  const Parameters several{{"in_spatial_dims", {axes}}, optional("out_spatial_dims", {dims})};
+  const Parameters either{{"in_spatial_dims", {axes, axis}}, optional("out_spatial_dims", {dims, dim})};
+
+  declare("pool", after({optional("nd", {positive}), mode}, window({positive, ints}, {natural, ints})),
+          after(either, {optional("use_mask", {flag})}));
+  declare("max_pool", window({positive, ints}), either);
+  declare("max_pool1d", window({positive}), one);
+  declare("pool1d", after({mode}, window({positive})), one);
+  declare("pool2d", after({mode}, window({positive, ints})), several);
+  declare("pool3d", after({mode}, window({positive, ints})), several);
+}
+
+/// A dim for a dim, and else a tensor.
+std::vector<Kind> kind_of_length(const Step& step, const Definitions& definitions) {
+  const Term& length = step["in_length"];
+  return {length.is<Name>() ? definitions(length.as<Name>().text).kind : Kind::tensor};
+}
+
+void declare_lengths(Family& family) {
+  const auto declare = [&](std::string_view name, const Parameters& own) {
+    Parameters keywords{{"filter_size", {positive, dim, scalar_tensor, batched_tensor}}};
+    keywords.append_range(own);
+    keywords.push_back({"dilation_rate", {positive}, Term{1}});
+    family.op(name, {{"in_length", {batched_tensor, dim, natural, scalar_tensor}}}, keywords).results_of =
+        kind_of_length;
+  };
+  declare("calc_conv_out_length", {{"stride", {positive}}, or_else(named_padding(), {natural})});
+  declare("calc_transposed_conv_out_length",
+          {or_else(one_of("padding", {"valid", "same", "full"}), {natural}),
+           optional("output_padding", {natural}), optional("stride", {positive})});
+}
+
+}  // namespace
+
+void declare_conv(Family family) {
+  declare_convolutions(family);
+  declare_pools(family);
+  declare_lengths(family);
+}
 
 }  // namespace dimfuzz::ops
