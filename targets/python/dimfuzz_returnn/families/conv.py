@@ -1,0 +1,72 @@
+from collections.abc import Callable
+from typing import Any
+
+import returnn.frontend as rf
+from dimfuzz_worker import Call, Refusal, Unsupported
+from returnn.tensor import Tensor
+
+from ..family import Family
+
+POOLS = ("pool", "pool1d", "pool2d", "pool3d")
+
+
+def _convolve(convolve: Callable[..., Any], source: Tensor, **kwargs: Any) -> Any:
+    """In a case, the filter's input channels may be any dim of the right size. RETURNN finds them as
+    `in_dim // groups`, and by priority if that is also `out_dim`. So they are named as its modules do."""
+    weights, in_dim, out_dim = kwargs["filter"], kwargs["in_dim"], kwargs["out_dim"]
+    groups = kwargs.get("groups") or 1
+    others = [dim for dim in weights.dims if dim != out_dim and dim not in kwargs["filter_size"]]
+    if len(others) != 1 or (groups == 1 and in_dim != out_dim):
+        return convolve(source, **kwargs)
+    if groups == 1:
+        channels = kwargs["in_dim"] = rf.dim_match_priority_when_needed(in_dim, out_dim)
+    else:
+        channels = in_dim // groups
+    if channels in kwargs["filter_size"] or (groups > 1 and channels == out_dim):
+        raise Unsupported("a filter with the dim of its input channels in a second role")
+    if channels.dimension == others[0].dimension:
+        dims = [channels if dim == others[0] else dim for dim in weights.dims]
+        kwargs["filter"] = Tensor(weights.name, dims, weights.dtype, raw_tensor=weights.raw_tensor)
+    return convolve(source, **kwargs)
+
+
+def _length(calculate: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """A case has no int results, so it binds a tensor without dims."""
+    length = calculate(*args, **kwargs)
+    return rf.convert_to_tensor(length, dtype="int64") if isinstance(length, int) else length
+
+
+def _as_list(value: Any, count: int = 3) -> list[Any]:
+    return value if isinstance(value, list) else [value] * count
+
+
+def _check_forms(call: Call, _: Any) -> None:
+    given = call.kwargs
+    if call.op == "transposed_conv":
+        if any(_as_list(given.get("remove_padding", 0))):
+            raise Unsupported("remove_padding, which the PyTorch backend says is not implemented")
+        if isinstance(given.get("strides"), int) and given["padding"] == "same":
+            raise Unsupported("an int as the strides of transposed_conv")
+    if call.op == "pool" and not isinstance(given.get("padding", "valid"), str):
+        sizes = zip(_as_list(given["padding"]), _as_list(given["pool_size"]), strict=False)
+        if any(2 * padding > size for padding, size in sizes):
+            raise Unsupported("padding above half the pool size, which PyTorch documents as its limit")
+
+
+FAMILY = Family(
+    wrappers={
+        "conv": _convolve,
+        "transposed_conv": _convolve,
+        "calc_conv_out_length": _length,
+        "calc_transposed_conv_out_length": _length,
+    },
+    refusals=(
+        Refusal("transposed_conv", "NotImplementedError", "same", 'transposed_conv with "same" padding'),
+        Refusal("transposed_conv", "AssertionError", "remove_padding == 0", "a list as remove_padding"),
+        *(
+            Refusal(op, "AssertionError", "only supported for max_pool", "average pooling with dilation")
+            for op in POOLS
+        ),
+    ),
+    check_forms=_check_forms,
+)
