@@ -35,6 +35,11 @@ Formula division(const DimOrInt& a, std::string_view sign, const DimOrInt& b) {
 
 Tensor size_of(const Dim& dim) { return dim.sizes(); }
 
+Dim feature_dim_of(const Tensor& tensor) {
+  if (!tensor.feature_dim()) fail("a tensor over {} has no feature dim", describe(tensor.dims()));
+  return *tensor.feature_dim();
+}
+
 Dim operator+(const DimOrInt& a, const DimOrInt& b) {
   const auto [x, y, name] = formula(a, "+", b);
   return (x + y).to_dim(name);
@@ -49,6 +54,13 @@ Dim operator-(const DimOrInt& a, const DimOrInt& b) {
 Dim operator*(const DimOrInt& a, const DimOrInt& b) {
   const auto [x, y, name] = formula(a, "*", b);
   return (x * y).to_dim(name);
+}
+
+Dim operator/(const DimOrInt& a, const DimOrInt& b) {
+  const auto [x, y, name] = division(a, "/", b);
+  const Ints quotient = floor_div(x, y);
+  if ((quotient * y - x).any_negative()) fail("{} leaves a remainder", name);
+  return quotient.to_dim(name);
 }
 
 Dim dim_floordiv(const DimOrInt& a, const DimOrInt& b) {

@@ -1,9 +1,11 @@
 #include "dimtag/shape.hpp"
 
 #include <ATen/ops/cat.h>
+#include <ATen/ops/stack.h>
 
 #include <numeric>
 
+#include "dimtag/dims.hpp"
 #include "fail.hpp"
 #include "ints.hpp"
 #include "layout.hpp"
@@ -139,6 +141,25 @@ Ints merged_sizes(const Dims& dims) {
   return sizes;
 }
 
+/// The source of `split_dims` and its axis, grown to a multiple if the options say so.
+TensorAndDim padded_for_split(const Tensor& source, const SplitOptions& options) {
+  const Dim& axis = options.axis;
+  Dims fixed = options.dims;
+  const std::size_t dynamic_count = std::erase_if(fixed, std::not_fn(&Dim::is_static));
+  const bool pads = options.pad_to_multiples.value_or(!axis.is_static() && dynamic_count == 1);
+  const std::int64_t block = count_of(fixed);
+  if (!pads || block == 0) return {source, axis};
+  const Ints length = Ints::lengths(axis, source.dims());
+  const Ints missing = ceil_div(length, block) * block - length;
+  const auto [padded, dims] =
+      pad(source, {.axes = {axis}, .padding = {{.right = missing.tensor()}}, .value = options.pad_value});
+  return {padded, dims.front()};
+}
+
+void require_static(const Dims& dims, std::string_view op) {
+  if (!std::ranges::all_of(dims, &Dim::is_static)) fail("{} needs static dims, not {}", op, describe(dims));
+}
+
 }  // namespace
 
 TensorAndDims pad(const Tensor& source, const PadOptions& options) {
@@ -212,6 +233,13 @@ TensorAndDim concat(const std::vector<TensorAndDim>& sources, const ConcatOption
   return with_out_dim(joined, dim, options.out_dim);
 }
 
+Tensor concat_features(const std::vector<Tensor>& sources, const ConcatFeaturesOptions& options) {
+  std::vector<TensorAndDim> pairs;
+  pairs.reserve(sources.size());
+  for (const Tensor& source : sources) pairs.push_back({source, feature_dim_of(source)});
+  return concat(pairs, {.allow_broadcast = options.allow_broadcast}).tensor;
+}
+
 TensorAndDim merge_dims(const Tensor& source, const MergeOptions& options) {
   const Dims& merged = options.dims;
   require_axes(source, merged);
@@ -227,11 +255,83 @@ TensorAndDim merge_dims(const Tensor& source, const MergeOptions& options) {
 
 Tensor split_dims(const Tensor& source, const SplitOptions& options) {
   require_axes(source, {options.axis});
-  if (count_of(options.dims) != options.axis.max_size()) {
-    fail("cannot split {} into {}", describe(options.axis), describe(options.dims));
+  const auto [padded, axis] = padded_for_split(source, options);
+  if (count_of(options.dims) != axis.max_size()) {
+    fail("cannot split {} into {}", describe(axis), describe(options.dims));
   }
-  const Dims dims = spliced(source.dims(), options.axis, options.dims);
-  return moved_from(source, source.raw().reshape(shape_of(dims)), dims);
+  const Dims dims = spliced(padded.dims(), axis, options.dims);
+  return moved_from(source, padded.raw().reshape(shape_of(dims)), dims);
+}
+
+Tensor reshape(const Tensor& source, const Dims& in_dims, const Dims& out_dims) {
+  require_axes(source, in_dims);
+  if (in_dims.empty() || count_of(in_dims) != count_of(out_dims)) {
+    fail("cannot reshape {} into {}", describe(in_dims), describe(out_dims));
+  }
+  const Dims others = without(source.dims(), in_dims);
+  const Dims dims = chained(others, out_dims);
+  return moved_from(source, source.raw_as(chained(others, in_dims)).reshape(shape_of(dims)), dims);
+}
+
+std::vector<Tensor> split(const Tensor& source, const PiecesOptions& options) {
+  const auto& [axis, out_dims] = options;
+  const std::int64_t along = source.axis_of(axis);
+  require_static(chained({axis}, out_dims), "split");
+  const at::DimVector sizes = shape_of(out_dims);
+  if (sizes.empty() || std::reduce(sizes.begin(), sizes.end()) != axis.max_size()) {
+    fail("the sizes of {} do not add up to that of {}", describe(out_dims), describe(axis));
+  }
+  std::vector<Tensor> pieces;
+  std::int64_t start = 0;
+  for (const Dim& dim : out_dims) {
+    const at::Tensor raw = source.raw().narrow(along, start, dim.max_size());
+    pieces.push_back(moved_from(source, raw, spliced(source.dims(), axis, {dim}), dim));
+    start += dim.max_size();
+  }
+  return pieces;
+}
+
+TensorAndDim stack(const std::vector<Tensor>& sources, const std::optional<Dim>& out_dim) {
+  if (sources.empty()) fail("stack needs a source");
+  const Tensor& first = sources.front();
+  std::vector<at::Tensor> raws;
+  for (const Tensor& source : sources) {
+    if (!std::ranges::is_permutation(source.dims(), first.dims())) {
+      fail("cannot stack a tensor over {} on one over {}", describe(source.dims()), describe(first.dims()));
+    }
+    raws.push_back(as_tensor(source, first.dtype()).raw_as(first.dims()));
+  }
+  const Dim dim(std::ssize(sources), {.name = "stacked"});
+  const std::optional<Dim> sparse_dim = shared_sparse_dim(sources, OnConflict::refuse);
+  return with_out_dim(result_of(sources, at::stack(raws), chained({dim}, first.dims()), sparse_dim), dim,
+                      out_dim);
+}
+
+std::vector<Tensor> unstack(const Tensor& source, const Dim& axis) {
+  const std::int64_t along = source.axis_of(axis);
+  require_static({axis}, "unstack");
+  const Dims dims = without(source.dims(), {axis});
+  std::vector<Tensor> slices;
+  slices.reserve(axis.max_size());
+  for (std::int64_t i = 0; i < axis.max_size(); ++i) {
+    slices.push_back(moved_from(source, source.raw().select(along, i), dims));
+  }
+  return slices;
+}
+
+Tensor expand_dim(const Tensor& source, const Dim& dim) { return expand_dims(source, {dim}); }
+
+Tensor expand_dims(const Tensor& source, const Dims& dims) {
+  const Dims all = chained(dims, source.dims());
+  return moved_from(source, expanded(source, all), all);
+}
+
+Tensor squeeze(const Tensor& source, const Dim& axis) {
+  const std::int64_t along = source.axis_of(axis);
+  if (!axis.is_static() || axis.max_size() != 1) {
+    fail("only a static dim of size 1 can be squeezed, not {}", describe(axis));
+  }
+  return moved_from(source, source.raw().squeeze(along), without(source.dims(), {axis}));
 }
 
 TensorAndDim replace_dim(const Tensor& source, const ReplaceOptions& options) {

@@ -10,5 +10,6 @@
 #include "dimtag/index.hpp"
 #include "dimtag/mask.hpp"
 #include "dimtag/reduce.hpp"
+#include "dimtag/sequence.hpp"
 #include "dimtag/shape.hpp"
 #include "dimtag/tensor.hpp"
