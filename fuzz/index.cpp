@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "fuzz/call.hpp"
+#include "reference/values.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -73,11 +74,116 @@ void slice(CallDraft& call) {
   call.set("start", draw_within(call, [&](const Point& row) { return axis.size(row) - size.size(row); }));
 }
 
+/// A dim to index that is not among `taken`. It may be ragged over `rows`, and mostly has no empty sequence.
+Dim draw_classes(Draft& draft, const Dims& rows, const Dims& taken) {
+  const auto size = [](const Point&, Choices& choices) { return choices.between(1, 4); };
+  if (!rows.empty() && draft.uses(Feature::ragged, 3)) {
+    return copy_of(draft, Dim(draw_ints(draft, {draw_subset(draft, rows), size}).value));
+  }
+  const Dims known = draft.dims() - taken;
+  if (!known.empty() && draft.choices.one_in(2)) return draft.choices.pick(known);
+  return copy_of(draft, Dim(size({}, draft.choices)));
+}
+
+/// The row-major number of a cell inside the sequences of `dims`.
+std::int64_t draw_cell(const Dims& dims, const Point& row, Choices& choices) {
+  Point cell = row;
+  for (const Dim& dim : nesting_order(dims))
+    cell.set(dim, choices.below(std::max<std::int64_t>(dim.size(cell), 1)));
+  std::int64_t index = 0;
+  for (const Dim& dim : dims) index = index * dim.largest() + cell[dim];
+  return index;
+}
+
+/// The indices name cells of `out_dim`, which may be given as their `sparse_dim`.
+void scatter(CallDraft& call) {
+  Draft& draft = call.draft;
+  const std::string_view op = call.signature().name;
+  const std::string mode(op == "scatter" ? call["mode"].as<std::string>() : op);
+  const bool is_argmax = mode.ends_with("argmax");
+  if (mode.contains("mean") || mode.contains("exp")) call.require_dtypes(DTypes::floating);
+  if (mode == "argmax") {
+    draft.choices.one_in(2) ? call.omit("fill_value")
+                            : call.set("fill_value", draw_number(draft, DType::int32));
+  }
+  const auto draw_form = [&](Form one, Form several) {
+    return !is_argmax && draft.choices.one_in(3) ? several : one;
+  };
+  call.set("indices_dim", call.draw(draw_form(Form::axis, Form::axes), "indices_dim"));
+  const Dims from = call.values().dims("indices_dim");
+
+  Dims rows = draft.choices.one_in(2) ? call.rows() : draw_subset(draft, call.rows());
+  if (!draft.uses(Feature::partial, 4)) {
+    for (const Dim& dim : from) rows = rows | (dim.dependencies() & call.rows());
+  }
+  Dims to{draw_classes(draft, rows, call.rows())};
+  const bool is_list = draw_form(Form::dim, Form::dims) == Form::dims;
+  if (is_list && !draft.choices.one_in(4)) to.push_back(draw_classes(draft, rows, call.rows() | to));
+  call.set("out_dim", is_list ? names_of(to) : name_of(to.front()));
+
+  const auto index = [&](const Point& at, Choices& choices) { return draw_cell(to, at.only(rows), choices); };
+  const bool is_sparse = to.size() == 1 && draft.uses(Feature::sparse_dim);
+  const auto classes = is_sparse ? std::optional(to.front()) : std::nullopt;
+  call.set(
+      "indices",
+      draw_ints(draft, {draft.choices.shuffled(rows | from), index, classes, /*are_indices=*/true}).name);
+  if (is_sparse && draft.choices.one_in(2)) call.omit("out_dim");
+}
+
+/// Labels, mostly ints, and the dim that they index.
+std::pair<Operand, Dim> draw_labels(Draft& draft, bool is_sparse) {
+  std::vector<Operand> known = draft.tensors();
+  std::erase_if(known, [](const Operand& operand) { return !operand.value.type().sparse_dim; });
+  if (!known.empty() && draft.uses(Feature::chains))
+    return {known.back(), *known.back().value.type().sparse_dim};
+
+  const Dims dims = draw_superset(draft, {}, draft.choices.below(3));
+  const bool is_bool = draft.choices.one_in(8);
+  const Dim classes = is_bool ? copy_of(draft, Dim(2)) : draw_classes(draft, dims, dims);
+  const Type type{dims, is_bool ? DType::boolean : draw_dtype(draft, DTypes::integer),
+                  is_sparse ? std::optional(classes) : std::nullopt};
+  Choices bulk = draft.choices.branch();
+  const auto label = [&](const Point& at) {
+    return Number::of_int(type.dtype, draw_cell({classes}, at, bulk));
+  };
+  return {draw_literal(draft, tabulate(type, label)), classes};
+}
+
+void one_hot(CallDraft& call) { call.set("source", draw_labels(call.draft, /*is_sparse=*/true).first.name); }
+
+/// Both values have one dtype, and some of the result's dims.
+void sparse_to_dense(CallDraft& call) {
+  Draft& draft = call.draft;
+  Dims dims;
+  if (draft.choices.one_in(6)) {
+    dims = {draw_classes(draft, {}, {})};
+    call.set("labels", {draw_cell(dims, {}, draft.choices)});
+    call.set("axis", name_of(dims.front()));
+  } else {
+    const auto [labels, classes] = draw_labels(draft, draft.choices.one_in(2));
+    dims = labels.dims() | Dims{classes};
+    call.set("labels", labels.name);
+    call.set("axis", name_of(classes));
+    if (labels.value.type().sparse_dim && draft.choices.one_in(2)) call.omit("axis");
+  }
+  const DType dtype = draw_dtype(draft, DTypes::any);
+  for (const char* value : {"label_value", "other_value"}) {
+    call.set(value, draft.choices.one_in(3) ? draw_tensor_over(draft, draw_subset(draft, dims), dtype).name
+                                            : draw_number(draft, dtype));
+  }
+}
+
 }  // namespace
 
 void index_recipes(Recipes& recipes) {
   recipes["gather"] = gather;
   recipes["slice"] = slice;
+  for (const char* op :
+       {"scatter", "scatter_mean", "scatter_logsumexp", "scatter_logmeanexp", "scatter_argmax"}) {
+    recipes[op] = scatter;
+  }
+  recipes["one_hot"] = one_hot;
+  recipes["sparse_to_dense"] = sparse_to_dense;
 }
 
 }  // namespace dimfuzz

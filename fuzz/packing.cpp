@@ -30,25 +30,34 @@ void masked_select(CallDraft& call) {
   call.set("tensor", draw_tensor_over(call.draft, dims, call.lead().value.dtype()).name);
 }
 
-/// The source is what a selection gives, or a literal of that shape. The backup fits the result.
+/// The source is what the call `packing` gives for the lead, or a literal of that shape.
+void draw_packed(CallDraft& call, const Step& packing) {
+  Draft& draft = call.draft;
+  if (draft.may_call(packing.op) && draft.uses(Feature::chains)) {
+    call.set("in_dim", name_of(std::get<Dim>(draft.add(packing).back())));
+    return call.set("source", draft.result());
+  }
+  const Dim count = std::get<Dim>(evaluate(packing, draft.scope()).back());
+  const Dim packed =
+      draw_twin(draft, count.is_ragged() || draft.choices.one_in(2) ? count : Dim(count.largest()));
+  call.set("in_dim", name_of(packed));
+  call.set("source", draw_tensor_over(draft, call.rows() | Dims{packed}, call.lead().value.dtype()).name);
+}
+
+/// The backup fits the result.
 void masked_scatter(CallDraft& call) {
   Draft& draft = call.draft;
-  const Step selection = draw_selection(call);
+  draw_packed(call, draw_selection(call));
   const Type& whole = call.lead().value.type();
-  if (draft.may_call("masked_select") && draft.uses(Feature::chains)) {
-    call.set("in_dim", name_of(std::get<Dim>(draft.add(selection).back())));
-    call.set("source", named(draft.program().steps.back().results.front()));
-  } else {
-    const Dim count = std::get<Dim>(evaluate(selection, draft.scope()).back());
-    const Dim packed =
-        draw_twin(draft, count.is_ragged() || draft.choices.one_in(2) ? count : Dim(count.largest()));
-    call.set("in_dim", name_of(packed));
-    call.set("source", draw_tensor_over(draft, call.rows() | Dims{packed}, whole.dtype).name);
-  }
   call.omit("backup");
   if (draft.choices.one_in(3)) return;
   const Dims dims = draft.choices.one_in(4) ? draw_subset(draft, whole.dims) : whole.dims;
   call.set("backup", draw_tensor_over(draft, dims, whole.dtype).name);
+}
+
+void pad_packed(CallDraft& call) {
+  call.set("dims", names_of(call.take_axes()));
+  draw_packed(call, {.op = "pack_padded", .arguments{{"source", call.lead().name}, {"dims", call["dims"]}}});
 }
 
 }  // namespace
@@ -56,6 +65,7 @@ void masked_scatter(CallDraft& call) {
 void packing_recipes(Recipes& recipes) {
   recipes["masked_select"] = masked_select;
   recipes["masked_scatter"] = masked_scatter;
+  recipes["pad_packed"] = pad_packed;
 }
 
 }  // namespace dimfuzz

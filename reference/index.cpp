@@ -4,6 +4,8 @@
 
 #include "reference/call.hpp"
 #include "reference/dims.hpp"
+#include "reference/index_scatter.hpp"
+#include "reference/invoke.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -124,11 +126,38 @@ Results slice(const Call& call) {
   return range(call, x, axis, start, rows);
 }
 
+/// `on` where a label names the position along `axis`, and `off` elsewhere.
+Results spread(const Tensor& labels, std::optional<Dim> axis, const Given& on, const Given& off) {
+  if (!axis) axis = labels.type().sparse_dim;
+  require(axis.has_value(), "without 'axis', the labels need a sparse_dim");
+  require(!is_float(labels.dtype()), "labels cannot be {}", name_of(labels.dtype()));
+  for_each_point(labels.dims(), {}, [&](const Point& at) {
+    const Number label = labels[at];
+    require(!label.specified() || (label.integer() >= 0 && label.integer() < axis->size(at)),
+            "label {} is outside dim {}", label.integer(), *axis);
+  });
+  const Tensor is_named = tabulate(Type{labels.dims(), DType::boolean}.with({*axis}), [&](const Point& at) {
+    return equal(labels[at].to(DType::int64), Number::of_int(DType::int64, at[*axis]));
+  });
+  return reference::invoke("where", {{"cond", is_named}, {"true_", on}, {"false_", off}});
+}
+
+Results sparse_to_dense(const Call& call) {
+  const auto given = [&](const Term& term) { return call.is_tensor(term) ? Given(call.tensor(term)) : term; };
+  return spread(call.operand(call["labels"], DType::int64), call.optional_dim("axis"),
+                given(call["label_value"]), given(call["other_value"]));
+}
+
+Results one_hot(const Call& call) { return spread(call.tensor("source"), std::nullopt, 1.0, 0.0); }
+
 }  // namespace
 
 void define_index(Meanings& ops) {
   ops["gather"] = gather;
   ops["slice"] = slice;
+  ops["sparse_to_dense"] = sparse_to_dense;
+  ops["one_hot"] = one_hot;
+  define_scatters(ops);
 }
 
 }  // namespace dimfuzz::reference

@@ -12,6 +12,12 @@ def _check_forms(call: Call, _: Any) -> None:
 
 
 FAMILY = Family(
-    refusals=(Refusal("slice", "AssertionError", "step != 1", "slice with a step other than 1"),),
+    refusals=(
+        Refusal("slice", "AssertionError", "step != 1", "slice with a step other than 1"),
+        *(
+            Refusal(op, "NotImplementedError", "scatter_logsumexp: fill_value", "logsumexp with a fill_value")
+            for op in ("scatter", "scatter_logsumexp", "scatter_logmeanexp")
+        ),
+    ),
     check_forms=_check_forms,
 )
