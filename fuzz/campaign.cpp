@@ -48,6 +48,7 @@ class Run {
       start_ = Clock::now();
       result_.capabilities = target->capabilities();
       leave_out_lacking_ops();
+      if (result_.capabilities.is_jagged) source_.layout = Layout::jagged;
     });
     std::optional<Scout> scout;
     if (!campaign_.scout_command.empty()) {

@@ -16,7 +16,7 @@ constexpr std::int64_t max_result_elements = 600;
 
 }  // namespace
 
-Draft::Draft(Choices& choices, const Ops& ops) : choices(choices), ops_(ops) {
+Draft::Draft(Choices& choices, const Ops& ops, Layout layout) : choices(choices), ops_(ops), layout_(layout) {
   for (std::size_t i = 0; i < features_.size(); ++i) features_[i] = choices.one_in(2);
   // Gradients cost several times what values do.
   features_[std::to_underlying(Feature::gradients)] =

@@ -49,13 +49,14 @@ inline Term name_of(const reference::Dim& dim) { return named(dim.name()); }
 
 class Draft {
  public:
-  Draft(Choices& choices, const Ops& ops);
+  Draft(Choices& choices, const Ops& ops, Layout layout = Layout::any);
 
   Choices& choices;
 
   [[nodiscard]] bool has(Feature feature) const { return features_[std::to_underlying(feature)]; }
   /// Now and then, if the case has the feature.
   bool uses(Feature feature, int one_in = 2) { return has(feature) && choices.one_in(one_in); }
+  [[nodiscard]] bool is_jagged() const { return layout_ == Layout::jagged; }
   [[nodiscard]] bool may_call(std::string_view op) const;
 
   [[nodiscard]] const Case& program() const { return program_; }
@@ -83,6 +84,7 @@ class Draft {
   [[nodiscard]] bool is_usable(const reference::Dim& dim) const;
 
   const Ops& ops_;
+  Layout layout_;
   std::bitset<std::to_underlying(Feature::count)> features_;
   Case program_;
   reference::Scope scope_;

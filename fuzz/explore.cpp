@@ -6,7 +6,7 @@ namespace dimfuzz {
 
 Case Source::at(std::int64_t number) const {
   Choices choices(seed, number);
-  return generate(choices, ops);
+  return generate(choices, ops, layout);
 }
 
 void Harvest::try_case(Target& target, const Case& program, std::int64_t number) {

@@ -16,6 +16,7 @@ struct Source {
   Engine engine = Engine::random;
   std::uint64_t seed = 0;
   Ops ops;
+  Layout layout = Layout::any;
 
   /// The random engine's case of this number.
   [[nodiscard]] Case at(std::int64_t number) const;

@@ -57,8 +57,8 @@ Ops ops_named(const std::vector<std::string>& names) {
   return ops;
 }
 
-Case generate(Choices& choices, const Ops& ops) {
-  Draft draft(choices, ops);
+Case generate(Choices& choices, const Ops& ops, Layout layout) {
+  Draft draft(choices, ops, layout);
   Ops swarm(choices.between(1, 6));
   // `gradient` follows other calls.
   Ops leading = ops;
@@ -78,7 +78,7 @@ Case generate(Choices& choices, const Ops& ops) {
     }
   }
   if (choices.one_in(16)) try_to(draft, [&] { run_one_by_one(draft); });
-  if (choices.one_in(8)) try_to(draft, [&] { add_flawed_call(draft); });
+  if (!draft.is_jagged() && choices.one_in(8)) try_to(draft, [&] { add_flawed_call(draft); });
   return draft.program();
 }
 

@@ -12,10 +12,13 @@ namespace dimfuzz {
 
 using Ops = std::vector<const Signature*>;
 
+/// Which tensors a case may hold. `jagged`: with at most one ragged dim, over one static dim.
+enum class Layout { any, jagged };
+
 /// The ops of these names, or all without any. Throws BadInput for a name that is no op.
 Ops ops_named(const std::vector<std::string>& names = {});
 
 /// A case that calls some of the ops. It has no step if the choices gave no valid call.
-Case generate(Choices& choices, const Ops& ops);
+Case generate(Choices& choices, const Ops& ops, Layout layout = Layout::any);
 
 }  // namespace dimfuzz

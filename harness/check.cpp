@@ -97,6 +97,7 @@ class Lockstep {
   void check_refusal(std::size_t index) {
     const Outcome& outcome = trace_.steps[index];
     if (std::holds_alternative<NotRun>(outcome)) return;
+    if (capabilities_.is_jagged) throw Undecided{"without named dims, the target cannot tell invalid calls"};
     const std::optional<Flaw> flaw = flaw_of(program_.steps[index], scope_);
     if (!flaw) throw Undecided{"the target's own inputs make the step valid"};
     if (const auto* returned = std::get_if<Returned>(&outcome)) {

@@ -88,6 +88,7 @@ Json reply_json(const Welcome& welcome) {
                             {"ops", capabilities.ops},
                             {"refusals", list_json(capabilities.refusals, refusal_json)},
                             {"uncovered", capabilities.uncovered},
+                            {"jagged", capabilities.is_jagged},
                             {"forks", welcome.forks}});
 }
 
@@ -121,9 +122,10 @@ Refusal refusal_from(const Json& json) {
 
 Welcome welcome_from(const Json& json) {
   check_version(json);
-  return {{json.at("library"), json.at("version"), json.at("ops"),
-           each_from(json.at("refusals"), refusal_from), json.value("uncovered", std::vector<std::string>{})},
-          json.value("forks", false)};
+  return {
+      {json.at("library"), json.at("version"), json.at("ops"), each_from(json.at("refusals"), refusal_from),
+       json.value("uncovered", std::vector<std::string>{}), json.value("jagged", false)},
+      json.value("forks", false)};
 }
 
 class TraceReader {

@@ -97,6 +97,8 @@ struct Capabilities {
   std::vector<Refusal> refusals;
   /// The library's public functions that are no ops of ours.
   std::vector<std::string> uncovered;
+  /// Its dims have no names, and a tensor has at most one ragged dim, over one static batch dim.
+  bool is_jagged = false;
 };
 
 enum class Observe {

@@ -57,6 +57,8 @@ class Adapter(ABC):
     #: The folder of the library's package. An exception is blamed on the innermost function in it.
     package: Path
     refusals: Sequence[Refusal] = ()
+    #: Dims have no names, and a tensor has at most one ragged dim, over one static batch dim.
+    is_jagged = False
     #: The values of predefined names.
     constants: Mapping[str, Any] = MappingProxyType({})
 

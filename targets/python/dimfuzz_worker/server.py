@@ -55,6 +55,7 @@ def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:
         "ops": {op: parameters for op, parameters in ops.items() if parameters is not None},
         "refusals": [refusal._asdict() for refusal in adapter.refusals],
         "uncovered": sorted(set(adapter.public_functions()) - set(ops)),
+        "jagged": adapter.is_jagged,
         "forks": True,
     }
 
