@@ -1,5 +1,6 @@
 #include "dimtag/index.hpp"
 
+#include "dimtag/elementwise.hpp"
 #include "fail.hpp"
 #include "ints.hpp"
 #include "layout.hpp"
@@ -106,6 +107,23 @@ TensorAndDim slice(const Tensor& source, const SliceOptions& options) {
       resized(source.raw().slice(along, start.value(), std::nullopt, stride), along, dim.max_size());
   return with_out_dim(moved_from(source, raw, spliced(source.dims(), axis, {dim}), dim), dim,
                       options.out_dim);
+}
+
+Tensor sparse_to_dense(const std::variant<std::int64_t, Tensor>& labels,
+                       const SparseToDenseOptions& options) {
+  const auto* tensor = std::get_if<Tensor>(&labels);
+  const Tensor given = tensor != nullptr ? *tensor : Ints::of(labels).tensor();
+  if (given.dtype() != at::kBool) require_dtype(given, Takes::ints, "labels");
+  const std::optional<Dim> axis = options.axis ? options.axis : given.sparse_dim();
+  if (!axis) fail("labels over {} need an axis or a sparse_dim", describe(given.dims()));
+  const Dims dims = chained(given.dims(), {*axis});
+  require_distinct(dims);
+  const at::Tensor hits = given.raw_as(dims).eq(Ints::positions(*axis).tensor().raw());
+  return where(computed_from(given, hits, dims), options.label_value, options.other_value);
+}
+
+Tensor one_hot(const Tensor& source) {
+  return sparse_to_dense(source, {.label_value = 1.0, .other_value = 0.0});
 }
 
 }  // namespace dimtag

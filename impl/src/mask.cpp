@@ -1,10 +1,10 @@
 #include "dimtag/mask.hpp"
 
-#include <ATen/core/List.h>
 #include <ATen/ops/arange.h>
 #include <ATen/ops/scalar_tensor.h>
 #include <ATen/ops/where.h>
 
+#include "dimtag/shape.hpp"
 #include "fail.hpp"
 #include "ints.hpp"
 #include "layout.hpp"
@@ -13,58 +13,35 @@
 namespace dimtag {
 namespace {
 
-/// What a mask picks, for packing and unpacking alike.
-struct Selection {
-  /// The mask's dims that are not packed.
-  Dims rows;
-  /// False in its padding, and stored with `rows` first, so that its row-major order is the packed order.
-  Tensor mask;
-  Dim packed;
-
-  [[nodiscard]] Dims packed_dims() const { return chained(rows, {packed}); }
-};
-
-Selection selection_of(const Tensor& mask, const Dims& dims) {
-  require_dtype(mask, Takes::bools, "a mask");
-  require_axes(mask, dims);
-  if (dims.empty()) fail("a mask over {} needs a dim to pack", describe(mask.dims()));
-  const Dims rows = without(mask.dims(), dims);
-  const Dims order = chained(rows, dims);
-  const at::Tensor picked = Tensor(with_padding(mask, false), mask.dims()).raw_as(order);
-  const Tensor counts(picked.flatten(std::ssize(rows)).sum(-1, false, at::kInt), rows);
-  return {rows, Tensor(picked, order), Dim(counts, {.name = "packed"})};
-}
-
-/// `raw[mask]`, for ATen's indexing functions.
-c10::List<std::optional<at::Tensor>> by_mask(const Tensor& mask) { return {std::optional(mask.raw())}; }
-
-/// Copies the packed elements over the backup, whole slices at a time.
-at::Tensor unpack(const Tensor& source, const Tensor& backup, const Selection& selection, const Dims& extra) {
-  at::Tensor elements = expanded(source, chained(selection.packed_dims(), extra));
-  if (selection.packed.is_ragged()) elements = elements.index(by_mask(selection.packed.mask()));
-  at::Tensor result =
-      expanded(backup, chained(selection.mask.dims(), extra)).clone(at::MemoryFormat::Contiguous);
-  return result.index_put_(by_mask(selection.mask), elements);
-}
-
-/// For a source that also has some of the dims being unpacked, where each position has elements of its own.
-at::Tensor unpack_by_rank(const Tensor& source, const Tensor& backup, const Selection& selection,
-                          const Dims& dims) {
-  const Tensor& mask = selection.mask;
-  const at::Tensor ranks =
-      mask.raw().flatten(std::ssize(selection.rows)).cumsum(-1).reshape(mask.raw().sizes());
-  const Tensor spread = take(source, selection.packed, Ints::of(Tensor(ranks, mask.dims())) - 1);
-  return at::where(mask.raw_as(dims), spread.raw_as(dims), backup.raw_as(dims));
+/// Positions in `axis`, as a tensor over `dims` that is sparse if it holds ints.
+Tensor as_range(const at::Tensor& positions, Dims dims, const Dim& axis, DType dtype) {
+  require_dtype(dtype, Takes::numbers, "a range");
+  return {positions.to(dtype),
+          std::move(dims),
+          {.sparse_dim = c10::isFloatingType(dtype) ? std::nullopt : std::optional(axis)}};
 }
 
 }  // namespace
 
 Tensor range_over_dim(const Dim& dim, std::optional<DType> dtype) {
-  if (!dtype) dtype = dim.sizes().dtype();
-  require_dtype(*dtype, Takes::numbers, "a range");
-  return {at::arange(dim.max_size(), *dtype),
-          {dim},
-          {.sparse_dim = c10::isFloatingType(*dtype) ? std::nullopt : std::optional(dim)}};
+  return as_range(at::arange(dim.max_size(), at::kLong), {dim}, dim, dtype ? *dtype : dim.sizes().dtype());
+}
+
+TensorAndDim range_over_dim_strided(const Dim& dim, const StridedRangeOptions& options) {
+  const Ints stride = Ints::of(options.stride);
+  if (has(stride.dims(), dim) || (stride - 1).any_negative()) {
+    fail("a stride along {} must be above 0 and not vary over it", describe(dim));
+  }
+  const Dim strided = ceil_div(Ints::of(dim), stride).to_dim(dim.name() + ":strided");
+  const Tensor positions = (stride * Ints::positions(strided)).tensor();
+  return with_out_dim(as_range(positions.raw(), positions.dims(), dim, options.dtype), strided,
+                      options.out_dim);
+}
+
+Tensor range_over_merged_dims(const Dims& dims, DType dtype) {
+  if (dims.empty()) fail("a range over merged dims needs a dim");
+  const Tensor positions(at::arange(count_of(dims), at::kLong).view(shape_of(dims)), dims);
+  return as_range(positions.raw(), dims, merge_dims(positions, {.dims = dims}).dim, dtype);
 }
 
 Tensor sequence_mask(const Dims& dims) {
@@ -76,40 +53,30 @@ Tensor sequence_mask(const Dims& dims) {
   return valid_mask(all, all).value_or(Tensor(at::scalar_tensor(true, at::kBool), {}));
 }
 
-TensorAndDim masked_select(const Tensor& source, const SelectOptions& options) {
-  const Selection selection = selection_of(options.mask, options.dims);
-  const auto& [rows, mask, packed] = selection;
-  const Dims masked = common(source.dims(), mask.dims());
-  const Dims extra = without(source.dims(), mask.dims());
-
-  // Packs the numbers of the source's slices first, so that the slices themselves are copied once.
-  const Tensor numbers(at::arange(count_of(masked), at::kLong).view(shape_of(masked)), masked);
-  at::Tensor picks = numbers.raw_as(mask.dims()).masked_select(mask.raw());
-  if (packed.is_ragged()) {
-    picks = picks.new_zeros(shape_of(selection.packed_dims()))
-                .masked_scatter_(packed.mask().raw(), picks)
-                .flatten();
-  }
-  const at::Tensor slices =
-      source.raw_as(chained(masked, extra)).reshape({count_of(masked), count_of(extra)});
-  const Dims dims = chained(selection.packed_dims(), extra);
-  const at::Tensor raw = slices.index_select(0, picks).view(shape_of(dims));
-  return with_out_dim(moved_from(source, raw, dims, packed), packed, options.out_dim);
+Tensor num_elements_of_shape(const Dims& dims, bool use_mask) {
+  require_distinct(dims);
+  Dims all = dims;
+  for (const Dim& dim : dims) all = united(std::move(all), dim.dependencies());
+  const std::optional<Tensor> valid = use_mask ? valid_mask(dims, all) : std::nullopt;
+  if (!valid) return Ints(count_of(dims)).tensor();
+  const Dims rows = without(valid->dims(), dims);
+  const at::Tensor counts =
+      valid->raw_as(chained(rows, common(valid->dims(), dims))).flatten(std::ssize(rows)).sum(-1);
+  return {counts.mul(count_of(without(dims, valid->dims()))), rows};
 }
 
-Tensor masked_scatter(const Tensor& source, const ScatterOptions& options) {
-  const Selection selection = selection_of(options.mask, options.dims);
-  const Tensor packed = with_out_dim(source, options.in_dim, selection.packed).tensor;
-  const Tensor backup = as_tensor(options.backup ? Operand(*options.backup) : Operand(0), source.dtype());
-  const std::array operands{source, backup};
-  const std::optional<Dim> sparse_dim = shared_sparse_dim(operands, OnConflict::refuse);
-
-  const Dims extra = without(without(packed.dims(), {selection.packed}), selection.mask.dims());
-  const Dims dims = chained(selection.mask.dims(), extra);
-  const at::Tensor raw = has_any(packed.dims(), options.dims)
-                             ? unpack_by_rank(packed, backup, selection, dims)
-                             : unpack(packed, backup, selection, extra);
-  return result_of(operands, raw, dims, sparse_dim);
+Tensor copy_masked(const Tensor& source, const Operand& mask_value, const std::optional<Dims>& dims) {
+  const Dims& all = source.dims();
+  if (dims) require_axes(source, *dims);
+  const std::array operands{source, as_tensor(mask_value, source.dtype())};
+  const Tensor& value = operands[1];
+  require_axes(source, value.dims());
+  if (shared_sparse_dim(operands, OnConflict::refuse) != source.sparse_dim()) {
+    fail("indices into {} cannot mask a tensor that is not sparse", describe(*value.sparse_dim()));
+  }
+  const std::optional<Tensor> valid = valid_mask(dims.value_or(all), all);
+  return valid ? moved_from(source, at::where(valid->raw_as(all), source.raw(), value.raw_as(all)), all)
+               : source;
 }
 
 }  // namespace dimtag

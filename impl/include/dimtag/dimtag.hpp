@@ -9,6 +9,8 @@
 #include "dimtag/error.hpp"
 #include "dimtag/index.hpp"
 #include "dimtag/mask.hpp"
+#include "dimtag/order.hpp"
+#include "dimtag/packing.hpp"
 #include "dimtag/reduce.hpp"
 #include "dimtag/sequence.hpp"
 #include "dimtag/shape.hpp"

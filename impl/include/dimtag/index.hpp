@@ -35,4 +35,38 @@ struct SliceOptions {
 /// Python's `x[start:end:step]` for each sequence.
 TensorAndDim slice(const Tensor& source, const SliceOptions& options);
 
+enum class ScatterMode { sum, max, min, mean, logsumexp, logmeanexp, argmax };
+
+struct ScatterReduceOptions {
+  /// Over some of the source's dims. Each names a cell of `out_dims`, row-major by their largest sizes.
+  Tensor indices;
+  /// The dims of `indices` that `out_dims` replace; exactly one for `argmax`.
+  Dims indices_dims;
+  /// `mean`, `logsumexp` and `logmeanexp` take floats only.
+  ScatterMode mode = ScatterMode::sum;
+  /// A number for the cells that get no element. Defaults to the mode's neutral element, 0 for `mean`, and -1
+  /// for `argmax`.
+  std::optional<Operand> fill_value;
+  /// Defaults to the `sparse_dim` of `indices`.
+  std::optional<Dims> out_dims;
+  /// Turning this off takes in the padding that the source has and the indices do not.
+  bool use_mask = true;
+};
+
+/// Sends each element to the cell that its index names, and reduces those that meet. NaN wins.
+Tensor scatter(const Tensor& source, const ScatterReduceOptions& options);
+
+struct SparseToDenseOptions {
+  Operand label_value;
+  Operand other_value;
+  /// Defaults to the `sparse_dim` of the labels.
+  std::optional<Dim> axis;
+};
+
+/// `label_value` where the position along the axis is the label, and `other_value` elsewhere, as by `where`.
+Tensor sparse_to_dense(const std::variant<std::int64_t, Tensor>& labels, const SparseToDenseOptions& options);
+
+/// Along the source's `sparse_dim`, as float32.
+Tensor one_hot(const Tensor& source);
+
 }  // namespace dimtag

@@ -1,8 +1,11 @@
-// Ops that make masks, and ops that pack and unpack by them.
+// Ranges, masks and counts of the positions inside sequences. Includes the ops that pack by a mask.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <variant>
 
+#include "dimtag/packing.hpp"
 #include "dimtag/tensor.hpp"
 
 namespace dimtag {
@@ -10,32 +13,28 @@ namespace dimtag {
 /// 0, 1, 2, ... along `dim` alone. The dtype defaults to that of its sizes; ints are sparse in `dim`.
 Tensor range_over_dim(const Dim& dim, std::optional<DType> dtype = {});
 
+struct StridedRangeOptions {
+  /// Above 0. A tensor is not over the dim.
+  std::variant<std::int64_t, Tensor> stride;
+  std::optional<Dim> out_dim;
+  DType dtype = at::kInt;
+};
+
+/// 0, `stride`, 2 × `stride`, ... below the size of `dim`, along a new dim. Ints are sparse in `dim`.
+TensorAndDim range_over_dim_strided(const Dim& dim, const StridedRangeOptions& options);
+
+/// Each position's index in `merge_dims` of `dims`. Ints are sparse in that merged dim.
+Tensor range_over_merged_dims(const Dims& dims, DType dtype = at::kInt);
+
 /// True inside the sequences and false in the padding, over the ragged ones of `dims` and the dims that
 /// they depend on.
 Tensor sequence_mask(const Dims& dims);
 
-struct SelectOptions {
-  /// Its padding counts as false.
-  Tensor mask;
-  /// One or more of the mask's dims.
-  Dims dims;
-  std::optional<Dim> out_dim;
-};
+/// How many elements lie inside the sequences of `dims`, over the other dims that they depend on. Turning
+/// `use_mask` off counts the padding too.
+Tensor num_elements_of_shape(const Dims& dims, bool use_mask = true);
 
-/// Packs the elements where the mask is true, row-major in the order of `dims`, into a dim that is ragged
-/// over the mask's other dims.
-TensorAndDim masked_select(const Tensor& source, const SelectOptions& options);
-
-struct ScatterOptions {
-  Tensor mask;
-  Dims dims;
-  /// Has the sizes that `masked_select` would give.
-  Dim in_dim;
-  /// What the result holds where the mask is false; 0 by default.
-  std::optional<Tensor> backup;
-};
-
-/// The reverse of `masked_select`.
-Tensor masked_scatter(const Tensor& source, const ScatterOptions& options);
+/// The source with `mask_value` in the padding of `dims`, or of all its dims. The value gets no gradient.
+Tensor copy_masked(const Tensor& source, const Operand& mask_value, const std::optional<Dims>& dims = {});
 
 }  // namespace dimtag

@@ -11,15 +11,20 @@ void bind_mask(Bindings& ops) {
     return range_over_dim(c.dim("dim"), c.maybe<dimtag::DType>("dtype"));
   };
   ops["sequence_mask"] = [](Args c) { return sequence_mask(c.dims("dims")); };
-  ops["masked_select"] = [](Args c) {
-    return masked_select(c.tensor("tensor"),
-                         {.mask = c.tensor("mask"), .dims = c.dims("dims"), .out_dim = c.out_dim()});
+  ops["range_over_dim_strided"] = [](Args c) {
+    return range_over_dim_strided(c.dim("dim"),
+                                  {.stride = c.get<IntOrTensor>("stride"),
+                                   .out_dim = c.out_dim(),
+                                   .dtype = c.maybe<dimtag::DType>("dtype").value_or(at::kInt)});
   };
-  ops["masked_scatter"] = [](Args c) {
-    return masked_scatter(c.tensor("source"), {.mask = c.tensor("mask"),
-                                               .dims = c.dims("dims"),
-                                               .in_dim = c.dim("in_dim"),
-                                               .backup = c.maybe<Tensor>("backup")});
+  ops["range_over_merged_dims"] = [](Args c) {
+    return range_over_merged_dims(c.dims("dims"), c.maybe<dimtag::DType>("dtype").value_or(at::kInt));
+  };
+  ops["num_elements_of_shape"] = [](Args c) {
+    return num_elements_of_shape(c.dims("dims"), c.flag("use_mask"));
+  };
+  ops["copy_masked"] = [](Args c) {
+    return copy_masked(c.tensor("source"), c.operand("mask_value"), c.maybe<Dims>("dims"));
   };
 }
 
