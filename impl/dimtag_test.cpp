@@ -75,7 +75,7 @@ TEST_F(Ragged, ReductionsLeaveOutThePadding) {
   EXPECT_EQ(values(reduce_max(-x, {.axes = {time, batch}}), {}), (Values{-1}));
   EXPECT_EQ(values(softmax(x, {.axis = time}), {batch, time}).back(), 1);
   EXPECT_EQ(values(matmul(x, x, {.axes = {time}}), {batch}), (Values{14, 16}));
-  EXPECT_EQ(values(reduce_argmax(x - inf, {.axis = time}), {batch}).back(), 0);
+  EXPECT_EQ(values(reduce_argmax(x - inf, {.axes = {time}}), {batch}).back(), 0);
 }
 
 TEST_F(Ragged, MatmulMasksAnOperandThatLacksTheBatch) {

@@ -90,6 +90,8 @@ at::Tensor apply(Raw a, Combination kind, Raw b) {
       return a.pow(b);
     case Combination::squared_difference:
       return a.sub(b).square();
+    case Combination::log_add_exp:
+      return a.logaddexp(b);
     case Combination::maximum:
       return a.maximum(b);
     case Combination::minimum:
@@ -122,7 +124,8 @@ at::Tensor apply(Raw a, Comparison kind, Raw b) {
 
 Takes dtypes_of(Combination kind) {
   if (kind == Combination::logical_and || kind == Combination::logical_or) return Takes::bools;
-  return kind == Combination::true_divide ? Takes::floats : Takes::numbers;
+  return kind == Combination::true_divide || kind == Combination::log_add_exp ? Takes::floats
+                                                                              : Takes::numbers;
 }
 
 void require_domain(Combination kind, const Tensor& right, const Dims& dims) {
@@ -143,12 +146,18 @@ Tensor fold(const Operand& a, Combination kind, const Operand& b, const std::vec
   return result;
 }
 
-DType branch_dtype(const Operand& if_true, const Operand& if_false) {
-  for (const Operand* branch : {&if_true, &if_false}) {
-    if (const auto* tensor = std::get_if<Tensor>(branch)) return tensor->dtype();
-  }
-  if (std::holds_alternative<bool>(if_true)) return at::kBool;
-  return std::holds_alternative<double>(if_true) ? at::kFloat : at::kInt;
+/// A logical op whose result is `decisive` if one of the operands is.
+Tensor short_circuit(const Operand& a, Combination kind, const Operand& b, bool decisive) {
+  const bool is_left_a_tensor = std::holds_alternative<Tensor>(a);
+  if (is_left_a_tensor && std::holds_alternative<Tensor>(b)) return combine(a, kind, b);
+  Tensor number = as_tensor(is_left_a_tensor ? b : a, at::kBool);
+  Tensor other = as_tensor(is_left_a_tensor ? a : b, at::kBool);
+  return number.raw().item<bool>() == decisive ? std::move(number) : std::move(other);
+}
+
+Tensor classified(const Tensor& a, at::Tensor (at::Tensor::*test)() const) {
+  require_dtype(a, Takes::floats, "what is tested for infinity");
+  return computed_from(a, (a.raw().*test)(), a.dims());
 }
 
 }  // namespace
@@ -188,8 +197,17 @@ Tensor pow(const Operand& a, const Operand& b) { return combine(a, Combination::
 Tensor squared_difference(const Operand& a, const Operand& b) {
   return combine(a, Combination::squared_difference, b);
 }
+Tensor log_add_exp(const Operand& a, const Operand& b) { return combine(a, Combination::log_add_exp, b); }
 Tensor logical_and(const Operand& a, const Operand& b) { return combine(a, Combination::logical_and, b); }
 Tensor logical_or(const Operand& a, const Operand& b) { return combine(a, Combination::logical_or, b); }
+
+Tensor opt_logical_and(const Operand& a, const Operand& b) {
+  return short_circuit(a, Combination::logical_and, b, false);
+}
+
+Tensor opt_logical_or(const Operand& a, const Operand& b) {
+  return short_circuit(a, Combination::logical_or, b, true);
+}
 
 Tensor maximum(const Operand& a, const Operand& b, const std::vector<Operand>& others) {
   return fold(a, Combination::maximum, b, others);
@@ -221,14 +239,44 @@ Tensor logical_not(const Tensor& a) {
   return moved_from(a, a.raw().logical_not(), a.dims());
 }
 
+Tensor is_finite(const Tensor& a) { return classified(a, &at::Tensor::isfinite); }
+Tensor is_infinite(const Tensor& a) { return classified(a, &at::Tensor::isinf); }
+Tensor is_neg_infinite(const Tensor& a) { return classified(a, &at::Tensor::isneginf); }
+
 Tensor where(const Tensor& cond, const Operand& if_true, const Operand& if_false,
              const BroadcastOptions& options) {
   require_dtype(cond, Takes::bools, "a condition");
-  const DType dtype = branch_dtype(if_true, if_false);
+  const DType dtype = dtype_of(std::holds_alternative<Tensor>(if_false) ? if_false : if_true);
   const std::array operands{as_tensor(if_true, dtype), as_tensor(if_false, dtype), cond};
   const Dims dims = broadcast_dims(operands, options);
   return result_of(operands, at::where(cond.raw_as(dims), operands[0].raw_as(dims), operands[1].raw_as(dims)),
                    dims, shared_sparse_dim(std::span(operands).first(2), OnConflict::refuse));
+}
+
+Tensor clip_by_value(const Tensor& x, const std::optional<Operand>& low, const std::optional<Operand>& high,
+                     const BroadcastOptions& options) {
+  require_dtype(x, Takes::numbers, "what is clipped");
+  std::vector operands{x};
+  if (low) operands.push_back(as_tensor(*low, x.dtype()));
+  if (high) operands.push_back(as_tensor(*high, x.dtype()));
+  for (const Tensor& operand : operands) {
+    if (operand.sparse_dim() && operand.sparse_dim() != x.sparse_dim()) {
+      fail("indices into {} cannot bound other values", describe(*operand.sparse_dim()));
+    }
+  }
+  const Dims dims = broadcast_dims(operands, options);
+  at::Tensor raw = broadcast(x, dims);
+  if (low) raw = raw.maximum(broadcast(operands[1], dims));
+  if (high) raw = raw.minimum(broadcast(operands.back(), dims));
+  return result_of(operands, raw, dims, x.sparse_dim());
+}
+
+Tensor lerp(const Tensor& start, const Tensor& end, const Operand& weight, const BroadcastOptions& options) {
+  require_dtype(start, Takes::floats, "the start of lerp");
+  const std::array operands{start, as_tensor(end, start.dtype()), as_tensor(weight, start.dtype())};
+  const Dims dims = broadcast_dims(operands, options);
+  const at::Tensor raw = broadcast(start, dims).lerp(broadcast(end, dims), broadcast(operands[2], dims));
+  return result_of(operands, raw, dims, shared_sparse_dim(operands, OnConflict::drop));
 }
 
 Tensor cast(const Tensor& tensor, DType dtype) {

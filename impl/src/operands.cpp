@@ -59,6 +59,12 @@ void require_dtype(const Tensor& tensor, Takes takes, std::string_view role) {
   require_dtype(tensor.dtype(), takes, fmt::format("{} over {}", role, describe(tensor.dims())));
 }
 
+DType dtype_of(const Operand& operand) {
+  if (const auto* tensor = std::get_if<Tensor>(&operand)) return tensor->dtype();
+  if (std::holds_alternative<bool>(operand)) return at::kBool;
+  return std::holds_alternative<double>(operand) ? at::kFloat : at::kInt;
+}
+
 Tensor as_tensor(const Operand& operand, DType dtype) {
   if (const auto* tensor = std::get_if<Tensor>(&operand)) {
     if (tensor->dtype() == dtype) return *tensor;

@@ -17,6 +17,8 @@ std::string_view name_of(DType dtype);
 void require_dtype(DType dtype, Takes takes, std::string_view role);
 void require_dtype(const Tensor& tensor, Takes takes, std::string_view role);
 
+/// That of a tensor, or bool, int32 or float32, as a number is written.
+DType dtype_of(const Operand& operand);
 /// A tensor operand, which must have `dtype`, or a number, which must fit it, as a tensor without dims.
 Tensor as_tensor(const Operand& operand, DType dtype);
 

@@ -3,8 +3,11 @@
 #include <ATen/ops/where.h>
 
 #include <limits>
+#include <utility>
 
+#include "count.hpp"
 #include "fail.hpp"
+#include "ints.hpp"
 #include "layout.hpp"
 #include "operands.hpp"
 
@@ -54,7 +57,7 @@ Reduction prepare(const Tensor& source, const ReduceOptions& options, Takes take
   return reduction;
 }
 
-/// For max, min and argmax, which ATen refuses on an axis without elements.
+/// For max and min, which ATen refuses on an axis without elements.
 Reduction prepare_extremum(const Tensor& source, const ReduceOptions& options, bool highest_is_neutral) {
   Reduction reduction = prepare(source, options, Takes::numbers, extreme(source.dtype(), highest_is_neutral));
   for (const std::int64_t axis : reduction.axes) {
@@ -63,7 +66,43 @@ Reduction prepare_extremum(const Tensor& source, const ReduceOptions& options, b
   return reduction;
 }
 
+/// The position of the first valid element that is the largest, or else the smallest.
+Tensor position_of_extremum(const Tensor& source, const ReduceOptions& options, bool smallest) {
+  const Reduction search = prepare(source, options, Takes::numbers, extreme(source.dtype(), smallest));
+  const auto in_rows = [&](const at::Tensor& raw) {
+    const at::Tensor ordered =
+        Tensor(raw.expand(source.raw().sizes()), source.dims()).raw_as(chained(search.kept, options.axes));
+    const std::int64_t width = count_of(options.axes);
+    return resized(ordered.reshape({count_of(search.kept), width}), 1, std::max<std::int64_t>(width, 1));
+  };
+  const at::Tensor rows = in_rows(options.axes.empty() ? source.raw().detach() : search.raw.detach());
+  at::Tensor positions;
+  if (search.valid && options.axes.size() > 1) {
+    // Padding may come first here, and ties with a valid element that is as extreme as the dtype allows.
+    const at::Tensor best = smallest ? rows.amin(1, true) : rows.amax(1, true);
+    positions =
+        rows.eq(best).logical_and(in_rows(search.valid->raw_as(source.dims()))).to(at::kByte).argmax(1);
+  } else {
+    positions = smallest ? rows.argmin(1) : rows.argmax(1);
+  }
+  return result_of({&source, 1}, positions.view(shape_of(search.kept)), search.kept,
+                   options.axes.size() == 1 ? std::optional(options.axes.front()) : std::nullopt);
+}
+
+Reduction prepare_logits(const Tensor& source, const AxisOptions& options) {
+  return prepare(source, {.axes = {options.axis}, .use_mask = options.use_mask}, Takes::floats, -infinity);
+}
+
 }  // namespace
+
+Tensor count_reduced(const Tensor& source, const ReduceOptions& options) {
+  const auto valid = options.use_mask ? valid_mask(options.axes, source.dims()) : std::nullopt;
+  if (!valid) return as_tensor(count_of(options.axes), source.dtype());
+  at::DimVector axes;
+  for (const Dim& axis : common(options.axes, valid->dims())) axes.push_back(valid->axis_of(axis));
+  const at::Tensor counts = valid->raw().sum(axes).mul(count_of(without(options.axes, valid->dims())));
+  return {counts.to(source.dtype()), without(valid->dims(), options.axes)};
+}
 
 Tensor reduce_sum(const Tensor& source, const ReduceOptions& options) {
   const Reduction sum = prepare(source, options, Takes::numbers, 0);
@@ -73,8 +112,7 @@ Tensor reduce_sum(const Tensor& source, const ReduceOptions& options) {
 Tensor reduce_mean(const Tensor& source, const ReduceOptions& options) {
   const auto [raw, axes, kept, valid] = prepare(source, options, Takes::floats, 0);
   if (!valid) return computed_from(source, raw.mean(axes), kept);
-  const at::Tensor counts =
-      valid->raw_as(source.dims()).sum(axes).mul(count_of(without(options.axes, valid->dims())));
+  const at::Tensor counts = count_reduced(source, options).raw_as(kept);
   // An empty sequence divides by 1, which keeps NaN out of its gradient.
   return computed_from(source, raw.sum(axes).div(counts.clamp_min(1)), kept);
 }
@@ -89,6 +127,17 @@ Tensor reduce_min(const Tensor& source, const ReduceOptions& options) {
   return moved_from(source, min.raw.amin(min.axes), min.kept);
 }
 
+Tensor reduce_logsumexp(const Tensor& source, const ReduceOptions& options) {
+  const Reduction sum = prepare(source, options, Takes::floats, -infinity);
+  return computed_from(source, sum.raw.logsumexp(sum.axes), sum.kept);
+}
+
+Tensor reduce_logmeanexp(const Tensor& source, const ReduceOptions& options) {
+  const Tensor sum = reduce_logsumexp(source, options);
+  const at::Tensor counts = count_reduced(source, options).raw_as(sum.dims());
+  return computed_from(source, sum.raw().sub(counts.log()), sum.dims());
+}
+
 Tensor reduce_any(const Tensor& source, const ReduceOptions& options) {
   const Reduction any = prepare(source, options, Takes::bools, false);
   return moved_from(source, any.raw.any(at::IntArrayRef(any.axes)), any.kept);
@@ -99,17 +148,65 @@ Tensor reduce_all(const Tensor& source, const ReduceOptions& options) {
   return moved_from(source, all.raw.all(at::IntArrayRef(all.axes)), all.kept);
 }
 
-Tensor reduce_argmax(const Tensor& source, const AxisOptions& options) {
-  const Reduction max =
-      prepare_extremum(source, {.axes = {options.axis}, .use_mask = options.use_mask}, false);
-  // ATen picks the first of equal maxima, so a valid -inf wins over the padding behind it.
-  return {max.raw.argmax(max.axes.front()), max.kept, {.sparse_dim = options.axis}};
+Tensor reduce_argmax(const Tensor& source, const ReduceOptions& options) {
+  return position_of_extremum(source, options, false);
+}
+
+Tensor reduce_argmin(const Tensor& source, const ReduceOptions& options) {
+  return position_of_extremum(source, options, true);
+}
+
+Tensor reduce(const Tensor& source, ReduceMode mode, const ReduceOptions& options) {
+  switch (mode) {
+    case ReduceMode::sum:
+      return reduce_sum(source, options);
+    case ReduceMode::mean:
+      return reduce_mean(source, options);
+    case ReduceMode::max:
+      return reduce_max(source, options);
+    case ReduceMode::min:
+      return reduce_min(source, options);
+    case ReduceMode::logsumexp:
+      return reduce_logsumexp(source, options);
+    case ReduceMode::any:
+      return reduce_any(source, options);
+    case ReduceMode::all:
+      return reduce_all(source, options);
+    case ReduceMode::argmax:
+      return reduce_argmax(source, options);
+    case ReduceMode::argmin:
+      return reduce_argmin(source, options);
+  }
+  std::unreachable();
+}
+
+Tensor reduce_out(const Tensor& source, ReduceMode mode, const PiecesOptions& options) {
+  if (!source.feature_dim()) fail("a tensor over {} has no feature dim to reduce", describe(source.dims()));
+  const Dim& features = *source.feature_dim();
+  if (!features.is_static() || options.num_pieces < 1 || features.max_size() % options.num_pieces != 0) {
+    fail("{} must be static and a multiple of {}", describe(features), options.num_pieces);
+  }
+  const Dim runs(features.max_size() / options.num_pieces, {.name = features.name() + ":reduced"});
+  const Dim pieces(options.num_pieces, {.name = "pieces"});
+  const Dims dims = spliced(source.dims(), features, {runs, pieces});
+  const Tensor split = moved_from(source, source.raw().reshape(shape_of(dims)), dims, runs);
+  return with_out_dim(reduce(split, mode, {.axes = {pieces}}), runs, options.out_dim).tensor;
 }
 
 Tensor softmax(const Tensor& source, const AxisOptions& options) {
-  const Reduction logits =
-      prepare(source, {.axes = {options.axis}, .use_mask = options.use_mask}, Takes::floats, -infinity);
+  const Reduction logits = prepare_logits(source, options);
   return computed_from(source, logits.raw.softmax(logits.axes.front()), source.dims());
+}
+
+Tensor log_softmax(const Tensor& source, const AxisOptions& options) {
+  const Reduction logits = prepare_logits(source, options);
+  return computed_from(source, logits.raw.log_softmax(logits.axes.front()), source.dims());
+}
+
+Tensor cumsum(const Tensor& source, const Dim& axis) {
+  require_dtype(source, Takes::numbers, "the source of cumsum");
+  // The padding comes last, so no valid sum takes it in.
+  return moved_from(source, source.raw().cumsum(source.axis_of(axis), source.dtype()), source.dims());
 }
 
 Tensor matmul(const Tensor& a, const Tensor& b, const ReduceOptions& options) {

@@ -1,12 +1,14 @@
 // Tensors whose axes are named and may be ragged. This header includes the whole library.
 #pragma once
 
+#include "dimtag/activation.hpp"
 #include "dimtag/cache.hpp"
 #include "dimtag/dim.hpp"
 #include "dimtag/dims.hpp"
 #include "dimtag/elementwise.hpp"
 #include "dimtag/encoding.hpp"
 #include "dimtag/error.hpp"
+#include "dimtag/fill.hpp"
 #include "dimtag/index.hpp"
 #include "dimtag/mask.hpp"
 #include "dimtag/order.hpp"
@@ -14,4 +16,5 @@
 #include "dimtag/reduce.hpp"
 #include "dimtag/sequence.hpp"
 #include "dimtag/shape.hpp"
+#include "dimtag/statistics.hpp"
 #include "dimtag/tensor.hpp"

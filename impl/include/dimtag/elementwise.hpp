@@ -2,6 +2,7 @@
 // Two tensors convert to the later of int32, int64, float32 and float64.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "dimtag/tensor.hpp"
@@ -18,6 +19,7 @@ enum class Combination {
   mod,
   pow,
   squared_difference,
+  log_add_exp,
   maximum,
   minimum,
   logical_and,
@@ -56,12 +58,18 @@ Tensor mod(const Operand& a, const Operand& b);
 /// Throws on a negative int exponent outside the padding.
 Tensor pow(const Operand& a, const Operand& b);
 Tensor squared_difference(const Operand& a, const Operand& b);
+/// `log(exp(a) + exp(b))` of floats, without overflow.
+Tensor log_add_exp(const Operand& a, const Operand& b);
 /// NaN wins. Folds from the left.
 Tensor maximum(const Operand& a, const Operand& b, const std::vector<Operand>& others = {});
 /// NaN wins. Folds from the left.
 Tensor minimum(const Operand& a, const Operand& b, const std::vector<Operand>& others = {});
 Tensor logical_and(const Operand& a, const Operand& b);
 Tensor logical_or(const Operand& a, const Operand& b);
+/// `logical_and` without needless work: `false` gives a tensor without dims, `true` the other operand.
+Tensor opt_logical_and(const Operand& a, const Operand& b);
+/// `logical_or` without needless work: `true` gives a tensor without dims, `false` the other operand.
+Tensor opt_logical_or(const Operand& a, const Operand& b);
 
 Tensor equal(const Operand& a, const Operand& b);
 Tensor not_equal(const Operand& a, const Operand& b);
@@ -75,9 +83,22 @@ Tensor neg(const Tensor& a);
 Tensor reciprocal(const Tensor& a);
 Tensor logical_not(const Tensor& a);
 
+/// These take floats, and are false for NaN.
+Tensor is_finite(const Tensor& a);
+Tensor is_infinite(const Tensor& a);
+Tensor is_neg_infinite(const Tensor& a);
+
 /// Picks between operands of one dtype. Two numbers give bool, int32 or float32, as the first is written.
 Tensor where(const Tensor& cond, const Operand& if_true, const Operand& if_false,
              const BroadcastOptions& options = {});
+
+/// `minimum(maximum(x, low), high)`, less a bound that is missing. All have the dtype of `x`.
+Tensor clip_by_value(const Tensor& x, const std::optional<Operand>& low, const std::optional<Operand>& high,
+                     const BroadcastOptions& options = {});
+
+/// `start + weight * (end - start)`, all of one float dtype.
+Tensor lerp(const Tensor& start, const Tensor& end, const Operand& weight,
+            const BroadcastOptions& options = {});
 
 /// Cuts floats towards 0. Bool means "not 0".
 Tensor cast(const Tensor& tensor, DType dtype);

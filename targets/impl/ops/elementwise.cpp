@@ -29,6 +29,7 @@ Combination combination(Args c) {
                                         {"minimum", minimum},
                                         {"min", minimum},
                                         {"squared_difference", squared_difference},
+                                        {"logaddexp", log_add_exp},
                                         {"logical_and", logical_and},
                                         {"logical_or", logical_or}});
 }
@@ -47,6 +48,10 @@ Comparison comparison(Args c) {
                                        {">", greater},
                                        {"greater_equal", greater_equal},
                                        {">=", greater_equal}});
+}
+
+BroadcastOptions broadcasting(Args c) {
+  return {.allow_broadcast_all_sources = c.flag("allow_broadcast_all_sources")};
 }
 
 Binding unary(Tensor (*op)(const Tensor&)) {
@@ -90,8 +95,11 @@ void bind_elementwise(Bindings& ops) {
   ops["mod"] = binary(mod);
   ops["pow"] = binary(pow);
   ops["squared_difference"] = binary(squared_difference);
+  ops["log_add_exp"] = binary(log_add_exp);
   ops["logical_and"] = binary(logical_and);
   ops["logical_or"] = binary(logical_or);
+  ops["opt_logical_and"] = binary(opt_logical_and);
+  ops["opt_logical_or"] = binary(opt_logical_or);
   ops["equal"] = binary(equal);
   ops["not_equal"] = binary(not_equal);
   ops["less"] = binary(less);
@@ -103,13 +111,22 @@ void bind_elementwise(Bindings& ops) {
   ops["neg"] = unary(neg);
   ops["reciprocal"] = unary(reciprocal);
   ops["logical_not"] = unary(logical_not);
+  ops["is_finite"] = unary(is_finite);
+  ops["is_infinite"] = unary(is_infinite);
+  ops["is_neg_infinite"] = unary(is_neg_infinite);
   ops["combine"] = by_kind(combine, combination);
   ops["compare"] = by_kind(compare, comparison);
   ops["combine_bc"] = by_kind(combine_bc, combination);
   ops["compare_bc"] = by_kind(compare_bc, comparison);
   ops["where"] = [](Args c) {
-    return where(c.tensor("cond"), c.operand("true_"), c.operand("false_"),
-                 {.allow_broadcast_all_sources = c.flag("allow_broadcast_all_sources")});
+    return where(c.tensor("cond"), c.operand("true_"), c.operand("false_"), broadcasting(c));
+  };
+  ops["clip_by_value"] = [](Args c) {
+    return clip_by_value(c.tensor("x"), c.maybe<Operand>("clip_value_min"),
+                         c.maybe<Operand>("clip_value_max"), broadcasting(c));
+  };
+  ops["lerp"] = [](Args c) {
+    return lerp(c.tensor("start"), c.tensor("end"), c.operand("weight"), broadcasting(c));
   };
   ops["cast"] = [](Args c) { return cast(c.tensor("tensor"), c.get<dimtag::DType>("dtype")); };
 }

@@ -1,0 +1,45 @@
+#include "dimtag/fill.hpp"
+
+#include "dimtag/elementwise.hpp"
+#include "fail.hpp"
+#include "layout.hpp"
+#include "operands.hpp"
+
+namespace dimtag {
+namespace {
+
+Tensor full_of_floats_by_default(const Dims& dims, std::int64_t value, FillOptions options) {
+  options.dtype = options.dtype.value_or(at::kFloat);
+  return full(dims, value, options);
+}
+
+Tensor full_like(const Tensor& other, std::int64_t value) {
+  return moved_from(other, other.raw().new_full(other.raw().sizes(), value), other.dims());
+}
+
+}  // namespace
+
+Tensor full(const Dims& dims, const Operand& value, const FillOptions& options) {
+  const DType dtype = options.dtype.value_or(dtype_of(value));
+  require_dtype(dtype, Takes::any, "a filled tensor");
+  const auto* given = std::get_if<Tensor>(&value);
+  const Tensor element = given != nullptr ? cast(*given, dtype) : as_tensor(value, dtype);
+  if (!element.dims().empty()) fail("a fill value cannot have the dims {}", describe(element.dims()));
+  if (options.sparse_dim && c10::isFloatingType(dtype)) {
+    fail("indices into {} cannot be {}", describe(*options.sparse_dim), name_of(dtype));
+  }
+  return {expanded(element, dims).contiguous(),
+          dims,
+          {.sparse_dim = options.sparse_dim, .feature_dim = options.feature_dim}};
+}
+
+Tensor zeros(const Dims& dims, const FillOptions& options) {
+  return full_of_floats_by_default(dims, 0, options);
+}
+Tensor ones(const Dims& dims, const FillOptions& options) {
+  return full_of_floats_by_default(dims, 1, options);
+}
+Tensor zeros_like(const Tensor& other) { return full_like(other, 0); }
+Tensor ones_like(const Tensor& other) { return full_like(other, 1); }
+
+}  // namespace dimtag
