@@ -6,7 +6,7 @@ namespace {
 
 using namespace reference;
 
-/// `dim_order` lists the dims of the result.
+/// `dim_order` mostly lists the dims of the result, but may lack some and have others.
 void by_kind(CallDraft& call) {
   const auto kind = call["kind"].as<std::string>();
   if (kind.starts_with("logical")) call.require_dtypes(DTypes::boolean);
@@ -16,7 +16,10 @@ void by_kind(CallDraft& call) {
     if (call[operand].is<Name>()) dims = dims | call.values().tensor(operand).dims();
   }
   call.omit("dim_order");
-  if (call.draft.uses(Feature::order)) call.set("dim_order", names_of(call.draft.choices.shuffled(dims)));
+  Draft& draft = call.draft;
+  if (!draft.uses(Feature::order)) return;
+  if (draft.choices.one_in(4)) dims = draft.choices.some_of(draw_superset(draft, dims, 1));
+  call.set("dim_order", names_of(draft.choices.shuffled(dims)));
 }
 
 /// Two numbers as bounds are in order.

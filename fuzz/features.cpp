@@ -1,7 +1,5 @@
 #include "fuzz/features.hpp"
 
-#include <algorithm>
-
 namespace dimfuzz {
 
 using namespace reference;
@@ -11,16 +9,10 @@ Operand draw_with_features(Draft& draft, const Dim& features, DTypes allowed) {
   const Operand model = draw_tensor_over(draft, dims, draw_dtype(draft, allowed));
   if (model.value.type().feature_dim == features) return model;
 
-  // No op sets a `feature_dim`, so the literal is written again with one.
-  const auto& steps = draft.program().steps;
-  const auto literal = std::ranges::find(steps, std::vector{model.name.as<Name>().text}, &Step::results);
-  require(literal != steps.end() && literal->op == "tensor", "the operand is no literal");
-  Step step = *literal;
-  step.results.clear();
-  step.erase("sparse_dim");
-  step.set("feature_dim", name_of(features));
-  const Results results = draft.add(std::move(step));
-  return {draft.result(), std::get<Tensor>(results.front())};
+  // No op sets a `feature_dim`, so the values are written again with one.
+  require(is_specified(model.value), "a literal has no unspecified element");
+  return draw_literal(draft, tabulate({dims, model.value.dtype(), std::nullopt, features},
+                                      [&](const Point& at) { return model.value[at].stored(); }));
 }
 
 }  // namespace dimfuzz

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "lang/signature.hpp"
 #include "reference/call.hpp"
@@ -106,10 +107,24 @@ Tensor apply(const Binary& op, const Call& call, bool broadcast_freely) {
   return apply(op, operand(call, call["a"]), operand(call, call["b"]), broadcast_freely);
 }
 
+/// The first of the numbers that `op` picks, with the dtype in which it is written.
+Tensor pick_number(const Binary& op, const Term::List& numbers) {
+  const auto value = [](const Term& number) { return Number::of_term(DType::float64, number); };
+  const Number best = *std::ranges::fold_left_first(numbers | std::views::transform(value), op.apply);
+  const auto winner = std::ranges::find(numbers, best.real(), [&](const Term& n) { return value(n).real(); });
+  require(winner != numbers.end(), "NaN has no order among numbers");
+  return scalar(Number::of_term(winner->is<double>() ? DType::float32 : DType::int32, *winner));
+}
+
+/// Starts from the first tensor, which gives the numbers before it a dtype.
 Results fold(const Binary& op, const Call& call) {
-  Tensor result = apply(op, call, false);
-  for (const Term& other : call["other_tensors"].items())
-    result = apply(op, result, operand(call, other), false);
+  Term::List terms{call["a"], call["b"]};
+  terms.append_range(call["other_tensors"].items());
+  const auto first = std::ranges::find_if(terms, [&](const Term& term) { return call.is_tensor(term); });
+  if (first == terms.end()) return {pick_number(op, terms)};
+  Tensor result = call.tensor(*first);
+  terms.erase(first);
+  for (const Term& other : terms) result = apply(op, result, operand(call, other), false);
   return {result};
 }
 

@@ -2,6 +2,7 @@
 
 #include <ATen/ops/where.h>
 
+#include <algorithm>
 #include <array>
 #include <utility>
 
@@ -140,9 +141,26 @@ void require_domain(Combination kind, const Tensor& right, const Dims& dims) {
   }
 }
 
+/// The first of the largest or smallest numbers, with a dtype of its own.
+Tensor extreme_number(const std::vector<Operand>& numbers, Combination kind) {
+  const auto value = [](const Operand& number) {
+    return as_tensor(number, at::kDouble).raw().item<double>();
+  };
+  const Operand winner = kind == Combination::maximum ? std::ranges::max(numbers, {}, value)
+                                                      : std::ranges::min(numbers, {}, value);
+  return as_tensor(winner, dtype_of(winner));
+}
+
 Tensor fold(const Operand& a, Combination kind, const Operand& b, const std::vector<Operand>& others) {
-  Tensor result = combine(a, kind, b);
-  for (const Operand& other : others) result = combine(result, kind, other);
+  std::vector operands{a, b};
+  operands.append_range(others);
+  const auto lead =
+      std::ranges::find_if(operands, [](const Operand& x) { return std::holds_alternative<Tensor>(x); });
+  if (lead == operands.end()) return extreme_number(operands, kind);
+  Tensor result = std::get<Tensor>(*lead);
+  for (const Operand& other : operands) {
+    if (&other != &*lead) result = combine(result, kind, other);
+  }
   return result;
 }
 

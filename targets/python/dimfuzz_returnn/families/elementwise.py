@@ -14,13 +14,13 @@ def _check_forms(call: Call, declared: Any) -> None:
 
 
 def _with_tensor_result(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """A name in a case cannot stand for a bare bool."""
+    """A name in a case cannot stand for a bare bool or number."""
     result = function(*args, **kwargs)
-    return rf.convert_to_tensor(result) if isinstance(result, bool) else result
+    return rf.convert_to_tensor(result) if isinstance(result, (int, float)) else result
 
 
 FAMILY = Family(
-    wrappers={"opt_logical_or": _with_tensor_result, "opt_logical_and": _with_tensor_result},
+    wrappers=dict.fromkeys(("opt_logical_or", "opt_logical_and", "maximum", "minimum"), _with_tensor_result),
     refusals=(
         Refusal(
             "", "TypeError", "dimOrder is not supported for scalar", "dim_order with a number as operand"
