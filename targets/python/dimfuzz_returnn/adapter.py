@@ -61,7 +61,11 @@ class Returnn(Adapter):
         if not callable(self._declared.get(op)):
             return None
         declared = inspect.signature(self._declared[op]).parameters
-        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in declared.values())
+        # `**compat_kwargs` takes only the former names of other parameters.
+        takes_any = any(
+            parameter.kind is parameter.VAR_KEYWORD and name != "compat_kwargs"
+            for name, parameter in declared.items()
+        )
         return [name for name in wanted if takes_any or name in declared or name in self._own.get(op, ())]
 
     def public_functions(self) -> list[str]:
