@@ -180,7 +180,7 @@ Tensor reduce(const Tensor& source, ReduceMode mode, const ReduceOptions& option
   std::unreachable();
 }
 
-Tensor reduce_out(const Tensor& source, ReduceMode mode, const PiecesOptions& options) {
+Tensor reduce_out(const Tensor& source, ReduceMode mode, const ReduceOutOptions& options) {
   if (!source.feature_dim()) fail("a tensor over {} has no feature dim to reduce", describe(source.dims()));
   const Dim& features = *source.feature_dim();
   if (!features.is_static() || options.num_pieces < 1 || features.max_size() % options.num_pieces != 0) {

@@ -49,13 +49,13 @@ enum class ReduceMode { sum, mean, max, min, logsumexp, any, all, argmax, argmin
 /// The reduction that `mode` names.
 Tensor reduce(const Tensor& source, ReduceMode mode, const ReduceOptions& options);
 
-struct PiecesOptions {
+struct ReduceOutOptions {
   std::int64_t num_pieces;
   std::optional<Dim> out_dim;
 };
 
 /// Reduces each run of `num_pieces` neighbours along the `feature_dim`, which is static and a multiple of it.
-Tensor reduce_out(const Tensor& source, ReduceMode mode, const PiecesOptions& options);
+Tensor reduce_out(const Tensor& source, ReduceMode mode, const ReduceOutOptions& options);
 
 /// Each sequence along the axis sums to 1.
 Tensor softmax(const Tensor& source, const AxisOptions& options);
