@@ -1,0 +1,102 @@
+"""Puts steps to PyTorch's jagged tensors as a user would write them. It never works around a bug."""
+
+import inspect
+import logging
+import warnings
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from dimfuzz_worker import Adapter, Call, Refusal, TensorFields, Unsupported
+from numpy.typing import NDArray
+
+from .buffers import packed_axis, spans_of, unpack
+from .family import load_families
+from .tensor import Dim, Tensor
+
+#: How any op may decline in the forward pass.
+REFUSALS = (
+    ("NotImplementedError", "aten.", "PyTorch has no jagged kernel for this form"),
+    ("RuntimeError", "not supported for NestedTensor on dim=0", "the op does not act on the batch"),
+    ("RuntimeError", "not supported for NestedTensor on ragged dim", "the op does not act on a ragged dim"),
+    ("ValueError", "to be a contiguous jagged layout", "the op takes no transposed tensor or holes"),
+)
+
+
+class TorchNested(Adapter):
+    library = "torch-nested"
+    version = str(torch.__version__)
+    #: Only this part, so that a native exception is blamed on the op and not on whichever wrapper led there.
+    package = Path(torch.nested.__file__).parent
+    is_jagged = True
+
+    def __init__(self) -> None:
+        families = load_families()
+        self._ops = {op: run for family in families for op, run in family.ops.items()}
+        self._parameters = {op: inspect.signature(run).parameters for op, run in self._ops.items()}
+        self.refusals = [
+            Refusal(op, *refusal)
+            for family in families
+            for op in family.ops
+            # The backward pass has no excuse for calling an op in a form that the op declines.
+            for refusal in (*family.refusals, *(() if op == "gradient" else REFUSALS))
+        ]
+        warnings.simplefilter("ignore")
+        logging.disable(logging.WARNING)
+        _import_lazy_modules()
+
+    def parameters(self, op: str, wanted: list[str]) -> list[str] | None:
+        if op == "tensor":  # results carry neither, and the reference keeps track of them
+            return [name for name in wanted if name not in ("sparse_dim", "feature_dim")]
+        return [name for name in wanted if name in self._parameters[op]] if op in self._ops else None
+
+    def call(self, call: Call) -> Any:
+        if call.op not in self._ops or not call.kwargs.keys() <= self._parameters[call.op].keys():
+            raise Unsupported(f"jagged tensors offer no such {call.op}")
+        if call.op != "gradient" and any(x.is_padded for x in _tensors([*call.args, *call.kwargs.values()])):
+            raise Unsupported("an operand that has left the jagged layout")
+        return self._ops[call.op](*call.args, **call.kwargs)
+
+    def is_dim(self, value: Any) -> bool:
+        return isinstance(value, Dim)
+
+    def fields(self, value: Any) -> TensorFields | None:
+        if not isinstance(value, Tensor):
+            return None
+        raw = value.raw
+        array: NDArray[Any] = unpack(raw) if raw.is_nested else raw.numpy(force=True)
+        return TensorFields(value.dims, _DTYPES.get(array.dtype, str(array.dtype)) + _misfit(value), array)
+
+    def known_sizes(self, dim: Any) -> Any:
+        return dim.sizes or dim.largest
+
+
+# NumPy is slow to name a dtype.
+_DTYPES = {np.dtype(name): name for name in ("bool", "int32", "int64", "float32", "float64")}
+
+
+def _misfit(x: Tensor) -> str:
+    """What the padded array would hide. Appended to the dtype, it makes the harness report the step."""
+    ragged = None if x.is_padded else x.ragged
+    if not x.raw.is_nested:
+        return " (dense)" if ragged else ""
+    axis, lengths = packed_axis(x.raw) + 1, spans_of(x.raw).lengths
+    if ragged and x.dims.index(ragged) == axis and ragged.lengths == lengths:
+        return ""
+    return f" (with lengths {lengths} along axis {axis})"
+
+
+def _tensors(arguments: list[Any]) -> Iterator[Tensor]:
+    for argument in arguments:
+        if isinstance(argument, Tensor):
+            yield argument
+        elif isinstance(argument, list):
+            yield from _tensors(argument)
+
+
+def _import_lazy_modules() -> None:
+    """They take seconds, which each fork would otherwise spend again."""
+    x = torch.nested.nested_tensor([torch.ones(1)], layout=torch.jagged)
+    torch.nested.nested_tensor_from_jagged(x.values(), x.offsets()).exp()
