@@ -89,6 +89,14 @@ Dims CallDraft::take_axes() {
 }
 
 Term CallDraft::draw_operand(DType dtype) {
+  if (draft.is_jagged()) {
+    // Dense operands broadcast by code of their own, so they come in every shape and on either side.
+    if (std::ranges::none_of(lead().dims(), &Dim::is_ragged))
+      return draw_tensor_over(draft, draw_superset(draft, rows(), 1), dtype).name;
+    Dims dense = rows();
+    std::erase_if(dense, [&](const Dim& dim) { return dim.is_ragged() || draft.choices.one_in(2); });
+    if (draft.choices.one_in(2)) return draw_tensor_over(draft, dense, dtype).name;
+  }
   const Dims dims = draft.choices.one_in(6)   ? draw_superset(draft, rows(), 1)
                     : draft.choices.one_in(2) ? draw_subset(draft, rows())
                                               : rows();

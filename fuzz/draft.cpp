@@ -14,13 +14,49 @@ namespace {
 /// Small tensors show the same bugs as large ones, and many more of them fit in a second.
 constexpr std::int64_t max_result_elements = 600;
 
+bool is_ragged(const Value& value) {
+  const auto* tensor = std::get_if<Tensor>(&value);
+  return tensor != nullptr && std::ranges::any_of(tensor->dims(), &Dim::is_ragged);
+}
+
+/// Dense, or with one ragged dim and the one static dim that it depends on.
+bool fits_jagged(const Dims& dims) {
+  const auto fits = [&](const Dim& dim) {
+    const Dims& rows = dim.dependencies();
+    return !dim.is_ragged() || (rows.size() == 1 && rows[0].is_static() && contains(dims, rows[0]));
+  };
+  return std::ranges::count_if(dims, &Dim::is_ragged) <= 1 && std::ranges::all_of(dims, fits);
+}
+
+/// The results fit the layout, and an op on tensors has to do with a jagged one.
+void require_jagged(const Step& step, const Results& results, const Scope& scope) {
+  // One entry of a batch has the ragged dim alone.
+  const bool may_be_entry = step.op == "gather" || step.op == "unstack";
+  bool has_tensor = false;
+  for (const Value& value : results) {
+    const auto* tensor = std::get_if<Tensor>(&value);
+    if (tensor == nullptr) continue;
+    has_tensor = true;
+    require(may_be_entry || fits_jagged(tensor->dims()), "the layout cannot hold the result");
+  }
+  const auto is_ragged_input = [&](const std::string& name) { return is_ragged(scope.at(name)); };
+  require(!has_tensor || !signature_of(step.op).is_op() || step.op == "gradient" ||
+              std::ranges::any_of(results, is_ragged) || std::ranges::any_of(step.inputs(), is_ragged_input),
+          "all is dense");
+}
+
 }  // namespace
 
 Draft::Draft(Choices& choices, const Ops& ops, Layout layout) : choices(choices), ops_(ops), layout_(layout) {
   for (std::size_t i = 0; i < features_.size(); ++i) features_[i] = choices.one_in(2);
-  // Gradients cost several times what values do.
+  // Gradients cost several times what values do, but a jagged layout needs its own kernel for each.
   features_[std::to_underlying(Feature::gradients)] =
-      may_call("gradient") && (ops.size() == 1 || choices.one_in(3));
+      may_call("gradient") && (ops.size() == 1 || choices.one_in(3) != is_jagged());
+  if (!is_jagged()) return;
+  using enum Feature;
+  features_.set(std::to_underlying(ragged));
+  for (const Feature lacking : {nested, scalar_sized, partial, same_name, dim_kind, feature_dim, lifetimes})
+    features_.reset(std::to_underlying(lacking));
 }
 
 bool Draft::may_call(std::string_view op) const { return std::ranges::contains(ops_, op, &Signature::name); }
@@ -48,7 +84,7 @@ std::vector<Operand> Draft::tensors() const {
     for (const std::string& name : step.results) {
       const auto found = scope_.find(name);
       const Tensor* tensor = found == scope_.end() ? nullptr : std::get_if<Tensor>(&found->second);
-      if (tensor != nullptr &&
+      if (tensor != nullptr && (!is_jagged() || fits_jagged(tensor->dims())) &&
           std::ranges::all_of(tensor->dims(), [&](const Dim& dim) { return is_usable(dim); })) {
         tensors.emplace_back(named(name), *tensor);
       }
@@ -60,6 +96,7 @@ std::vector<Operand> Draft::tensors() const {
 Results Draft::add(Step step) {
   for (const std::string& name : step.inputs()) require(scope_.contains(name), "{} was dropped", name);
   Results results = stored(evaluate(step, scope_));
+  if (is_jagged()) require_jagged(step, results, scope_);
   const bool is_unnamed = step.results.empty();
   for (const Value& value : results) {
     const auto* tensor = std::get_if<Tensor>(&value);

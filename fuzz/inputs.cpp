@@ -37,8 +37,17 @@ Term draw_junk(Draft& draft, DType dtype) {
   return {draft.choices.pick({99, -99, 1})};
 }
 
+/// A jagged tensor is plainly stored as (batch, time, ...).
+Tensor with_sequences_first(const Tensor& value) {
+  const auto time = std::ranges::find_if(value.dims(), &Dim::is_ragged);
+  if (time == value.dims().end()) return value;
+  Type type = value.type();
+  type.dims = (time->dependencies() & value.dims()) | Dims{*time} | value.dims();
+  return tabulate(type, [&](const Point& at) { return value[at]; });
+}
+
 Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
-  Step step = literal(draft.new_name(), value);
+  Step step = literal(draft.new_name(), draft.is_jagged() ? with_sequences_first(value) : value);
   if (value.dims().size() > 1 && draft.uses(order)) {
     step.set("order", names_of(draft.choices.shuffled(value.dims())));
   }
@@ -74,9 +83,20 @@ Dim add_dim(Draft& draft, const Term& size) {
   return std::get<Dim>(draft.add(std::move(step)).front());
 }
 
+/// The batch and the ragged dim of a jagged tensor.
+Dims draw_sequences(Draft& draft, const Dims& neighbours) {
+  Dims times = draft.dims();
+  std::erase_if(times, [](const Dim& dim) { return !dim.is_ragged(); });
+  if (!times.empty() && !draft.choices.one_in(4)) return with_dependencies({draft.choices.pick(times)});
+  const bool shares_batch = !neighbours.empty() && draft.choices.one_in(3);
+  const Dim batch =
+      shares_batch ? draft.choices.pick(neighbours) : add_dim(draft, {draw_size(draft, draft.choices)});
+  return {batch, add_dim(draft, draw_sizes(draft, {batch}).name)};
+}
+
 Dim new_dim(Draft& draft, const Dims& neighbours) {
   Choices& choices = draft.choices;
-  if (draft.has(ragged) && !choices.one_in(3)) {
+  if (draft.has(ragged) && !draft.is_jagged() && !choices.one_in(3)) {
     Dims hosts = neighbours.empty() ? draft.dims() : neighbours;
     if (!draft.has(nested)) std::erase_if(hosts, std::mem_fn(&Dim::is_ragged));
     if (hosts.empty()) hosts = {add_dim(draft, {draw_size(draft, choices)})};
@@ -169,8 +189,12 @@ Dim draw_twin(Draft& draft, const Dim& dim) {
 
 Dims draw_superset(Draft& draft, Dims dims, std::int64_t extra) {
   const std::int64_t rank = std::ssize(dims) + extra;
+  if (draft.is_jagged() && extra > 0 && std::ranges::none_of(dims, &Dim::is_ragged) &&
+      !draft.choices.one_in(8))
+    dims = dims | draw_sequences(draft, dims);
   for (std::int64_t tries = 0; tries < extra && std::ssize(dims) < rank; ++tries) {
-    const Dims others = draft.dims() - dims;
+    Dims others = draft.dims() - dims;
+    if (draft.is_jagged()) std::erase_if(others, std::mem_fn(&Dim::is_ragged));
     const Dims added{others.empty() || draft.choices.one_in(3) ? new_dim(draft, dims)
                                                                : draft.choices.pick(others)};
     const Dims wider = dims | (draft.uses(partial, 8) ? added : with_dependencies(added));
@@ -206,11 +230,13 @@ Operand draw_literal(Draft& draft, const Tensor& value) {
 
 Operand draw_tensor(Draft& draft, DTypes allowed, std::int64_t min_rank) {
   const auto fits = [&](const Tensor& x) {
-    return contains(allowed, x.dtype()) && std::ssize(x.dims()) >= min_rank;
+    return contains(allowed, x.dtype()) && std::ssize(x.dims()) >= min_rank &&
+           (!draft.is_jagged() || std::ranges::any_of(x.dims(), &Dim::is_ragged));
   };
   if (auto known = reuse(draft, fits)) return *known;
-  const Dims dims =
-      draw_superset(draft, {}, std::max<std::int64_t>(min_rank, draft.choices.pick({2, 1, 2, 3, 3, 0, 4})));
+  const std::int64_t rank =
+      draft.is_jagged() ? draft.choices.pick({3, 2, 3, 4}) : draft.choices.pick({2, 1, 2, 3, 3, 0, 4});
+  const Dims dims = draw_superset(draft, {}, std::max(min_rank, rank));
   require(std::ssize(dims) >= min_rank, "the dims are large");
   return new_tensor(draft, dims, draw_dtype(draft, allowed));
 }

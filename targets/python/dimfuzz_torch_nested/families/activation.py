@@ -20,5 +20,7 @@ FAMILY = Family(
         "swish": unary(torch.nn.functional.silu),
         "identity": identity,
     },
-    refusals=(("AssertionError", "not supported for contiguous clone", "closing holes of a transposed tensor"),),
+    refusals=(
+        ("AssertionError", "not supported for contiguous clone", "closing holes of a transposed tensor"),
+    ),
 )

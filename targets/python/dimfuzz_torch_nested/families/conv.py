@@ -27,7 +27,9 @@ def _channels(filter: Tensor, out_dim: Dim, filter_size: list[Dim]) -> Dim:
     return filter.without(out_dim, *filter_size)[0]
 
 
-def _results(x: Tensor, raw: torch.Tensor, out_dim: Dim, given: Sequence[Dim | None]) -> tuple[Tensor, list[Dim]]:
+def _results(
+    x: Tensor, raw: torch.Tensor, out_dim: Dim, given: Sequence[Dim | None]
+) -> tuple[Tensor, list[Dim]]:
     spatial_dims = [new_dim(size, dim) for size, dim in zip(raw.shape[3:], given, strict=True)]
     return Tensor([*x.dims[:2], out_dim, *spatial_dims], raw), spatial_dims
 

@@ -8,7 +8,7 @@ from dimfuzz_worker import Unsupported
 
 from ..axes import broadcast
 from ..family import Family
-from ..tensor import Tensor
+from ..tensor import Dim, Tensor
 
 Operand = Tensor | float
 
@@ -39,7 +39,9 @@ def _of_tensors(function: Callable[..., torch.Tensor]) -> Callable[..., torch.Te
 
     def run(*operands: Any) -> torch.Tensor:
         dtype = next(x.dtype for x in operands if isinstance(x, torch.Tensor))
-        return function(*(torch.tensor(x, dtype=dtype) if isinstance(x, (int, float)) else x for x in operands))
+        return function(
+            *(torch.tensor(x, dtype=dtype) if isinstance(x, (int, float)) else x for x in operands)
+        )
 
     return run
 
@@ -65,12 +67,50 @@ BINARY: dict[str, Callable[..., torch.Tensor]] = {
     "greater_equal": operator.ge,
 }
 
+#: The other names that `combine` and `compare` know.
+KINDS = {
+    "+": "add",
+    "-": "sub",
+    "*": "mul",
+    "/": "true_divide",
+    "truediv": "true_divide",
+    "//": "floor_divide",
+    "floordiv": "floor_divide",
+    "%": "mod",
+    "**": "pow",
+    "max": "maximum",
+    "min": "minimum",
+    "logaddexp": "log_add_exp",
+    "==": "equal",
+    "!=": "not_equal",
+    "<": "less",
+    "<=": "less_equal",
+    ">": "greater",
+    ">=": "greater_equal",
+}
+
+
+def by_kind(
+    a: Operand,
+    kind: str,
+    b: Operand,
+    *,
+    allow_broadcast_all_sources: bool | None = None,
+    dim_order: list[Dim] | None = None,
+) -> Tensor:
+    function = BINARY.get(KINDS.get(kind, kind))
+    if not function:
+        raise Unsupported(f"PyTorch has no {kind}")
+    return pointwise(function, a, b)
+
 
 def where(
     cond: Tensor, true_: Operand, false_: Operand, *, allow_broadcast_all_sources: bool = False
 ) -> Tensor:
     if isinstance(true_, Tensor) or isinstance(false_, Tensor):
-        return pointwise(lambda c, *both: _of_tensors(functools.partial(torch.where, c))(*both), cond, true_, false_)
+        return pointwise(
+            lambda c, *both: _of_tensors(functools.partial(torch.where, c))(*both), cond, true_, false_
+        )
     dtype = {bool: torch.bool, int: torch.int32, float: torch.float32}[type(true_)]
     both = [torch.tensor(number, dtype=dtype) for number in (true_, false_)]
     return Tensor(cond.dims, torch.where(cond.raw, *both))
@@ -102,6 +142,7 @@ FAMILY = Family(
     {
         **{op: _binary(function) for op, function in BINARY.items()},
         **{op: _folding(BINARY[op]) for op in ("maximum", "minimum")},
+        **dict.fromkeys(("combine", "combine_bc", "compare", "compare_bc"), by_kind),
         "neg": unary(torch.neg),
         "reciprocal": unary(torch.reciprocal),
         "logical_not": unary(torch.logical_not),

@@ -25,7 +25,9 @@ def _weights(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
     """The seed at each valid element of `y`, and 0 in its holes or padding."""
     weights = np.ones([dim.largest for dim in y.dims])
     if isinstance(seed, Tensor):
-        weights *= _aligned(unpack(seed.raw) if seed.raw.is_nested else seed.raw.numpy(force=True), [*seed.dims], y)
+        weights *= _aligned(
+            unpack(seed.raw) if seed.raw.is_nested else seed.raw.numpy(force=True), [*seed.dims], y
+        )
     elif seed is not None:
         weights *= seed
     ragged = y.ragged

@@ -18,7 +18,11 @@ def gather(
         raise Unsupported("`select` and `embedding` do not clip")
     if not isinstance(indices, Tensor):
         raw = source.raw.select(source.dims.index(axis), indices)
-        return entry(source, raw) if source.ragged and axis is source.dims[0] else Tensor(source.without(axis), raw)
+        return (
+            entry(source, raw)
+            if source.ragged and axis is source.dims[0]
+            else Tensor(source.without(axis), raw)
+        )
 
     features = source.without(axis)
     if source.ragged or len(features) > 1 or set(features) & set(indices.dims):

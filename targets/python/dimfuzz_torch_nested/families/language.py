@@ -15,7 +15,9 @@ from ..literals import fill, lay_out
 from ..tensor import Dim, Tensor, axis_order
 
 
-def dim(size: int | Tensor, *, name: str | None = None, kind: str | None = None, jagged: str = "offsets") -> Dim:
+def dim(
+    size: int | Tensor, *, name: str | None = None, kind: str | None = None, jagged: str = "offsets"
+) -> Dim:
     return Dim.with_sizes(size, jagged) if isinstance(size, Tensor) else Dim(size)
 
 
@@ -56,7 +58,9 @@ def _nested(padded: NDArray[Any], ragged: Dim, pad: float, strides: str) -> torc
         hole = int(ragged.jagged == "lengths")
         offsets = list(accumulate((length + hole for length in lengths), initial=0))
         buffer = _dense(pack(padded, Spans(offsets[:-1], lengths, offsets[-1]), pad), strides, pad)
-        return torch.nested.nested_tensor_from_jagged(buffer, _ints(offsets), _ints(lengths) if hole else None)
+        return torch.nested.nested_tensor_from_jagged(
+            buffer, _ints(offsets), _ints(lengths) if hole else None
+        )
     if not lengths:
         raise Unsupported("a list or `narrow` of no sequences")
     if ragged.jagged == "list":
@@ -67,7 +71,9 @@ def _nested(padded: NDArray[Any], ragged: Dim, pad: float, strides: str) -> torc
     starts = [1 if ragged.jagged == "narrow" else width - length for length in lengths]
     spans = Spans([row * width + start for row, start in enumerate(starts)], lengths, len(lengths) * width)
     # `narrow` makes a view, so its source is contiguous.
-    source = _dense(pack(padded, spans, pad).reshape(len(lengths), width, *padded.shape[2:]), "contiguous", pad)
+    source = _dense(
+        pack(padded, spans, pad).reshape(len(lengths), width, *padded.shape[2:]), "contiguous", pad
+    )
     return torch.nested.narrow(source, 1, _ints(starts), _ints(lengths), layout=torch.jagged)
 
 

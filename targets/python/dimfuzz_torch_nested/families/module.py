@@ -19,7 +19,9 @@ def _weights(parameters: Parameters) -> dict[str, torch.Tensor]:
     return {name: torch.tensor(values, dtype=torch.float32) for name, values in parameters}
 
 
-def linear(in_dim: Dim, out_dim: Dim, *, with_bias: bool = True, parameters: Parameters, seed: int = 0) -> Opaque:
+def linear(
+    in_dim: Dim, out_dim: Dim, *, with_bias: bool = True, parameters: Parameters, seed: int = 0
+) -> Opaque:
     weights = _weights(parameters)
 
     def run(source: Tensor) -> Tensor:

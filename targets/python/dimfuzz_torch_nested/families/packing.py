@@ -42,11 +42,15 @@ def pad_packed(source: Tensor, *, in_dim: Dim, dims: list[Dim]) -> Tensor:
     offsets, lengths = time.structure or (None, None)
     if offsets is None or lengths is not None:
         offsets = torch.tensor(list(accumulate(time.lengths, initial=0)))
-    raw = torch.nested.nested_tensor_from_jagged(source.raw, offsets, jagged_dim=source.dims.index(in_dim) + 1)
+    raw = torch.nested.nested_tensor_from_jagged(
+        source.raw, offsets, jagged_dim=source.dims.index(in_dim) + 1
+    )
     return Tensor([batch, *source.replacing(in_dim, time)], raw)
 
 
 FAMILY = Family(
     {"masked_select": masked_select, "pack_padded": pack_padded, "pad_packed": pad_packed},
-    refusals=(("AssertionError", "not supported for contiguous clone", "closing holes of a transposed tensor"),),
+    refusals=(
+        ("AssertionError", "not supported for contiguous clone", "closing holes of a transposed tensor"),
+    ),
 )

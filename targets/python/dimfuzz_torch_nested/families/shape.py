@@ -65,7 +65,9 @@ def split_dims(
 ) -> Tensor:
     if not dims or math.prod(_extents(dims)) != axis.largest:
         raise Unsupported("`unflatten` neither pads nor removes an axis")
-    return Tensor(source.replacing(axis, *dims), source.raw.unflatten(regular_axis(source, axis), _extents(dims)))
+    return Tensor(
+        source.replacing(axis, *dims), source.raw.unflatten(regular_axis(source, axis), _extents(dims))
+    )
 
 
 def reshape(source: Tensor, in_dims: list[Dim], out_dims: list[Dim]) -> Tensor:
@@ -116,7 +118,9 @@ def entry(source: Tensor, raw: torch.Tensor) -> Tensor:
     dims = source.dims[1:]
     axis = dims.index(source.ragged)
     missing = [0, source.ragged.largest - raw.shape[axis]]
-    return Tensor(dims, torch.nn.functional.pad(raw, [0, 0] * (len(dims) - 1 - axis) + missing), is_padded=True)
+    return Tensor(
+        dims, torch.nn.functional.pad(raw, [0, 0] * (len(dims) - 1 - axis) + missing), is_padded=True
+    )
 
 
 FAMILY = Family(

@@ -5,7 +5,9 @@ from ..axes import with_last
 from ..family import Family
 from ..tensor import Dim, Tensor, listed
 
-LAYER_NORM_REFUSALS = (("RuntimeError", "layer_norm(): not supported", "`layer_norm` does not take this shape"),)
+LAYER_NORM_REFUSALS = (
+    ("RuntimeError", "layer_norm(): not supported", "`layer_norm` does not take this shape"),
+)
 
 
 def normalize(a: Tensor, *, axis: Dim | list[Dim], epsilon: float = 1e-6) -> Tensor:
