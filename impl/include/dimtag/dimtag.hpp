@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dimtag/activation.hpp"
+#include "dimtag/attention.hpp"
 #include "dimtag/cache.hpp"
 #include "dimtag/conv.hpp"
 #include "dimtag/dim.hpp"
@@ -13,6 +14,7 @@
 #include "dimtag/index.hpp"
 #include "dimtag/loss.hpp"
 #include "dimtag/mask.hpp"
+#include "dimtag/module.hpp"
 #include "dimtag/order.hpp"
 #include "dimtag/packing.hpp"
 #include "dimtag/reduce.hpp"
