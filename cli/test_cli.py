@@ -120,12 +120,17 @@ def test_a_target_that_cannot_start():
 
 
 def test_ops_lists_what_the_target_has():
-    def supported(*arguments):
-        lines = dimfuzz("ops", "--json", *arguments, status=0).stdout.splitlines()
-        return {op["op"]: op["supported"] for op in map(json.loads, lines)}
+    def listed(*arguments):
+        return list(map(json.loads, dimfuzz("ops", "--json", *arguments, status=0).stdout.splitlines()))
 
-    assert all(supported().values())
-    assert [op for op, has in supported("--target", BUGGY).items() if not has] == ["replace_dim_v2"]
+    assert all(op["supported"] and not op["lacks"] for op in listed())
+    *ops, rest = listed("--target", BUGGY)
+    by_name = {op["op"]: (op["supported"], op["gradient"]) for op in ops}
+    assert by_name["softmax"] == (True, True)
+    assert by_name["reduce_argmax"] == (True, False)
+    assert by_name["replace_dim_v2"] == (False, False)
+    assert "random_uniform" in rest["uncovered"]
+    assert not by_name.keys() & set(rest["uncovered"])
     assert "softmax(a, *, axis, use_mask=True)" in dimfuzz("ops", status=0).stdout
 
 

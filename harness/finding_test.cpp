@@ -158,6 +158,26 @@ TEST_F(Investigate, ClaimsOnlyWhatAFlipShowed) {
   EXPECT_EQ(found.needs[0].evidence, "fails in another way when it is left out");
 }
 
+TEST_F(Investigate, BlamesAWrongGradientOnItsOpAndCutsTheChainAroundIt) {
+  // Has the right values where the two factors are equal, but sends all of the gradient to the first.
+  target.rewrite = [](Step& step) {
+    if (step.op == "mul") step.set("b", step["a"]);
+  };
+  const Case chain = parse(R"(
+    n = dim(2)
+    x = tensor([n], "float32", [1, 2], requires_grad=True)
+    w = tensor([n], "float32", [-1, -2])
+    a = neg(x)
+    b = mul(a, w)
+    y = reduce_sum(b, axis=n)
+    g = gradient(y, x))");
+  EXPECT_EQ(examine(target, chain).failures.at(0).symptom.op, "mul");
+  const Finding found = finding(chain);
+  EXPECT_TRUE(found.signature().starts_with("mul: wrong-gradient")) << found.signature();
+  EXPECT_FALSE(print(found.program).contains("neg") || print(found.program).contains("reduce_sum"));
+  EXPECT_TRUE(examine(*target.impl, found.program).failures.empty());
+}
+
 TEST_F(Investigate, GivesUpEarlyOnAHang) {
   int hangs = 0;
   target.answer("reduce_sum", Died{true, "10 s"}, [&](const Case&) { return ++hangs > 0; });

@@ -1,45 +1,22 @@
-// What holds for every case. RapidCheck supplies the bytes from which the generator draws its choices.
+// What holds for every case.
 #include <fmt/ranges.h>
-#include <gtest/gtest.h>
-#include <rapidcheck/gtest.h>
 
 #include <algorithm>
 #include <bit>
 #include <ranges>
 
 #include "fuzz/inputs.hpp"
-#include "harness/check.hpp"
 #include "harness/edit.hpp"
 #include "harness/faulty_target.hpp"
 #include "harness/finding.hpp"
 #include "lang/parse.hpp"
-#include "lang/print.hpp"
+#include "properties/samples.hpp"
 #include "reference/values.hpp"
 
 namespace dimfuzz {
 namespace {
 
 using namespace reference;
-using Bytes = std::vector<std::uint8_t>;
-
-Bytes some_bytes() {
-  return *rc::gen::container<Bytes>(600,
-                                    rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint8_t>()));
-}
-
-Case some_case() {
-  const Bytes bytes = some_bytes();
-  Choices choices(bytes);
-  Case program = generate(choices, ops_named());
-  RC_PRE(!program.steps.empty());
-  RC_LOG() << print(program);
-  return program;
-}
-
-Verdict on_impl(const Case& program) {
-  static const std::unique_ptr<Target> impl = make_impl_target();
-  return examine(*impl, program);
-}
 
 /// A step's first result by name, which makes it comparable between two runs.
 Term values_of(const Verdict& verdict, std::size_t index) {
