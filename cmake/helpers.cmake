@@ -6,6 +6,12 @@ function(dimfuzz_library name)
   target_link_libraries(dimfuzz_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
 endfunction()
 
+# dimfuzz_precompile(TARGET HEADERS ...) leaves out the timestamp, so that ccache can reuse the result.
+function(dimfuzz_precompile target)
+  target_compile_options(${target} PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  target_precompile_headers(${target} PRIVATE ${ARGN})
+endfunction()
+
 if(BUILD_TESTING)
   find_package(GTest REQUIRED)
   find_package(rapidcheck REQUIRED)

@@ -1,7 +1,13 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "_test|campaign|explore|libfuzzer|scout|triage")
-dimfuzz_library(generator SOURCES ${sources}
+dimfuzz_library(generator
+  SOURCES call.cpp draft.cpp entries.cpp features.cpp flaws.cpp generate.cpp inputs.cpp lifetimes.cpp
+          recipes/activation.cpp recipes/attention.cpp recipes/conv.cpp recipes/dims.cpp
+          recipes/elementwise.cpp recipes/encoding.cpp recipes/fill.cpp recipes/gradient.cpp
+          recipes/index.cpp recipes/lengths.cpp recipes/loss.cpp recipes/mask.cpp recipes/module.cpp
+          recipes/module_use.cpp recipes/order.cpp recipes/packing.cpp recipes/reduce.cpp
+          recipes/sequence.cpp recipes/sequences.cpp recipes/shape.cpp recipes/shape_inputs.cpp
+          recipes/signal.cpp recipes/sliding.cpp recipes/state.cpp recipes/statistics.cpp
   USES dimfuzz_harness)
+target_precompile_headers(dimfuzz_generator REUSE_FROM dimfuzz_lang)
 
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} --print-runtime-dir
   OUTPUT_VARIABLE clang_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -1,8 +1,8 @@
 #include "fuzz/flaws.hpp"
 
 #include "fuzz/inputs.hpp"
-#include "reference/dims.hpp"
 #include "reference/evaluate.hpp"
+#include "reference/ops/dims.hpp"
 
 namespace dimfuzz {
 namespace {

@@ -4,5 +4,6 @@ dimfuzz_library(harness
           finding.cpp store.cpp
   USES dimfuzz_reference
   PRIVATE nlohmann_json::nlohmann_json)
+target_precompile_headers(dimfuzz_harness REUSE_FROM dimfuzz_lang)
 
 dimfuzz_test(harness SOURCES check_test.cpp finding_test.cpp USES dimfuzz_harness dimfuzz_impl_target)

@@ -2,15 +2,20 @@
 set(kineto_LIBRARY torch_cpu)
 find_package(Torch REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
-add_library(dimtag STATIC ${sources})
-target_include_directories(dimtag PUBLIC include)
+add_library(dimtag STATIC
+  src/activation.cpp src/attention.cpp src/cache.cpp src/conv.cpp src/conv_length.cpp src/dim.cpp
+  src/dims.cpp src/elementwise.cpp src/encoding.cpp src/fill.cpp src/gradient.cpp src/index.cpp src/ints.cpp
+  src/layout.cpp src/loss.cpp src/mask.cpp src/operands.cpp src/order.cpp src/packing.cpp src/reduce.cpp
+  src/scatter.cpp src/sequence.cpp src/shape.cpp src/signal.cpp src/state.cpp src/statistics.cpp
+  src/taps.cpp src/tensor.cpp
+  src/module/attention.cpp src/module/base.cpp src/module/conformer.cpp src/module/linear.cpp
+  src/module/lstm.cpp src/module/norm.cpp src/module/parts.cpp src/module/transformer.cpp)
+target_include_directories(dimtag PUBLIC include PRIVATE src)
 # Imported targets bring their include folders as SYSTEM.
 target_link_libraries(dimtag PUBLIC torch PRIVATE fmt::fmt)
 
-# ATen's headers take most of each file's compile time. Without a timestamp, ccache can reuse the result.
-target_compile_options(dimtag PRIVATE "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
-target_precompile_headers(dimtag PRIVATE <ATen/core/Tensor.h> <fmt/format.h> <algorithm> <ranges> <variant>)
+# ATen's headers take most of each file's compile time.
+dimfuzz_precompile(dimtag <ATen/core/Tensor.h> <fmt/format.h> <algorithm> <ranges> <variant>)
 
 # dimtag_reuse_pch(TARGET) lends that header to a target that includes dimtag's. TARGET may be a test
 # that is switched off.

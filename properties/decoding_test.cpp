@@ -4,7 +4,7 @@
 
 #include <ranges>
 
-#include "fuzz/module_use.hpp"
+#include "fuzz/recipes/module_use.hpp"
 #include "harness/check.hpp"
 #include "harness/faulty_target.hpp"
 #include "lang/print.hpp"

@@ -86,7 +86,8 @@ int compare_gradients(const Case& program) {
     if (std::ranges::count_if(needed.steps, hides_slope) > 1) continue;
     const Differences differences(needed);
     const std::vector<Number> dual = differences.dual();
-    for (const auto& [element, slope] : std::views::enumerate(dual) | std::views::take(elements_per_gradient)) {
+    for (const auto& [element, slope] :
+         std::views::enumerate(dual) | std::views::take(elements_per_gradient)) {
       const std::optional<double> difference = slope.specified() ? differences.slope(element) : std::nullopt;
       if (!difference) continue;
       EXPECT_NEAR(slope.real(), *difference, 1e-3 * (1 + std::abs(*difference)))

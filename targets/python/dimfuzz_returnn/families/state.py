@@ -28,7 +28,9 @@ def _scan(function: Callable[..., Any], *, spatial_dim: Dim, initial: Tensor, xs
         new_state.feature_dim = state.feature_dim
         return new_state, new_state
 
-    ys, last, _ = function(spatial_dim=spatial_dim, initial=initial, xs=xs, ys=initial.copy_template(), body=step)
+    ys, last, _ = function(
+        spatial_dim=spatial_dim, initial=initial, xs=xs, ys=initial.copy_template(), body=step
+    )
     return ys, last
 
 

@@ -1,0 +1,83 @@
+#include "fuzz/recipes/sliding.hpp"
+
+#include <algorithm>
+
+#include "reference/evaluate.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+
+/// A new dim of sizes up to `longest`, which may vary over `rows`.
+Dim draw_lengths(Draft& draft, const Dims& rows, std::int64_t longest) {
+  Choices bulk = draft.choices.branch();
+  const auto length = [&] {
+    return draft.has(Feature::empty) && bulk.one_in(8)
+               ? 0
+               : std::max(bulk.between(1, longest), bulk.between(1, longest));
+  };
+  const bool is_ragged = draft.has(Feature::ragged) && !rows.empty() && !draft.choices.one_in(4);
+  if (!is_ragged && !draft.uses(Feature::scalar_sized)) return copy_of(draft, Dim(length()));
+  const Dims hosts = !is_ragged                    ? Dims{}
+                     : draft.uses(Feature::nested) ? rows
+                                                   : Dims{nesting_order(rows).front()};
+  return copy_of(draft, Dim(tabulate({hosts, DType::int32},
+                                     [&](const Point&) { return Number::of_int(DType::int32, length()); })));
+}
+
+/// The dims of a tensor that none of its others depend on.
+Dims free_dims(const Dims& dims) {
+  Dims free = dims;
+  for (const Dim& dim : dims) free = free - dim.dependencies();
+  return free;
+}
+
+/// Those that the draft has, and that could be the source.
+std::vector<Operand> fitting_tensors(const Draft& draft, std::int64_t count, const Dims& channels) {
+  std::vector<Operand> fitting = draft.tensors();
+  std::erase_if(fitting, [&](const Operand& each) {
+    const Dims free = free_dims(each.dims());
+    return !is_float(each.value.dtype()) || !contains_all(free, channels) ||
+           std::ssize(free - channels) < count;
+  });
+  return fitting;
+}
+
+}  // namespace
+
+Dims draw_sequences(CallDraft& call, std::string_view parameter, std::int64_t count,
+                    const std::optional<Dim>& channels) {
+  Draft& draft = call.draft;
+  Choices& choices = draft.choices;
+  const Dims fixed = channels ? Dims{*channels} : Dims{};
+  std::vector<Operand> known;
+  if (draft.uses(Feature::chains)) known = fitting_tensors(draft, count, fixed);
+  if (known.empty() && !channels && choices.one_in(4)) {
+    known = {draw_tensor(draft, DTypes::floating, count)};
+  }
+  if (!known.empty()) {
+    call.lead_with(parameter, choices.one_in(2) ? choices.pick(known) : known.back());
+    const Dims free = choices.shuffled(free_dims(call.lead().dims()) - fixed);
+    require(std::ssize(free) >= count, "too few dims are free");
+    return {free.begin(), free.begin() + count};
+  }
+
+  const Dims rows = draw_superset(draft, {}, choices.pick({1, 1, count == 1 ? 2 : 1, 0})) - fixed;
+  const std::int64_t longest = count == 1 ? 10 : count == 2 ? 5 : 3;
+  Dims spatial;
+  while (std::ssize(spatial) < count) spatial.push_back(draw_lengths(draft, rows, longest));
+  call.lead_with(parameter,
+                 draw_tensor_over(draft, rows | spatial | fixed, draw_dtype(draft, DTypes::floating)));
+  return spatial;
+}
+
+Dims result_dims(const CallDraft& call) {
+  Dims dims;
+  for (const Value& result : evaluate(call.values().step(), call.draft.scope())) {
+    if (const auto* dim = std::get_if<Dim>(&result)) dims.push_back(*dim);
+  }
+  return dims;
+}
+
+}  // namespace dimfuzz

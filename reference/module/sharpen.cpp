@@ -1,0 +1,34 @@
+#include "reference/module/sharpen.hpp"
+
+#include <algorithm>
+
+namespace dimfuzz::reference {
+
+Tensor sharpened(const std::function<Tensor(const Tensor&)>& function, const Tensor& x) {
+  const std::vector<Number> inputs = elements_along(x, x.dims(), {});
+  if (std::ranges::all_of(inputs, [](const Number& input) { return input.error() == 0; })) return function(x);
+
+  // Exact inputs show the function's own rounding. Inputs with their bounds show all slopes between them.
+  const Tensor centres = tabulate(x.type(), [&](const Point& at) { return x[at].stored(); });
+  std::vector<double> radii;
+  const Tensor variables = tabulate(x.type(), [&](const Point& at) {
+    radii.push_back(x[at].error() + std::abs(x[at].real() - centres[at].real()));
+    return x[at].as_variable(std::ssize(radii) - 1);
+  });
+  const Tensor rounded = function(centres);
+  const Tensor sloped = function(variables);
+  const std::optional<Tensor> dual =
+      std::ranges::any_of(inputs, &Number::varies) ? std::optional(function(x)) : std::nullopt;
+
+  return tabulate(sloped.type(), [&](const Point& at) {
+    const Number loose = sloped[at];
+    double error = rounded[at].error();
+    for (const Slope& slope : loose.tangent().slopes())
+      error += (std::abs(slope.value) + slope.error) * radii[slope.variable];
+    const bool is_tighter = loose.is_finite() && rounded[at].is_finite() && error < loose.error();
+    const Number best = is_tighter ? Number::computed(loose.dtype(), rounded[at].real(), 0, error) : loose;
+    return best.with_tangent(dual ? (*dual)[at].tangent() : Tangent());
+  });
+}
+
+}  // namespace dimfuzz::reference

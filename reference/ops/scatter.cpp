@@ -1,0 +1,206 @@
+#include "reference/ops/scatter.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <ranges>
+
+#include "reference/functions.hpp"
+
+namespace dimfuzz::reference {
+namespace {
+
+using Numbers = std::vector<Number>;
+
+/// The elements that meet in one cell, and where each lies along the last of `indices_dim`.
+struct Arrivals {
+  Numbers elements;
+  std::vector<std::int64_t> positions;
+};
+
+/// Which elements of the source go to which cell.
+class Routes {
+ public:
+  Routes(const Call& call, bool masked)
+      : source_(call.tensor("source")),
+        indices_(call.tensor("indices")),
+        from_(call.dims("indices_dim")),
+        to_(call.dims("out_dim")),
+        kept_(source_.type().without(from_)),
+        masked_(masked) {
+    require(is_int(indices_.dtype()), "indices must be ints");
+    require(std::ranges::all_of(elements_along(indices_, indices_.dims(), {}, masked), &Number::specified),
+            "indices must be specified, and without 'use_mask' have no padding");
+    require(contains_all(source_.dims(), indices_.dims()), "the source lacks dims of the indices");
+    if (!call.has("out_dim") && indices_.type().sparse_dim) to_ = {*indices_.type().sparse_dim};
+    require(!from_.empty() && !to_.empty(), "scatter needs an 'indices_dim', and an 'out_dim' or sparse_dim");
+    for (const Dim& dim : to_) {
+      require((dim.dependencies() & (source_.dims() - indices_.dims())).empty(),
+              "dim {} depends on a dim that the indices lack", dim);
+    }
+    require_distinct(type().dims);
+    require_in_range();
+  }
+
+  [[nodiscard]] const Dims& from() const { return from_; }
+  [[nodiscard]] Type type() const { return kept_.with(to_); }
+
+  [[nodiscard]] Arrivals at(const Point& cell) const {
+    std::int64_t wanted = 0;
+    for (const Dim& dim : to_) wanted = wanted * dim.largest() + cell[dim];
+    Arrivals arrivals;
+    (masked_ ? for_each_point : for_each_cell)(from_, cell.only(kept_.dims), [&](const Point& origin) {
+      const Number index = indices_[origin];
+      if (index.specified() && index.integer() != wanted) return;
+      arrivals.elements.push_back(index.specified() ? source_[origin] : Number::unspecified(source_.dtype()));
+      arrivals.positions.push_back(origin[from_.back()]);
+    });
+    return arrivals;
+  }
+
+ private:
+  void require_in_range() const {
+    const Dims rows = indices_.type().without(from_).dims;
+    for_each_point(indices_.dims(), {}, [&](const Point& origin) {
+      const std::int64_t index = indices_[origin].integer();
+      require<OutOfRange>(index >= 0 && index < volume(to_), "index {} is outside {}", index, to_);
+      Point cell = origin.only(rows);
+      std::int64_t rest = index;
+      for (const Dim& dim : std::views::reverse(to_)) {
+        cell.set(dim, rest % dim.largest());
+        rest /= dim.largest();
+      }
+      require<OutOfRange>(is_inside(to_, cell), "index {} is outside its sequence of {}", index, to_);
+    });
+  }
+
+  Tensor source_;
+  Tensor indices_;
+  Dims from_;
+  Dims to_;
+  Type kept_;
+  bool masked_;
+};
+
+Number largest(DType /*unused*/, const Numbers& terms) {
+  return *std::ranges::fold_left_first(terms, maximum);
+}
+
+Number smallest(DType /*unused*/, const Numbers& terms) {
+  return *std::ranges::fold_left_first(terms, minimum);
+}
+
+Number mean(DType dtype, const Numbers& terms) {
+  return sum(dtype, terms) / Number::of_int(dtype, std::ssize(terms));
+}
+
+Number log_sum_exp(DType dtype, const Numbers& terms) {
+  const Number peak = largest(dtype, terms).constant();
+  if (!peak.is_finite()) return std::ranges::fold_left(terms, peak, std::mem_fn(&Number::kinked_by));
+  Numbers weights;
+  for (const Number& term : terms) weights.push_back(exp(term - peak));
+  return peak + log(sum(dtype, weights));
+}
+
+Number log_mean_exp(DType dtype, const Numbers& terms) {
+  return log_sum_exp(dtype, terms) - log(Number::of_int(dtype, std::ssize(terms)));
+}
+
+Number zero(DType dtype) { return Number::of_int(dtype, 0); }
+
+Number highest(DType dtype) {
+  if (is_float(dtype)) return Number::of_real(dtype, std::numeric_limits<double>::infinity());
+  return Number::of_int(dtype, dtype == DType::int32 ? std::numeric_limits<std::int32_t>::max()
+                                                     : std::numeric_limits<std::int64_t>::max());
+}
+
+Number lowest(DType dtype) {
+  return is_float(dtype) ? -highest(dtype) : Number::of_int(dtype, -highest(dtype).integer() - 1);
+}
+
+struct Mode {
+  std::string_view name;
+  DTypes dtypes;
+  /// Of one or more terms.
+  Number (*reduce)(DType, const Numbers&);
+  Number (*default_fill)(DType);
+};
+
+constexpr std::array modes{
+    Mode{"sum", DTypes::numeric, [](DType dtype, const Numbers& terms) { return sum(dtype, terms); }, zero},
+    Mode{"max", DTypes::numeric, largest, lowest},
+    Mode{"min", DTypes::numeric, smallest, highest},
+    Mode{"mean", DTypes::floating, mean, zero},
+    Mode{"logsumexp", DTypes::floating, log_sum_exp, lowest},
+    Mode{"logmeanexp", DTypes::floating, log_mean_exp, lowest},
+};
+
+Results reduce_cells(const Call& call, const Routes& routes, std::string_view mode_name) {
+  const Mode& mode = *std::ranges::find(modes, mode_name, &Mode::name);
+  const DType dtype = routes.type().dtype;
+  require(contains(mode.dtypes, dtype), "mode {} does not take {}", mode.name, name_of(dtype));
+  const Number fill = call.has("fill_value") ? call.number("fill_value", dtype) : mode.default_fill(dtype);
+  Tensor result = tabulate(routes.type(), [&](const Point& cell) {
+    const Numbers terms = routes.at(cell).elements;
+    return terms.empty() ? fill : mode.reduce(dtype, terms);
+  });
+  if (!call.has("fill_value")) {
+    result.is_also_right = [routes](const Point& cell, const Number& got) {
+      return !got.truth() && routes.at(cell).elements.empty();
+    };
+  }
+  return {result};
+}
+
+/// The positions of all the largest arrivals. None if that is not known.
+std::vector<std::int64_t> winners(const Arrivals& arrivals) {
+  std::vector<std::int64_t> positions;
+  if (arrivals.elements.empty()) return positions;
+  const Number best = largest(arrivals.elements.front().dtype(), arrivals.elements);
+  for (const auto& [element, position] : std::views::zip(arrivals.elements, arrivals.positions)) {
+    const Number is_best = equal(element, best);
+    if (is_best.specified() && is_best.truth()) positions.push_back(position);
+  }
+  return positions;
+}
+
+Results argmax_of_cells(const Routes& routes, const Term& fill_value) {
+  require(routes.from().size() == 1, "argmax takes one 'indices_dim'");
+  // A target may choose int32.
+  const Number fill = Number::of_term(DType::int32, fill_value.is<None>() ? Term{-1} : fill_value);
+  Tensor result = tabulate({routes.type().dims, DType::int64, routes.from().front()}, [&](const Point& cell) {
+    const Arrivals arrivals = routes.at(cell);
+    if (arrivals.elements.empty()) return fill.to(DType::int64);
+    const std::vector<std::int64_t> best = winners(arrivals);
+    return best.empty() ? Number::unspecified(DType::int64) : Number::of_int(DType::int64, best.front());
+  });
+  result.is_also_right = [routes](const Point& cell, const Number& got) {
+    return std::ranges::contains(winners(routes.at(cell)), got.integer());
+  };
+  result.is_width_open = true;
+  return {result};
+}
+
+Results scatter(const Call& call) {
+  const Routes routes(call, call.flag("use_mask", true));
+  const std::string& mode = call.text("mode");
+  return mode == "argmax" ? argmax_of_cells(routes, call["fill_value"]) : reduce_cells(call, routes, mode);
+}
+
+}  // namespace
+
+void define_scatters(Meanings& ops) {
+  ops["scatter"] = scatter;
+  for (const std::string_view op : {"scatter_mean", "scatter_logsumexp", "scatter_logmeanexp"}) {
+    ops[op] = [mode = op.substr(op.find('_') + 1)](const Call& call) {
+      return reduce_cells(call, Routes(call, /*masked=*/true), mode);
+    };
+  }
+  ops["scatter_argmax"] = [](const Call& call) {
+    return argmax_of_cells(Routes(call, /*masked=*/true), call["invalid_idx"]);
+  };
+}
+
+}  // namespace dimfuzz::reference

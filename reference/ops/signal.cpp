@@ -1,0 +1,64 @@
+#include <numbers>
+
+#include "reference/functions.hpp"
+#include "reference/ops/sliding.hpp"
+
+namespace dimfuzz::reference {
+namespace {
+
+/// The angle of `steps` steps around a circle that has `period` of them.
+Number angle(DType dtype, std::int64_t steps, std::int64_t period) {
+  const double turns = static_cast<double>(steps % period) / static_cast<double>(period);
+  return Number::of_real(dtype, 2 * std::numbers::pi * turns);
+}
+
+/// The weight of each of a frame's samples.
+Tensor hann_window(const Call& call, const Dim& samples, DType dtype) {
+  const std::int64_t length = call.integer("frame_length");
+  const std::int64_t size = call.flag("window_enforce_even") ? length - length % 2 : length;
+  const std::int64_t offset = call.flag("align_window_left") ? 0 : (samples.largest() - size) / 2;
+  const auto number = [&](std::int64_t value) { return Number::of_int(dtype, value); };
+  return tabulate({{samples}, dtype}, [&](const Point& at) {
+    const std::int64_t index = at[samples] - offset;
+    if (size == 0) return Number::unspecified(dtype);
+    if (index < 0 || index >= size) return number(0);
+    return size == 1 ? number(1) : (number(1) - cos(angle(dtype, index, size))) / number(2);
+  });
+}
+
+Results stft(const Call& call) {
+  const Tensor& x = call.tensor("x");
+  const Dim& time = call.dim("in_spatial_dim");
+  const DType dtype = x.dtype();
+  const std::int64_t frame_length = bounded(call["frame_length"], 1);
+  const std::int64_t period =
+      call.has("fft_length") ? bounded(call["fft_length"], frame_length) : frame_length;
+  const Filter frame{.size = call.flag("window_use_frame_length") ? frame_length : period,
+                     .stride = bounded(call["frame_step"], 1)};
+  const Dim samples(period);
+  const Windows frames(call, x, {slide_of(frame, time, samples)}, "out_spatial_dim");
+  const Dim bins = call.out_dim(Dim(period / 2 + 1));
+  Type type = frames.type({}, {bins});
+  type.feature_dim.reset();
+  const Dims rows = x.dims() - Dims{time};
+  const Tensor window = hann_window(call, samples, dtype);
+
+  const auto correlate_with = [&](Number (*wave)(const Number& angle)) {
+    return tabulate(type, [&](const Point& at) {
+      std::vector<Number> terms;
+      frames.for_each_tap(at, at.only(rows), [&](const Point& tap, const std::optional<Number>& sample) {
+        if (!sample) return;
+        const Number term = *sample * window[tap] * wave(-angle(dtype, at[bins] * tap[samples], period));
+        terms.push_back(sample->is_finite() ? term : Number::unspecified(dtype).kinked_by(*sample));
+      });
+      return sum(dtype, terms);
+    });
+  };
+  return {correlate_with(cos), correlate_with(sin), frames.outs().front(), bins};
+}
+
+}  // namespace
+
+void define_signal(Meanings& ops) { ops["stft"] = stft; }
+
+}  // namespace dimfuzz::reference
