@@ -67,7 +67,7 @@ Complexity complexity(const ValidCase& valid) {
       total.storage_options +=
           step.op == "tensor" && std::ranges::contains(storage_options, parameter) ? 1 : 0;
       for_each_term(argument, [&](const Term& term) {
-        if (parameter != "values") total.arguments += term.is<Name>() ? 2 : 1;
+        if (!signature[parameter].takes(Form::values)) total.arguments += term.is<Name>() ? 2 : 1;
         total.values += weight(term, signature[parameter]);
       });
     }

@@ -51,9 +51,14 @@ std::set<std::string_view> families() {
   return all_signatures() | std::views::transform(&Signature::family) | std::ranges::to<std::set>();
 }
 
+/// A module or a state has no values of its own, so it is pinned by a call that takes it.
 bool is_pinned(const Step& step, const Case& program) {
+  const bool is_opaque = step.op == "initial_state" || step.op == "transform_encoder" ||
+                         signature_of(step.op).results == std::vector{Kind::module};
   return step.results.empty() || std::ranges::any_of(program.steps, [&](const Step& other) {
-           return other.op == "expect" && std::ranges::contains(step.results, other["x"].as<Name>().text);
+           const std::vector<std::string> inputs = other.inputs();
+           if (other.op == "expect") return std::ranges::contains(step.results, other["x"].as<Name>().text);
+           return is_opaque && std::ranges::contains(inputs, step.results[0]) && is_pinned(other, program);
          });
 }
 
