@@ -99,13 +99,17 @@ Tensor attend(const Attention& attention) {
   return tabulate({queries | (attention.values.dims() - Dims{axis}), dtype}, [&](const Point& at) {
     const std::int64_t count = visible(attention, at);
     const auto value = [&](std::int64_t j) { return attention.values[at.with(axis, j)]; };
-    const Number mean =
+    Number mean =
         sum_below(dtype, count, [&](std::int64_t j) { return weights[at.with(places, j)] * value(j); }) /
         totals[at];
-    // A library hides later keys by a weight of 0, which does not hide NaN.
+    // A library hides later keys by a weight of 0, which does not hide NaN, forwards or backwards.
     bool is_open = count == 0;
-    for (std::int64_t j = count; j < axis.size(at); ++j)
-      is_open |= !energies[at.with(places, j)].specified() || !value(j).specified();
+    for (std::int64_t j = count; j < axis.size(at); ++j) {
+      for (const Number& hidden : {energies[at.with(places, j)], value(j)}) {
+        is_open |= !hidden.specified();
+        mean = mean.with_slope(hidden, Number::of_int(dtype, 0));
+      }
+    }
     return is_open ? Number::unspecified(dtype).kinked_by(mean) : mean;
   });
 }

@@ -12,8 +12,9 @@ namespace {
 Structure structure_of(Args c, const Term& term) {
   if (term.is<None>()) return {};
   if (term.is<Name>()) {
-    const auto* tensor = std::get_if<Tensor>(&c.value(term));
-    return tensor != nullptr ? Structure{*tensor} : Structure{c.read<Dim>(term)};
+    if (const auto* tensor = std::get_if<Tensor>(&c.value(term))) return {*tensor};
+    if (const auto* dim = std::get_if<Dim>(&c.value(term))) return {*dim};
+    return {};  // a None that an earlier call returned
   }
   Structure::List items;
   for (const Term& item : term.as<Term::List>()) items.push_back(structure_of(c, item));

@@ -1,5 +1,6 @@
 """Sets RETURNN up as its users run it: on PyTorch, with the native extension and recent behavior."""
 
+import importlib
 import os
 import shutil
 
@@ -17,6 +18,9 @@ BEHAVIOR_VERSION = 30
 
 def select_backend() -> None:
     torch.set_num_threads(1)
+    # `torch.compile` would take longer than a step may, and again in each fork. So would importing it.
+    os.environ["TORCHDYNAMO_DISABLE"] = "1"
+    importlib.import_module("torch._dynamo")
     BehaviorVersion.set(min(BEHAVIOR_VERSION, BehaviorVersion._latest_behavior_version))
 
     # Older releases insist on g++, which the environment of ./dev lacks.
