@@ -13,11 +13,11 @@
 namespace dimfuzz {
 namespace {
 
-std::optional<Specimen> in_fresh_process(Target& target, const Symptom& symptom, const Case& program,
-                                         Observe observe = Observe::every_step) {
+std::optional<Specimen> reproduce(Target& target, const Symptom& symptom, const Case& program,
+                                  bool is_isolated, Observe observe = Observe::every_step) {
   std::optional<ValidCase> valid = refit(program);
   if (!valid) return std::nullopt;
-  return Trials(target, symptom, /*is_isolated=*/true).run(*std::move(valid), observe);
+  return Trials(target, symptom, is_isolated).run(*std::move(valid), observe);
 }
 
 /// Names the discarded results, so that literals and `expect` lines can speak of them.
@@ -61,8 +61,9 @@ Finding shrink_and_explain(Target& target, Specimen specimen, bool keeps_names, 
   specimen = shrink(trials, specimen);
   if (!keeps_names) try_names(with_plain_names(specimen.program));
 
-  Finding finding{with_expects(specimen), specimen.failure, find_needs(trials, specimen)};
-  finding.is_flaky = !in_fresh_process(target, symptom, specimen.program, Observe::at_the_end);
+  Trials flips(target, symptom, is_isolated);  // with a budget of their own
+  Finding finding{with_expects(specimen), specimen.failure, find_needs(flips, specimen)};
+  finding.is_flaky = !reproduce(target, symptom, specimen.program, /*is_isolated=*/true, Observe::at_the_end);
   return finding;
 }
 
@@ -100,17 +101,20 @@ Finding investigate(Target& target, const Case& program, const Failure& failure,
                     const std::optional<Origin>& origin) {
   if (failure.symptom.site == expect_site) return unmet_expectation(program, failure);
   std::vector<Case> history{bare(program, failure.step)};
-  std::optional<Specimen> specimen = in_fresh_process(target, failure.symptom, history.back());
+  // A fresh process costs as much as all the trials of a finding, so most get only the one at the end.
+  if (const auto specimen = reproduce(target, failure.symptom, history.back(), /*is_isolated=*/false)) {
+    const Finding finding = shrink_and_explain(target, *specimen, !origin, /*is_isolated=*/false);
+    if (!finding.is_flaky) return finding;
+  }
+
+  // The failure, or the trials, leant on what earlier cases left behind in the process.
+  std::optional<Specimen> specimen = reproduce(target, failure.symptom, history.back(), /*is_isolated=*/true);
   if (!specimen && origin) {
     history.insert_range(history.begin(), origin->earlier());
-    specimen = in_fresh_process(target, failure.symptom, joined(history));
+    specimen = reproduce(target, failure.symptom, joined(history), /*is_isolated=*/true);
   }
   if (!specimen) return {.program = program, .failure = failure, .is_flaky = true};
-
-  Finding finding = shrink_and_explain(target, *specimen, !origin, /*is_isolated=*/false);
-  // The trials may have leant on what their forerunners left behind in the process.
-  if (finding.is_flaky) finding = shrink_and_explain(target, *specimen, !origin, /*is_isolated=*/true);
-  return finding;
+  return shrink_and_explain(target, *specimen, !origin, /*is_isolated=*/true);
 }
 
 std::string describe(const Finding& finding, const Capabilities& target) {

@@ -61,7 +61,8 @@ class Explainer {
   }
 
   Flip outcome_of(const Case& flipped) {
-    const std::optional<ValidCase> valid = flipped == program() ? std::nullopt : refit(flipped);
+    const std::optional<ValidCase> valid =
+        flipped == program() || trials_.is_spent() ? std::nullopt : refit(flipped);
     if (!valid) return Flip::untestable;
     const Verdict verdict = trials_.verdict(valid->program);
     if (verdict.find(specimen_.failure.symptom) != nullptr) return Flip::fails_alike;

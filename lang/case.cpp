@@ -61,7 +61,8 @@ void Step::erase(std::string_view parameter) {
 std::vector<std::string> Step::inputs() const {
   std::vector<std::string> names;
   for (const Argument& argument : arguments) {
-    if (op == "tensor" && argument.parameter == "values") continue;  // numbers only, and the bulk of a case
+    // Only numbers and `_`, and the bulk of a case.
+    if ((op == "tensor" || op == "expect") && argument.parameter == "values") continue;
     for_each_term(argument.term, [&](const Term& term) {
       if (!term.is<Name>()) return;
       const std::string& name = term.as<Name>().text;

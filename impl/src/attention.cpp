@@ -71,8 +71,13 @@ Tensor dot_attention(const Tensor& query, const Tensor& keys, const Tensor& valu
   if (causal) require_causal(*causal, axis, query, others);
 
   // The keys get a dim of their own, since the query may have `axis` too.
-  const auto [own_keys, own_axis] = replace_dim(zero_padded(keys), {.in_dim = axis});
-  const Tensor own_values = replace_dim_v2(zero_padded(values), {.in_dim = axis, .out_dim = own_axis});
+  // Where sequences share them, each gets a copy, so that no gradient comes back from another's padding.
+  const auto per_sequence = [&](const Tensor& shared) {
+    const Dims dims = united(shared.dims(), axis.dependencies());
+    return zero_padded(moved_from(shared, expanded(shared, dims), dims));
+  };
+  const auto [own_keys, own_axis] = replace_dim(per_sequence(keys), {.in_dim = axis});
+  const Tensor own_values = replace_dim_v2(per_sequence(values), {.in_dim = axis, .out_dim = own_axis});
   const Tensor energies = matmul(zero_padded(query), own_keys, {.axes = {key_dim}}) *
                           scale.value_or(1 / std::sqrt(key_dim.max_size()));
   return weighted_by_softmax(energies, own_values, own_axis, causal.transform(Ints::positions));

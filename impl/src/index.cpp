@@ -62,7 +62,7 @@ Tensor gather(const Tensor& source, const GatherOptions& options) {
   const Dim axis = gather_axis(options);
   require_axes(source, {axis});
   const Ints index = Ints::of(options.indices);
-  const Dims dims = united(without(source.dims(), {axis}), index.dims());
+  const Dims dims = united(index.dims(), common(source.dims(), axis.dependencies()));
   const Ints last = Ints::lengths(axis, dims) - 1;
   if (options.clip_to_valid) {
     if (Ints(axis.max_size() - 1).any_negative(dims))

@@ -28,7 +28,8 @@ Results gather(const Call& call) {
                         length);
     return index;
   };
-  for_each_point(type.dims, {}, index_at);  // also where the result has no element
+  // Each index counts, also where the result has no element for it.
+  for_each_point(indices.dims() | (axis.dependencies() & type.dims), {}, index_at);
   return {tabulate(type, [&](const Point& at) { return x[at.with(axis, index_at(at))]; })};
 }
 

@@ -13,6 +13,8 @@ Tensor correction_of(const Call& call, const Type& result) {
   const Tensor correction = call.operand(call["correction"], result.dtype);
   require<MissingDim>(contains_all(result.dims, correction.dims()), "'correction' may only vary over {}",
                       result.dims);
+  require(is_int(correction.dtype()) || correction.dtype() == result.dtype, "'correction' must be int or {}",
+          name_of(result.dtype));
   const Dims axes = call.dims("axis");
   const bool count_varies = call.flag("use_mask") && std::ranges::any_of(axes, &Dim::is_ragged);
   if (!count_varies && call["correction"].is_number()) {

@@ -11,6 +11,7 @@ from returnn.util.basic import BehaviorVersion
 from returnn.util.py_ext_mod_compiler import PyExtModCompiler
 
 from .cache import cache_folder, locked
+from .kernels import prepare_kernels
 
 #: The one that docs/semantics.md describes.
 BEHAVIOR_VERSION = 30
@@ -24,7 +25,7 @@ def select_backend() -> None:
     BehaviorVersion.set(min(BEHAVIOR_VERSION, BehaviorVersion._latest_behavior_version))
 
     # Older releases insist on g++, which the environment of ./dev lacks.
-    compiler = os.environ.get("CXX") or shutil.which("g++") or "clang++"
+    compiler = os.environ.setdefault("CXX", shutil.which("g++") or "clang++")
     PyExtModCompiler._get_compiler_bin = lambda _: compiler
     builds = cache_folder("returnn-native")
     os.environ["RETURNN_CACHE_DIR"] = str(builds)
@@ -33,6 +34,7 @@ def select_backend() -> None:
         for stale in builds.rglob("lock_file"):
             stale.unlink()
         rf.select_backend_torch()
+        prepare_kernels()
 
     # RETURNN itself would go on in pure Python, which has other bugs.
     if _native._module is None and os.environ.get("RETURNN_FRONTEND_NATIVE_OPT") != "0":

@@ -131,6 +131,7 @@ FAMILY = Family(
             "with initial state",
             "causal attention over a sequence, after earlier frames",
         ),
+        Refusal("call", "ValueError", "more than 1 value per channel", "batch statistics of one value"),
     ),
     check_forms=_check_forms,
 )
