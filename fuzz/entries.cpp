@@ -64,16 +64,26 @@ class Cutter {
 /// Dims of the first result that an operand has and no argument names.
 Dims batch_dims_of(const Step& step, const Scope& scope) {
   Dims of_operands;
+  // An entry keeps its `sparse_dim`, which must then mean the same without the batch.
+  Dims classes;
   Dims mentioned;
   for (const std::string& name : step.inputs()) {
     require(scope.contains(name), "{} was dropped", name);
-    if (const auto* tensor = std::get_if<Tensor>(&scope.at(name))) of_operands = of_operands | tensor->dims();
+    if (const auto* tensor = std::get_if<Tensor>(&scope.at(name))) {
+      of_operands = of_operands | tensor->dims();
+      if (tensor->type().sparse_dim) classes.push_back(*tensor->type().sparse_dim);
+    }
     if (const auto* dim = std::get_if<Dim>(&scope.at(name))) mentioned.push_back(*dim);
+    const auto* handle = std::get_if<Handle>(&scope.at(name));
+    require(handle == nullptr || handle->kind == Kind::module, "{} cannot be cut", name);
   }
   const auto result = step.results.empty() ? scope.end() : scope.find(step.results.front());
   require(result != scope.end() && std::holds_alternative<Tensor>(result->second), "the call gave no tensor");
-  Dims dims = (std::get<Tensor>(result->second).dims() & of_operands) - mentioned;
-  std::erase_if(dims, [](const Dim& dim) { return dim.is_ragged() || dim.largest() > max_entries; });
+  Dims dims = (std::get<Tensor>(result->second).dims() & of_operands) - mentioned - classes;
+  std::erase_if(dims, [&](const Dim& dim) {
+    return dim.is_ragged() || dim.largest() > max_entries ||
+           std::ranges::any_of(classes, [&](const Dim& each) { return varies_over(each, dim); });
+  });
   return dims;
 }
 

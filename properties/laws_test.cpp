@@ -11,6 +11,7 @@
 #include "harness/finding.hpp"
 #include "lang/parse.hpp"
 #include "properties/samples.hpp"
+#include "reference/evaluate.hpp"
 #include "reference/values.hpp"
 
 namespace dimfuzz {
@@ -125,6 +126,25 @@ RC_GTEST_PROP(Text, PrintThenParseIsTheIdentity, (std::uint64_t bits, const std:
        "tensor",
        {{"dims", names_of({})}, {"dtype", {"float64"}}, {"values", {std::bit_cast<double>(bits)}}}});
   RC_ASSERT(parse(print(program)) == program);
+}
+
+// The shrinker's edits reach calls that no recipe makes, as users' own cases do.
+RC_GTEST_PROP(Shrinking, ProposesOnlyCasesThatAreRejectedOrPassOnImpl, (std::uint64_t seed)) {
+  Choices choices(seed);
+  const Case program = generate(choices, {choices.pick(ops_named())});
+  RC_PRE(!program.steps.empty());
+  const Specimen specimen{refit(program).value(), {program.steps.size() - 1}, on_impl(program).held};
+  for (int round = 0; round < 40; ++round) {
+    const std::vector<Case> edits =
+        choices.pick(all_moves())(specimen, choices.below(std::ssize(program.steps)));
+    const std::optional<ValidCase> valid = edits.empty() ? std::nullopt : refit(choices.pick(edits));
+    if (!valid) continue;
+    for (const Failure& failure : on_impl(valid->program).failures) {
+      // The reference may refuse more than a library must.
+      if (failure.symptom.site != name_of(Flaw::other))
+        RC_FAIL(failure.detail + '\n' + print(valid->program));
+    }
+  }
 }
 
 RC_GTEST_PROP(Shrinking, KeepsOpAndKind, ()) {

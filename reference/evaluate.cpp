@@ -22,6 +22,14 @@ void require_dtypes(const Step& step, const Call& call) {
   }
 }
 
+/// The parser takes any int for any of the int forms.
+void require_positive_ints(const Step& step) {
+  for (const auto& [name, term] : step.arguments) {
+    if (!term.is<std::int64_t>() || !signature_of(step.op)[name].takes(Form::positive)) continue;
+    require(term.as<std::int64_t>() > 0, "'{}' of {} must be above 0", name, step.op);
+  }
+}
+
 }  // namespace
 
 const Meanings& meanings() {
@@ -43,6 +51,7 @@ const Meanings& meanings() {
 Results evaluate(const Step& step, const Scope& scope) {
   const Call call(step, scope);
   require_dtypes(step, call);
+  require_positive_ints(step);
   Results results = meanings().at(step.op)(call);
   require(step.results.empty() || step.results.size() == results.size(), "{} returns {} values here, not {}",
           step.op, results.size(), step.results.size());
@@ -65,6 +74,8 @@ std::optional<Flaw> flaw_of(const Step& step, const Scope& scope) try {
 }
 
 void assign(const Step& step, const Results& results, Scope& scope) {
+  require(step.results.size() == results.size(), "{} returns {} values here, which need a name or _ each",
+          step.op, results.size());
   for (auto&& [name, value] : std::views::zip(step.results, recorded(step, results, scope))) {
     if (name == placeholder) continue;
     if (const auto* dim = std::get_if<Dim>(&value)) dim->offer_name(name);

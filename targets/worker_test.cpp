@@ -89,7 +89,7 @@ TEST(PythonWorker, ReportsWhatWentWrongInAStep) {
 
   EXPECT_EQ(std::get<Exception>(run_with(*target, "hog").steps[1]).type, "MemoryError");
   const auto junk = std::get<Returned>(run_with(*target, "junk").steps[1]);
-  EXPECT_EQ(std::get<RawTensor>(junk.results[0]).dtype, "NoneType (not a tensor)");
+  EXPECT_EQ(std::get<RawTensor>(junk.results[0]).dtype, "str (not a tensor)");
 }
 
 /// Shakes hands, then runs the shell script.

@@ -91,7 +91,7 @@ std::optional<Dim> shared_sparse_dim(std::span<const Tensor> operands, OnConflic
 }
 
 Tensor result_of(std::span<const Tensor> operands, at::Tensor raw, Dims dims, std::optional<Dim> sparse_dim) {
-  TensorOptions options{.sparse_dim = std::move(sparse_dim)};
+  TensorOptions options{.sparse_dim = raw.is_floating_point() ? std::nullopt : std::move(sparse_dim)};
   const auto featured = std::ranges::find_if(operands, [&](const Tensor& operand) {
     return operand.feature_dim() && has(dims, *operand.feature_dim());
   });

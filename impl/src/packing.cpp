@@ -32,7 +32,9 @@ Selection selection_of(const Tensor& mask, const Dims& dims) {
   const Dims order = chained(rows, dims);
   const at::Tensor picked = Tensor(with_padding(mask, false), mask.dims()).raw_as(order);
   const Tensor counts(picked.flatten(std::ssize(rows)).sum(-1, false, at::kInt), rows);
-  return {rows, Tensor(picked, order), Dim(counts, {.name = "packed"})};
+  std::string name = "packed";
+  for (const Dim& dim : dims) name += ":" + dim.name();
+  return {rows, Tensor(picked, order), Dim(counts, {.name = name})};
 }
 
 /// `raw[mask]`, for ATen's indexing functions.

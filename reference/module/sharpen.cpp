@@ -9,10 +9,12 @@ Tensor sharpened(const std::function<Tensor(const Tensor&)>& function, const Ten
   if (std::ranges::all_of(inputs, [](const Number& input) { return input.error() == 0; })) return function(x);
 
   // Exact inputs show the function's own rounding. Inputs with their bounds show all slopes between them.
-  const Tensor centres = tabulate(x.type(), [&](const Point& at) { return x[at].stored(); });
+  const Tensor centres = tabulate(x.type(), [&](const Point& at) {
+    return x[at].is_finite() ? Number::computed(x.dtype(), x[at].real(), 0, 0) : x[at].stored();
+  });
   std::vector<double> radii;
   const Tensor variables = tabulate(x.type(), [&](const Point& at) {
-    radii.push_back(x[at].error() + std::abs(x[at].real() - centres[at].real()));
+    radii.push_back(x[at].error());
     return x[at].as_variable(std::ssize(radii) - 1);
   });
   const Tensor rounded = function(centres);

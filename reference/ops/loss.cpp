@@ -197,6 +197,9 @@ Results ctc_loss(const Call& call) {
                   logits.dtype()};
   require_independent(type.dims, {classes});
 
+  // Each target counts, also one that lacks its batch and that no sequence reaches.
+  target_labels(elements_along(targets, targets.dims(), {}), classes, blank_of(call, classes));
+
   Alignments alignments({.blank = blank_of(call, classes), .label_loop = call.flag("label_loop")});
   const Tensor log_prob = call.flag("logits_normalized") ? logits : log_softmax(logits, classes);
   const std::string_view reduction = call.flag("max_approx") ? "reduce_max" : "reduce_logsumexp";

@@ -45,7 +45,7 @@ class Fake(Adapter):
             case "raise":
                 raise ValueError("no UTF-8: \udc80")
             case "junk":
-                return None
+                return "junk"
         return FakeDim(call.args[0] * self._cases)
 
     def is_dim(self, value: Any) -> bool:
