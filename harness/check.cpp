@@ -163,7 +163,8 @@ class Lockstep {
     const Dims rivals = (given & computed_).empty() ? made : result->dims();
     return std::ranges::any_of(std::views::cartesian_product(made, rivals), [](const auto& pair) {
       const auto& [dim, rival] = pair;
-      return dim != rival && same_values(dim.sizes(), rival.sizes());
+      return dim != rival && same_set(dim.dependencies(), rival.dependencies()) &&
+             same_values(dim.sizes(), rival.sizes());
     });
   }
 

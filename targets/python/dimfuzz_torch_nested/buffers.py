@@ -46,7 +46,8 @@ def unpack(nested: torch.Tensor) -> NDArray[Any]:
     shape = (len(spans.lengths), max(spans.lengths, default=0), *buffer.shape[1:])
     padded = np.full(shape, _worst_hole(buffer, spans), buffer.dtype)
     for row, start, length in zip(padded, spans.starts, spans.lengths, strict=True):
-        row[:length] = buffer[start : start + length]
+        held = buffer[start : start + length]  # shorter if a faulty op gave offsets past the buffer
+        row[: len(held)] = held
     return padded.swapaxes(1, axis + 1)
 
 
