@@ -94,6 +94,7 @@ class Run {
       const Finding finding =
           investigate(target, seen.program, seen.failure, Origin{[&] { return cases_before(seen.number); }});
       lock.lock();
+      triage_.settle(*lead, finding.needs);
       if (campaign_.known.contains(finding.signature())) {
         result_.progress.known.insert(finding.signature());
       } else if (const StoredFinding* added = store_.add(finding, lead->seconds)) {

@@ -60,6 +60,7 @@ TEST_F(Campaigns, FindASmallErrorAmongAllOps) {
     });
   });
   campaign.source.ops = ops_named();
+  campaign.cases = 600;
   const std::vector<std::string> found = findings();
   ASSERT_EQ(found.size(), 1);
   EXPECT_TRUE(found[0].starts_with("# softmax: wrong-value\n"));
@@ -116,8 +117,22 @@ TEST(Triage, BacksOffFromACommonFailureInTheOrderOfTheCases) {
   triage.submit(3, sightings(21, FailureKind::raised), 0);
   triage.close();
   std::vector<std::int64_t> chosen;
-  while (const std::optional<Lead> lead = triage.take()) chosen.push_back(lead->sighting.number);
-  EXPECT_EQ(chosen, (std::vector<std::int64_t>{1, 2, 4, 8, 21}));
+  while (const std::optional<Lead> lead = triage.take()) {
+    chosen.push_back(lead->sighting.number);
+    triage.settle(*lead, {});
+  }
+  EXPECT_EQ(chosen, (std::vector<std::int64_t>{1, 4, 21}));
+}
+
+TEST(Triage, TakesAFailureThatNoFindingSoFarCanExplain) {
+  const Failure failure{0, {"dim", FailureKind::wrong_size}};
+  const Case with_kind = parse("a = dim(1, kind='batch')");
+  Triage triage;
+  triage.submit(0, {{1, with_kind, failure}, {2, with_kind, failure}, {3, parse("a = dim(1)"), failure}}, 0);
+  const Lead first = triage.take().value();
+  EXPECT_FALSE(triage.take()) << "the others wait for what the first one needs";
+  triage.settle(first, {{"kind"}});
+  EXPECT_EQ(triage.take().value().sighting.number, 3);
 }
 
 }  // namespace

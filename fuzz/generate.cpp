@@ -1,6 +1,7 @@
 #include "fuzz/generate.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <ranges>
 
 #include "fuzz/call.hpp"
@@ -26,17 +27,39 @@ bool is_tracked(const Draft& draft, const std::string& name) {
   return draft.scope().contains(name) && reference::provenance_of(draft.scope().at(name)).origin != nullptr;
 }
 
-/// Mostly by family, or else the many elementwise ops would take most of every run.
-const Signature* draw_op(Choices& choices, const Ops& ops) {
-  if (choices.one_in(4)) return choices.pick(ops);
-  std::vector<std::string_view> families;
-  for (const Signature* op : ops) {
-    if (!std::ranges::contains(families, op->family)) families.push_back(op->family);
+/// More ways to call an op leave more room for bugs. Past a dozen, most are options that few kernels see.
+double weight_of(const Signature& op) {
+  std::size_t forms = 0;
+  for (const Parameter& parameter : op.parameters) forms += parameter.forms.size();
+  return std::min<std::size_t>(forms, 12);
+}
+
+template <class Item>
+Item pick_weighted(Choices& choices, const std::vector<std::pair<Item, double>>& items) {
+  constexpr int steps = 255;
+  double left =
+      std::ranges::fold_left(items | std::views::values, 0.0, std::plus()) * choices.below(steps) / steps;
+  for (const auto& [item, weight] : items) {
+    left -= weight;
+    if (left < 0) return item;
   }
-  const std::string_view family = choices.pick(families);
-  Ops members = ops;
-  std::erase_if(members, [&](const Signature* op) { return op->family != family; });
-  return choices.pick(members);
+  return items.back().first;
+}
+
+/// A family's ops share code, so its share of a run grows only with the root of their weight.
+const Signature* draw_op(Choices& choices, const Ops& ops) {
+  std::vector<std::pair<std::string_view, double>> families;
+  for (const Signature* op : ops) {
+    if (families.empty() || families.back().first != op->family) families.emplace_back(op->family, 0);
+    families.back().second += weight_of(*op);
+  }
+  for (double& weight : families | std::views::values) weight = std::sqrt(weight);
+  const std::string_view family = pick_weighted(choices, families);
+  std::vector<std::pair<const Signature*, double>> members;
+  for (const Signature* op : ops) {
+    if (op->family == family) members.emplace_back(op, weight_of(*op));
+  }
+  return pick_weighted(choices, members);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "fuzz/triage.hpp"
 
+#include <algorithm>
 #include <bit>
 #include <ranges>
 
@@ -17,6 +18,10 @@ std::string options_of(const Step& step) {
     if (fallback && term != fallback) options += parameter + ' ';
   }
   return options;
+}
+
+bool is_power_of_four(std::uint64_t count) {
+  return std::has_single_bit(count) && std::countr_zero(count) % 2 == 0;
 }
 
 }  // namespace
@@ -37,25 +42,48 @@ void Triage::close() {
 
 void Triage::consider(std::vector<Lead> leads) {
   for (Lead& lead : leads) {
-    const Failure& failure = lead.sighting.failure;
-    // An exception's signature is known at once. That of any other failure shows only when it is shrunk,
-    // so a few more are: the second, the fourth, the eighth and so on.
-    const bool is_exception = is_named_by_site(failure.symptom.kind);
-    const std::vector<Step>& steps = lead.sighting.program.steps;
-    const bool is_backward = steps[failure.step].op == "gradient";
-    const std::string options =
-        is_exception ? ""
-                     : options_of(steps[is_backward ? failure.culprit.value_or(failure.step) : failure.step]);
-    const std::uint64_t count = ++counts_[{failure.symptom, options}];
-    if (is_exception ? count == 1 : std::has_single_bit(count)) chosen_.push_back(std::move(lead));
+    const auto& [number, program, failure] = lead.sighting;
+    // An exception's signature is known at once, so one of each is enough.
+    if (is_named_by_site(failure.symptom.kind)) {
+      lead.is_sample = ++counts_[{failure.symptom, ""}] == 1;
+      if (lead.is_sample) chosen_.push_back(std::move(lead));
+      continue;
+    }
+    const bool is_backward = program.steps[failure.step].op == "gradient";
+    const Step& call = program.steps[is_backward ? failure.culprit.value_or(failure.step) : failure.step];
+    lead.is_sample = is_power_of_four(++counts_[{failure.symptom, options_of(call)}]);
+    lead.possible_needs = possible_needs(program, failure);
+    if (is_worth_shrinking(lead)) chosen_.push_back(std::move(lead));
   }
 }
 
+/// A failure that lacks a need of each finding so far must have another signature.
+bool Triage::is_worth_shrinking(const Lead& lead) const {
+  const auto known = explanations_.find(lead.sighting.failure.symptom);
+  return lead.is_sample || known == explanations_.end() ||
+         std::ranges::none_of(known->second, [&](const std::set<std::string>& needs) {
+           return std::ranges::includes(lead.possible_needs, needs);
+         });
+}
+
 std::optional<Lead> Triage::take() {
-  if (chosen_.empty()) return std::nullopt;
-  Lead lead = std::move(chosen_.front());
-  chosen_.pop_front();
+  chosen_.remove_if([&](const Lead& lead) { return !is_worth_shrinking(lead); });
+  const auto next = std::ranges::find_if(
+      chosen_, [&](const Lead& lead) { return !taken_.contains(lead.sighting.failure.symptom); });
+  if (next == chosen_.end()) return std::nullopt;
+  Lead lead = std::move(*next);
+  chosen_.erase(next);
+  taken_.insert(lead.sighting.failure.symptom);
   return lead;
+}
+
+void Triage::settle(const Lead& lead, const std::vector<Need>& needs) {
+  // A need that the text did not show is left out, or else the like of this lead would be shrunk for ever.
+  std::set<std::string> shown = lead.possible_needs;
+  std::erase_if(shown,
+                [&](const std::string& name) { return !std::ranges::contains(needs, name, &Need::name); });
+  explanations_[lead.sighting.failure.symptom].insert(std::move(shown));
+  taken_.erase(lead.sighting.failure.symptom);
 }
 
 }  // namespace dimfuzz

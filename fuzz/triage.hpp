@@ -1,35 +1,46 @@
 // Decides which failures are worth shrinking. One common bug can cause a quarter of all cases to fail.
 #pragma once
 
-#include <deque>
+#include <list>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "fuzz/explore.hpp"
+#include "harness/needs.hpp"
 
 namespace dimfuzz {
 
 struct Lead {
   Sighting sighting;
   double seconds = 0;
+  std::set<std::string> possible_needs;
+  /// It is shrunk even if an earlier finding could explain it.
+  bool is_sample = false;
 };
 
-/// Takes batches in the order of their numbers, however they arrive, so its choice depends on neither the
-/// clock nor the number of jobs.
+/// Takes batches in the order of their numbers, however they arrive, and hands out one lead of a symptom at a
+/// time. So its choice depends on neither the clock nor the number of jobs.
 class Triage {
  public:
   void submit(std::int64_t batch, std::vector<Sighting> sightings, double seconds);
   std::optional<Lead> take();
+  /// Each lead that is taken must be settled, with what its shrunk case needs.
+  void settle(const Lead& lead, const std::vector<Need>& needs);
   /// Stops waiting for batches that will not come.
   void close();
 
  private:
   void consider(std::vector<Lead> leads);
+  [[nodiscard]] bool is_worth_shrinking(const Lead& lead) const;
 
   std::map<std::int64_t, std::vector<Lead>> waiting_;
   std::int64_t next_batch_ = 0;
   std::map<std::pair<Symptom, std::string>, std::uint64_t> counts_;
-  std::deque<Lead> chosen_;
+  std::list<Lead> chosen_;
+  std::set<Symptom> taken_;
+  /// The needs of each finding so far.
+  std::map<Symptom, std::set<std::set<std::string>>> explanations_;
 };
 
 }  // namespace dimfuzz

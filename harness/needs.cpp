@@ -18,6 +18,24 @@ constexpr std::size_t max_orders = 24;
 
 bool is_nonfinite(const Term& term) { return term.is<double>() && !std::isfinite(term.as<double>()); }
 
+/// Options of literals that are needs under their own names.
+constexpr std::array<std::string_view, 8> plain_options{
+    "strides", "jagged", "max_seqlen", "leading_ones", "sparse_dim", "feature_dim", "name", "kind"};
+
+/// Nothing for an argument that cannot be left out.
+std::optional<std::string> need_of(const Step& step, const Argument& argument) {
+  const Parameter& parameter = signature_of(step.op)[argument.parameter];
+  if (!parameter.fallback) return std::nullopt;
+  if (argument.term.is<std::string>()) return argument.parameter + "=" + argument.term.as<std::string>();
+  return parameter.takes(Form::flag) ? argument.parameter + "=" + print(argument.term) : argument.parameter;
+}
+
+bool has_term(const Term& whole, const std::function<bool(const Term&)>& is_wanted) {
+  bool found = false;
+  for_each_term(whole, [&](const Term& term) { found |= is_wanted(term); });
+  return found;
+}
+
 /// How a case fares with one feature flipped, from the least telling to the most.
 enum class Flip { untestable, fails_alike, fails_otherwise, passes };
 
@@ -35,8 +53,7 @@ class Explainer {
       flip_padding(index, std::get<Tensor>(specimen_.results[index].front()));
       flip_nonfinite_values(index);
     }
-    for (const std::string_view option :
-         {"strides", "jagged", "max_seqlen", "leading_ones", "sparse_dim", "feature_dim", "name", "kind"}) {
+    for (const std::string_view option : plain_options) {
       flip(option, without_arguments(program(), {&option, 1}), fmt::format("no {}= is given", option));
     }
     flip("dead-dim", without_steps(program(), [&](std::size_t i) { return program().steps[i].op == "drop"; }),
@@ -173,14 +190,12 @@ class Explainer {
   void flip_arguments(std::size_t index) {
     const Step& step = program().steps[index];
     if (is_literal(step)) return;
-    for (const auto& [parameter, term] : step.arguments) {
-      if (!signature_of(step.op)[parameter].fallback) continue;
+    for (const Argument& argument : step.arguments) {
+      const std::optional<std::string> need = need_of(step, argument);
+      if (!need) continue;
       Case without = program();
-      without.steps[index].erase(parameter);
-      std::string need = parameter;
-      if (signature_of(step.op)[parameter].takes(Form::flag)) need += "=" + print(term);
-      if (term.is<std::string>()) need += "=" + term.as<std::string>();
-      flip(need, without, "it is left out");
+      without.steps[index].erase(argument.parameter);
+      flip(*need, without, "it is left out");
     }
   }
 
@@ -193,6 +208,27 @@ class Explainer {
 
 std::vector<Need> find_needs(Trials& trials, const Specimen& specimen) {
   return Explainer(trials, specimen).run();
+}
+
+std::set<std::string> possible_needs(const Case& program, const Failure& failure) {
+  std::set<std::string> needs;
+  const Step& call = program.steps[failure.culprit.value_or(failure.step)];
+  for (const Argument& argument : call.arguments) {
+    if (const auto need = need_of(call, argument); need && !is_literal(call)) needs.insert(*need);
+  }
+  if (std::ranges::contains(program.steps, "drop", &Step::op)) needs.insert("dead-dim");
+  for (const Step& step : ancestry(program, failure.step).steps | std::views::filter(is_literal)) {
+    for (const auto& [parameter, term] : step.arguments) {
+      if (parameter == "order" || std::ranges::contains(plain_options, parameter)) needs.insert(parameter);
+      if (parameter == "pad") needs.insert(is_nonfinite(term) ? "nonfinite-padding" : "padding");
+      if (parameter == "size" && term.is<Name>()) needs.insert({"dynamic", "ragged", "batched"});
+      if (parameter != "values") continue;
+      if (has_term(term, is_nonfinite)) needs.insert("nonfinite");
+      if (has_term(term, [](const Term& part) { return part == Term{Term::List{}}; })) needs.insert("empty");
+    }
+    if (step.op == "dim" && step["size"] == Term{0}) needs.insert("empty");
+  }
+  return needs;
 }
 
 }  // namespace dimfuzz

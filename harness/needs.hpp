@@ -1,6 +1,7 @@
 // Explains a shrunk case: flips each feature that it still has, and sees whether the failure goes.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -16,5 +17,8 @@ struct Need {
 
 /// Sorted by name.
 std::vector<Need> find_needs(Trials& trials, const Specimen& specimen);
+
+/// The needs that the text of a failing case suggests, without any run.
+std::set<std::string> possible_needs(const Case& program, const Failure& failure);
 
 }  // namespace dimfuzz

@@ -74,7 +74,7 @@ std::optional<Flaw> flaw_of(const Step& step, const Scope& scope) try {
 }
 
 void assign(const Step& step, const Results& results, Scope& scope) {
-  require(step.results.size() == results.size(), "{} returns {} values here, which need a name or _ each",
+  require(step.results.size() >= results.size(), "{} returns {} values here, which need a name or _ each",
           step.op, results.size());
   for (auto&& [name, value] : std::views::zip(step.results, recorded(step, results, scope))) {
     if (name == placeholder) continue;
