@@ -116,7 +116,7 @@ Term CallDraft::draw(Form form, std::string_view name) {
     case Form::positive:
       return {choices.pick({2, 1, 2, 3})};
     case Form::fraction:
-      return {choices.pick({0.5, 0.1, 0.25, 0.9, 0.0, 1.0})};
+      return {choices.one_in(16) ? 1.0 : choices.pick({0.5, 0.1, 0.25, 0.9, 0.0})};
     case Form::none:
       return {};
     case Form::negative:

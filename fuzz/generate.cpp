@@ -27,8 +27,16 @@ bool is_tracked(const Draft& draft, const std::string& name) {
   return draft.scope().contains(name) && reference::provenance_of(draft.scope().at(name)).origin != nullptr;
 }
 
+bool takes_no_tensor(const Draft& draft) {
+  return std::ranges::none_of(draft.program().steps.back().inputs(), [&](const std::string& name) {
+    return std::holds_alternative<reference::Tensor>(draft.scope().at(name));
+  });
+}
+
 /// More ways to call an op leave more room for bugs. Past a dozen, most are options that few kernels see.
+/// A module is mostly made of other ops, and takes ten times as long.
 double weight_of(const Signature& op) {
+  if (op.family == "module") return 2;
   std::size_t forms = 0;
   for (const Parameter& parameter : op.parameters) forms += parameter.forms.size();
   return std::min<std::size_t>(forms, 12);
@@ -95,6 +103,11 @@ Case generate(Choices& choices, const Ops& ops, Layout layout) {
     }
     const Signature& op = *choices.pick(swarm);
     if (!try_to(draft, [&] { add_call(draft, op); })) continue;
+    // Libraries cache what they compute from dims alone.
+    if (!draft.is_jagged() && takes_no_tensor(draft) && choices.one_in(2)) {
+      draft.attempt([&] { repeat_call(draft); });
+      continue;
+    }
     const auto is_differentiable = std::bind_front(is_tracked, std::cref(draft));
     if (std::ranges::any_of(draft.program().steps.back().results, is_differentiable) && !choices.one_in(3)) {
       try_to(draft, [&] { add_call(draft, signature_of("gradient")); });

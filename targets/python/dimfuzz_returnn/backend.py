@@ -19,7 +19,7 @@ BEHAVIOR_VERSION = 30
 
 def select_backend() -> None:
     torch.set_num_threads(1)
-    # `torch.compile` would take longer than a step may, and again in each fork. So would importing it.
+    # `torch.compile` would take longer than a step may, and importing it nearly so.
     os.environ["TORCHDYNAMO_DISABLE"] = "1"
     importlib.import_module("torch._dynamo")
     BehaviorVersion.set(min(BEHAVIOR_VERSION, BehaviorVersion._latest_behavior_version))

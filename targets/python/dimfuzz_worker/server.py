@@ -1,14 +1,17 @@
 """The worker's life: load the library once, shake hands, then run cases in forks."""
 
+import contextlib
 import faulthandler
 import gc
+import importlib
 import os
 import resource
 import signal
 import sys
+import tempfile
 import traceback
 from collections.abc import Callable
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 from .adapter import Adapter
 from .channel import Channel
@@ -64,10 +67,13 @@ def _supervise(adapter: Adapter, channel: Channel) -> None:
     """This process runs no case itself, so each of its forks starts from a library that is just loaded."""
     restarted = False
     while True:
-        fork = os.fork()
-        if fork == 0:
-            _be_fork(adapter, channel, restarted)
-        status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
+        with tempfile.TemporaryFile("w+") as imports:
+            fork = os.fork()
+            if fork == 0:
+                _be_fork(adapter, channel, restarted, imports)
+            status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
+            imports.seek(0)
+            _import_ahead(imports.read().split())
         if status != RESTARTING:
             cause = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
             channel.send("died", {"message": cause})
@@ -76,13 +82,24 @@ def _supervise(adapter: Adapter, channel: Channel) -> None:
         restarted = True
 
 
-def _be_fork(adapter: Adapter, channel: Channel, restarted: bool) -> NoReturn:
+def _import_ahead(modules: list[str]) -> None:
+    """What a library imports on first use would otherwise take much of each fork's time."""
+    for name in modules:
+        # Some entries of `sys.modules` cannot be imported by their names.
+        with contextlib.suppress(Exception):
+            importlib.import_module(name)
+    gc.freeze()
+
+
+def _be_fork(adapter: Adapter, channel: Channel, restarted: bool, imports: TextIO) -> NoReturn:
+    inherited = len(sys.modules)
     try:
         if restarted:
             channel.send("ready", {})
         while (request := channel.receive()) is not None and "run" in request:
             channel.send("trace", run_case(adapter, request["run"], channel.announce))
             reset(adapter)
+        print(*list(sys.modules)[inherited:], file=imports, flush=True)
         os._exit(0 if request is None else RESTARTING)
     except BaseException:
         traceback.print_exc()
