@@ -11,6 +11,7 @@
 #include "dimtag/encoding.hpp"
 #include "dimtag/error.hpp"
 #include "dimtag/fill.hpp"
+#include "dimtag/gradient.hpp"
 #include "dimtag/index.hpp"
 #include "dimtag/loss.hpp"
 #include "dimtag/mask.hpp"

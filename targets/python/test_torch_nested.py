@@ -1,0 +1,60 @@
+"""The storage that the adapter builds, as PyTorch itself describes it."""
+
+import pytest
+import torch
+from dimfuzz_torch_nested.adapter import TorchNested
+from dimfuzz_worker import Call, Unsupported
+
+ROWS = [[[1, 2], [3, 4]], [[5, 6]]]
+
+
+@pytest.fixture(scope="module")
+def adapter():
+    return TorchNested()
+
+
+@pytest.fixture
+def call(adapter):
+    return lambda op, *args, **kwargs: adapter.call(Call(op, list(args), kwargs, ["result"]))
+
+
+def dims_of(call, jagged="offsets"):
+    batch = call("dim", 2)
+    return [batch, call("dim", call("tensor", [batch], "int32", [2, 1]), jagged=jagged), call("dim", 2)]
+
+
+@pytest.mark.parametrize(
+    ("jagged", "has_holes"), [("offsets", False), ("list", False), ("lengths", True), ("narrow", True)]
+)
+def test_each_storage_holds_the_same_rows(adapter, call, jagged, has_holes):
+    x = call("tensor", dims_of(call, jagged), "float32", ROWS, pad=99)
+    assert x.raw.layout == torch.jagged
+    assert [row.tolist() for row in x.raw.unbind()] == ROWS
+    assert (99 in x.raw.values()) == has_holes
+    assert adapter.fields(x).raw[0].tolist() == ROWS[0]
+
+
+def test_the_ragged_axis_can_be_transposed(call):
+    batch, time, feat = dims = dims_of(call)
+    x = call("tensor", dims, "float32", ROWS, order=[batch, feat, time])
+    assert [row.T.tolist() for row in x.raw.unbind()] == ROWS
+
+
+@pytest.mark.parametrize("jagged", ["offsets", "list", "lengths"])
+def test_tensors_over_one_dim_share_its_offsets(call, jagged):
+    dims = dims_of(call, jagged)
+    first, second = (call("tensor", dims, "float32", ROWS) for _ in range(2))
+    assert first.raw.shape == second.raw.shape
+
+
+@pytest.mark.parametrize("is_cached", [False, True])
+def test_the_largest_length_is_cached_on_request(call, is_cached):
+    x = call("tensor", dims_of(call), "float32", ROWS, max_seqlen=is_cached)
+    assert x.raw._maybe_max_seqlen == (2 if is_cached else None)
+
+
+def test_two_ragged_dims_are_a_skip(call):
+    batch, time, _ = dims_of(call)
+    other = call("dim", call("tensor", [batch], "int32", [1, 1]))
+    with pytest.raises(Unsupported, match="more than one ragged dim"):
+        call("tensor", [batch, time, other], "float32", [[[1], [2]], [[3]]])
