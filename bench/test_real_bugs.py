@@ -16,10 +16,21 @@ def test_a_bug_is_found_by_the_signature_of_its_witness(tmp_path):
     campaign = tmp_path / "torch-nested-seed-1"
     campaign.mkdir()
     seen = {"mul: raised: RuntimeError in _apply_reduction": 61, "mul: wrong-value": 1}
-    findings = [{"signature": signature, "first_seen_seconds": seconds} for signature, seconds in seen.items()]
+    findings = [
+        {"signature": signature, "first_seen_seconds": seconds} for signature, seconds in seen.items()
+    ]
     (campaign / "summary.json").write_text(json.dumps({"findings": findings}))
     script = Path(__file__).parent / "real_bugs.py"
-    flags = ["--dimfuzz", os.environ["DIMFUZZ"], "--target", "torch-nested", "--seeds", "1", "--out", tmp_path]
+    flags = [
+        "--dimfuzz",
+        os.environ["DIMFUZZ"],
+        "--target",
+        "torch-nested",
+        "--seeds",
+        "1",
+        "--out",
+        tmp_path,
+    ]
     report = subprocess.check_output([sys.executable, script, *flags], text=True)
     assert "| `njt_broadcast_backward_132695` | 61 |" in report
     assert "| `njt_holes_full_reduce` | missed |" in report

@@ -39,7 +39,7 @@ double weight_of(const Signature& op) {
   if (op.family == "module") return 2;
   std::size_t forms = 0;
   for (const Parameter& parameter : op.parameters) forms += parameter.forms.size();
-  return std::min<std::size_t>(forms, 12);
+  return std::clamp<std::size_t>(forms, 3, 12);
 }
 
 template <class Item>

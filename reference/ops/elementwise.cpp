@@ -149,6 +149,11 @@ Type blend_of(const Call& call, std::initializer_list<std::string_view> paramete
   return type;
 }
 
+Results by_kind(const Call& call, bool may_broadcast_all) {
+  if (call.has("dim_order")) require_distinct(call.dims("dim_order"));
+  return {apply(binary_op(call.text("kind")), call, may_broadcast_all)};
+}
+
 Results clip_by_value(const Call& call) {
   const Tensor& x = call.tensor("x");
   const Type type = blend_of(call, {"x", "clip_value_min", "clip_value_max"});
@@ -236,11 +241,9 @@ void define_elementwise(Meanings& ops) {
     ops[name] = [name](const Call& call) { return fold(binary_op(name), call); };
   }
   ops["combine"] = ops["compare"] = [](const Call& call) {
-    return Results{apply(binary_op(call.text("kind")), call, call.flag("allow_broadcast_all_sources"))};
+    return by_kind(call, call.flag("allow_broadcast_all_sources"));
   };
-  ops["combine_bc"] = ops["compare_bc"] = [](const Call& call) {
-    return Results{apply(binary_op(call.text("kind")), call, true)};
-  };
+  ops["combine_bc"] = ops["compare_bc"] = [](const Call& call) { return by_kind(call, true); };
   ops["neg"] = unary([](N a) { return -a; });
   ops["reciprocal"] = unary([](N a) { return Number::of_int(a.dtype(), 1) / a; });
   ops["logical_not"] = unary(logical_not);

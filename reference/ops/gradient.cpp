@@ -63,6 +63,9 @@ class Differentiation {
 
   /// The dims that the op makes are new in each run, and correspond by position.
   Tensor with_values(const Tensor& held, const Tensor& dual, const Scope& inputs) {
+    for_each_point(held.dims(), {}, [&](const Point& at) {
+      if (!held[at].is_finite()) open_inputs_at(inputs, at);
+    });
     return tabulate(held.type(), [&](const Point& at) {
       Point there;
       for (const auto& [ours, theirs] : std::views::zip(held.dims(), dual.dims()))
@@ -72,7 +75,6 @@ class Differentiation {
       for (const Slope& slope : element.tangent().slopes()) {
         if (!slope.specified() || !held[at].is_finite()) is_open_[slope.variable] = true;
       }
-      if (!held[at].is_finite()) open_inputs_at(inputs, at.only(held.dims()));
       return held[at].with_tangent(element.tangent());
     });
   }

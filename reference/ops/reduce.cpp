@@ -157,8 +157,15 @@ Results matmul(const Call& call) {
   require(a.dtype() == b.dtype(), "operands are {} and {}", name_of(a.dtype()), name_of(b.dtype()));
   const Type type{a.type().without(axes).dims | b.type().without(axes).dims, a.dtype()};
   const Tensor products = tabulate(type.with(axes), [&](const Point& at) { return a[at] * b[at]; });
-  return {
-      tabulate(type, [&](const Point& at) { return sum(type.dtype, terms_of(products, axes, at, masked)); })};
+  return {tabulate(type, [&](const Point& at) {
+    Number total = sum(type.dtype, terms_of(products, axes, at, masked));
+    if (masked) return total;
+    // An operand without the rows has elements where the other has padding.
+    for_each_cell(axes, at, [&](const Point& cell) {
+      if (!is_inside(axes, cell)) total = total.kinked_by(a[cell]).kinked_by(b[cell]);
+    });
+    return total;
+  })};
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ def gradient(y: Tensor, x: Tensor, *, seed: Tensor | float | None = None) -> Ten
     raw = torch.zeros_like(x.raw_tensor)
     if y.raw_tensor.requires_grad:
         (raw,) = torch.autograd.grad(
-            y.raw_tensor, x.raw_tensor, _weights(y, seed), retain_graph=True, materialize_grads=True
+            y.raw_tensor, x.raw_tensor, _weights(y, seed).detach(), retain_graph=True, materialize_grads=True
         )
     return Tensor("gradient", x.dims, x.dtype, raw_tensor=raw)
 
