@@ -6,7 +6,7 @@ using namespace reference;
 
 Operand draw_with_features(Draft& draft, const Dim& features, DTypes allowed) {
   const Dims dims = draw_superset(draft, {features}, draft.choices.below(3));
-  const Operand model = draw_tensor_over(draft, dims, draw_dtype(draft, allowed));
+  Operand model = draw_tensor_over(draft, dims, draw_dtype(draft, allowed));
   if (model.value.type().feature_dim == features) return model;
 
   // No op sets a `feature_dim`, so the values are written again with one.

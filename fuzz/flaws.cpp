@@ -20,10 +20,10 @@ bool can_be_spoilt(const Term& term, const Call& call) {
 Term spoilt(Draft& draft, const Term& term, const Call& call) {
   if (term.is<std::int64_t>()) return {draw_far(draft.choices)};
   if (call.is_dim(term)) {
-    const Dim dim = call.dim(term);
+    const Dim& dim = call.dim(term);
     return name_of(copy_of(draft, draft.choices.one_in(2) ? dim : sum_of({dim, Dim(1)})));
   }
-  const Tensor old = call.tensor(term);
+  const Tensor& old = call.tensor(term);
   const auto element = [&](const Point& at, Choices& choices) {
     return choices.one_in(2) ? draw_far(choices) : old[at].integer();
   };

@@ -204,7 +204,7 @@ Dim Comparer::compare_dim(const Dim& wanted, DimId got) {
     if (kept->id != canonical(got)) mismatch(wrong_type, "dims", "got dim {}, want {}", name(got), wanted);
     return kept->held;
   }
-  const Dim want = over_held_dims(wanted);
+  Dim want = over_held_dims(wanted);
   const std::optional<Dim> given = reported(got);
   if (given) require_sizes(want, *given, fmt::format("dim {}: ", want));
   const Pairing* equal = pairing(got);

@@ -23,7 +23,7 @@ struct Sequences {
 
   /// The positions in sorted order, with the padding last.
   [[nodiscard]] at::Tensor order(bool descending) const {
-    const at::Tensor by_value = elements.detach().argsort(/*stable=*/true, -1, descending);
+    at::Tensor by_value = elements.detach().argsort(/*stable=*/true, -1, descending);
     if (!valid) return by_value;
     // A second sort, because any value put in the padding could tie with an element.
     return by_value.gather(-1, valid->gather(-1, by_value).argsort(/*stable=*/true, -1, /*descending=*/true));

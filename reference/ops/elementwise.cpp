@@ -164,7 +164,7 @@ Results clip_by_value(const Call& call) {
   const std::optional<Tensor> low = bound("clip_value_min");
   const std::optional<Tensor> high = bound("clip_value_max");
   return {tabulate(type, [&](const Point& at) {
-    const Number raised = low ? maximum(x[at], (*low)[at]) : x[at];
+    Number raised = low ? maximum(x[at], (*low)[at]) : x[at];
     if (!high) return raised;
     const bool are_crossed = low && less((*high)[at], (*low)[at]).truth();
     const Number clipped = minimum(raised, (*high)[at]);

@@ -18,7 +18,6 @@ from returnn.tensor import Dim, Tensor, single_step_dim
 from .backend import select_backend
 from .family import load_families
 
-
 #: What `returnn.frontend` does not import itself.
 MODELS = ("nested", "encoder.conformer", "encoder.transformer", "decoder.transformer")
 
@@ -80,7 +79,7 @@ class Returnn(Adapter):
             raise Unsupported(f"this release has no {call.op}")
         for check_forms in self._checks:
             check_forms(call, self._declared[call.op])
-        function = getattr(rf, call.op, self._declared[call.op])
+        function: Any = getattr(rf, call.op, self._declared[call.op])
         if call.op in self._wrappers:
             return self._wrappers[call.op](function, *call.args, **call.kwargs)
         return function(*call.args, **call.kwargs)
