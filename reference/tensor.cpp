@@ -80,6 +80,10 @@ bool is_specified(const Tensor& x) {
   return std::ranges::all_of(elements_along(x, x.dims(), {}), &Number::specified);
 }
 
+bool never_existed(const Dims& dims, const Point& at) {
+  return !std::ranges::all_of(dims, [&](const Dim& dim) { return some_sequence_reaches(dim, dims, at); });
+}
+
 bool same_values(const Tensor& a, const Tensor& b) {
   bool same = true;
   for_each_point(a.dims() | b.dims(), {},

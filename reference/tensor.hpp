@@ -79,6 +79,9 @@ Tensor scalar(const Number& value);
 /// largest sizes.
 std::vector<Number> elements_along(const Tensor& x, const Dims& axes, const Point& at, bool masked = true);
 bool is_specified(const Tensor& x);
+/// Whether a point inside `dims` has an index that no sequence reaches, as a dim can that lacks some of its
+/// rows.
+bool never_existed(const Dims& dims, const Point& at);
 /// Whether the two agree wherever both are specified, after broadcasting.
 bool same_values(const Tensor& a, const Tensor& b);
 

@@ -64,7 +64,8 @@ class Differentiation {
   /// The dims that the op makes are new in each run, and correspond by position.
   Tensor with_values(const Tensor& held, const Tensor& dual, const Scope& inputs) {
     for_each_point(held.dims(), {}, [&](const Point& at) {
-      if (!held[at].is_finite()) open_inputs_at(inputs, at);
+      // No op was asked for an element that never existed, so any input may have gone there.
+      if (!held[at].is_finite()) open_inputs_at(inputs, never_existed(held.dims(), at) ? Point{} : at);
     });
     return tabulate(held.type(), [&](const Point& at) {
       Point there;
