@@ -1,5 +1,7 @@
 #include "dimtag/fill.hpp"
 
+#include <cmath>
+
 #include "dimtag/elementwise.hpp"
 #include "fail.hpp"
 #include "layout.hpp"
@@ -17,6 +19,14 @@ Tensor full_like(const Tensor& other, std::int64_t value) {
   return moved_from(other, other.raw().new_full(other.raw().sizes(), value), other.dims());
 }
 
+/// Whether a cast of a tensor without dims lost no more than digits.
+bool has_kept_value(const Tensor& before, const Tensor& after) {
+  if (after.dtype() == at::kBool || before.dtype() == at::kBool) return true;
+  const auto was = before.raw().item<double>();
+  const auto is = after.raw().item<double>();
+  return c10::isFloatingType(after.dtype()) ? std::isinf(was) == std::isinf(is) : std::trunc(was) == is;
+}
+
 }  // namespace
 
 Tensor full(const Dims& dims, const Operand& value, const FillOptions& options) {
@@ -25,6 +35,8 @@ Tensor full(const Dims& dims, const Operand& value, const FillOptions& options) 
   const auto* given = std::get_if<Tensor>(&value);
   const Tensor element = given != nullptr ? cast(*given, dtype) : as_tensor(value, dtype);
   if (!element.dims().empty()) fail("a fill value cannot have the dims {}", describe(element.dims()));
+  if (given != nullptr && !has_kept_value(*given, element))
+    fail("the fill value does not fit {}", name_of(dtype));
   if (options.sparse_dim && c10::isFloatingType(dtype)) {
     fail("indices into {} cannot be {}", describe(*options.sparse_dim), name_of(dtype));
   }

@@ -29,7 +29,9 @@ Results full(const Call& call) {
       call.dtype("dtype", call.is_tensor(given) ? call.tensor(given).dtype() : dtype_as_written(given));
   const Tensor value = call.operand(given, dtype);
   require(value.dims().empty(), "'fill_value' varies over {}", value.dims());
-  return filled(type_given(call, dtype), value[Point()].to(dtype));
+  const Number converted = value[Point()].to(dtype);
+  require(converted.specified() || value.dtype() == dtype, "'fill_value' may not fit {}", name_of(dtype));
+  return filled(type_given(call, dtype), converted);
 }
 
 }  // namespace

@@ -2,8 +2,8 @@ from collections.abc import Callable
 from typing import Any
 
 import returnn.frontend as rf
-from dimfuzz_worker import Refusal
-from returnn.tensor import Tensor
+from dimfuzz_worker import Refusal, Unsupported
+from returnn.tensor import Dim, Tensor
 
 from ..family import Family
 
@@ -18,8 +18,21 @@ def num_elements_of_shape(function: Callable[..., Any], *args: Any, **options: A
     return rf.convert_to_tensor(count) if isinstance(count, int) else count
 
 
+def range_over_dim_strided(function: Callable[..., Any], dim: Dim, *, stride: Any, **options: Any) -> Any:
+    if isinstance(stride, Tensor) and stride.dims:
+        raise Unsupported("a stride that is not scalar")
+    result, out_dim = function(dim, stride=stride, **options)
+    # RETURNN keeps the shape the same for any stride, as static graphs need. A case cannot say that.
+    if isinstance(stride, Tensor) and options.get("out_dim") is None and out_dim.capacity is not None:
+        raise Unsupported("a dim that is stored at a capacity, not at its largest size")
+    return result, out_dim
+
+
 FAMILY = Family(
     statements={"copy_masked": copy_masked},
-    wrappers={"num_elements_of_shape": num_elements_of_shape},
+    wrappers={
+        "num_elements_of_shape": num_elements_of_shape,
+        "range_over_dim_strided": range_over_dim_strided,
+    },
     refusals=(Refusal("sequence_mask", "AssertionError", "len(dims) > 0", "sequence_mask of no dims"),),
 )
