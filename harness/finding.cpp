@@ -101,14 +101,18 @@ Finding investigate(Target& target, const Case& program, const Failure& failure,
                     const std::optional<Origin>& origin) {
   if (failure.symptom.site == expect_site) return unmet_expectation(program, failure);
   std::vector<Case> history{bare(program, failure.step)};
+  // Most failures need only the steps that lead to them, and the others may be slow.
+  std::optional<Specimen> specimen =
+      reproduce(target, failure.symptom, ancestry(program, failure.step), /*is_isolated=*/false);
+  if (!specimen) specimen = reproduce(target, failure.symptom, history.back(), /*is_isolated=*/false);
   // A fresh process costs as much as all the trials of a finding, so most get only the one at the end.
-  if (const auto specimen = reproduce(target, failure.symptom, history.back(), /*is_isolated=*/false)) {
-    const Finding finding = shrink_and_explain(target, *specimen, !origin, /*is_isolated=*/false);
-    if (!finding.is_flaky) return finding;
+  if (specimen) {
+    Finding finding = shrink_and_explain(target, *specimen, !origin, /*is_isolated=*/false);
+    if (!finding.is_flaky || failure.symptom.kind == FailureKind::timeout) return finding;
   }
 
   // The failure, or the trials, leant on what earlier cases left behind in the process.
-  std::optional<Specimen> specimen = reproduce(target, failure.symptom, history.back(), /*is_isolated=*/true);
+  specimen = reproduce(target, failure.symptom, history.back(), /*is_isolated=*/true);
   if (!specimen && origin) {
     history.insert_range(history.begin(), origin->earlier());
     specimen = reproduce(target, failure.symptom, joined(history), /*is_isolated=*/true);

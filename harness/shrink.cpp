@@ -1,6 +1,7 @@
 #include "harness/shrink.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <ranges>
 #include <unordered_set>
@@ -19,7 +20,9 @@ using namespace reference;
 constexpr std::int64_t budget = 30'000;
 constexpr std::int64_t cost_of_restart = 150;
 constexpr std::int64_t cost_of_crash = 300;
-constexpr std::int64_t cost_of_timeout = 4000;
+constexpr std::int64_t cost_of_timeout = 7500;
+/// Only while a hang is shrunk. Its trials may end just short of the limit, and depend on the machine anyway.
+constexpr std::chrono::duration<double> time_of_a_step = std::chrono::milliseconds(2);
 
 /// Below this many steps, taking them out one by one is as quick.
 constexpr std::size_t shortest_stretch = 8;
@@ -148,7 +151,11 @@ class Shrinker {
 
 Verdict Trials::verdict(const Case& program, Observe observe) {
   if (is_isolated_) target_.restart();
+  const auto start = std::chrono::steady_clock::now();
   Verdict verdict = examine(target_, program, observe);
+  if (symptom_.kind == FailureKind::timeout && verdict.find(symptom_) == nullptr) {
+    cost_ += std::llround((std::chrono::steady_clock::now() - start) / time_of_a_step);
+  }
   cost_ += std::ssize(program.steps) + (is_isolated_ ? cost_of_restart : 0);
   for (const Failure& failure : verdict.failures) {
     if (failure.symptom.kind == FailureKind::crashed) cost_ += cost_of_crash;

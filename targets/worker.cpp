@@ -91,11 +91,14 @@ class Worker final : public Target {
     const bool was_used = std::exchange(used_, true);
     child_->write_line(protocol::encode(protocol::Run{program, observe}));
 
-    // Steps must go up, so a worker cannot put off its time limit for ever.
+    // Steps go up, then up once more for the work that they deferred, so a worker cannot put off its time
+    // limit for ever.
     std::optional<std::size_t> step;
+    int rounds = 1;
     protocol::Reply reply = receive(command_.step_limit);
     while (const auto* progress = std::get_if<protocol::Progress>(&reply)) {
-      if (progress->step >= program.steps.size() || progress->step <= step) {
+      if (progress->step <= step) ++rounds;
+      if (progress->step >= program.steps.size() || rounds > 2) {
         broken(fmt::format("step {} was announced out of turn", progress->step));
       }
       step = progress->step;

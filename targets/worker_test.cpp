@@ -99,6 +99,11 @@ std::unique_ptr<Target> scripted(const std::string& script) {
   return start_worker({{"sh", "-c", fmt::format("read -r hello; echo '{}'; {}", welcome, script)}, 60s});
 }
 
+TEST(Worker, BlamesDeferredWorkOnTheStepThatIsAnnouncedAgain) {
+  const auto target = scripted(R"(read -r run; printf '{"step":%s}\n' 0 1 2 1)");
+  EXPECT_TRUE(std::holds_alternative<Died>(run_with(*target, "").steps[1]));
+}
+
 TEST(Worker, NamesAFaultInTheConversation) {
   const std::vector<std::pair<std::string, std::string>> faults{
       {"echo garbage", R"(not JSON, in the line "garbage")"},

@@ -56,10 +56,10 @@ def step(statement):
     }
 
 
-def run(adapter, text, observe="every_step"):
+def run(adapter, text, observe="every_step", announce=lambda index: None):
     reset(adapter)
     steps = [step(statement) for statement in ast.parse(text).body]
-    return run_case(adapter, {"steps": steps, "observe": observe}, lambda index: None)
+    return run_case(adapter, {"steps": steps, "observe": observe}, announce)
 
 
 def last_tensor(trace):
@@ -111,6 +111,19 @@ def test_lazy_sizes_are_forced_only_when_let_go(adapter, add_op):
         trace = run(adapter, RAGGED + "longer = lazy(time)\n" + ending)
         assert trace["dims"][2]["sizes"]["tensor"]["ints"] == [2, 3]
     assert seen == [False, True]
+
+
+@pytest.mark.parametrize("observe", ["every_step", "at_the_end"])
+def test_the_step_that_made_a_lazy_dim_is_announced_before_forcing_it(adapter, add_op, observe):
+    def lazy(time):
+        longer = time + 1
+        longer.dyn_size_ext = None
+        return longer
+
+    add_op(lazy)
+    announced = []
+    run(adapter, RAGGED + "longer = lazy(time)\nlast = dim(1)", observe, announced.append)
+    assert announced == [0, 1, 2, 3, 4, 3]
 
 
 def test_an_exception_from_forcing_is_reported_with_the_dim(adapter):

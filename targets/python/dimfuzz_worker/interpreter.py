@@ -40,17 +40,18 @@ class _Interpreter:
         self._adapter = adapter
         self._observer = Observer(adapter)
         self._names: dict[str, Any] = dict(adapter.constants)
-        #: For each name whose value has not been looked at, the list and place where its report belongs.
-        self._unobserved: dict[str, tuple[list[Json | None], int]] = {}
+        #: For each name whose value has not been looked at, its step, and the list and place for its report.
+        self._unobserved: dict[str, tuple[int, list[Json | None], int]] = {}
 
     def run(self, steps: list[Json], every_step: bool, announce: Callable[[int], None]) -> Json:
         outcomes: list[Json | None] = [None] * len(steps)
         ours = [index for index, step in enumerate(steps) if step["op"] not in HARNESS_OPS]
         for index in ours:
             announce(index)
+            self._observer.step = index
             outcomes[index] = self._step(steps[index], observed=every_step or index == ours[-1])
         self._catch_up()
-        self._observer.force_all()
+        self._observer.force_all(announce)
         return {"steps": outcomes, "dims": self._observer.dims}
 
     def _step(self, step: Json, observed: bool) -> Json | None:
@@ -98,12 +99,15 @@ class _Interpreter:
                 if name == PLACEHOLDER:
                     self._observer.force_held_by(value)
             elif name != PLACEHOLDER:
-                self._unobserved[name] = (reports, place)
+                self._unobserved[name] = (self._observer.step, reports, place)
         return returned
 
     def _catch_up(self) -> None:
-        for name, (reports, place) in self._unobserved.items():
+        current = self._observer.step
+        for name, (step, reports, place) in self._unobserved.items():
+            self._observer.step = step
             reports[place] = self._observer.describe(self._names[name])
+        self._observer.step = current
         self._unobserved.clear()
 
     def _resolve(self, term: Any, inputs: dict[str, Any]) -> Any:

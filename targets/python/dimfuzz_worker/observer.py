@@ -21,6 +21,9 @@ class Observer:
         self._adapter = adapter
         #: The reports, by number. One without "sizes" is of a dim that is still lazy.
         self.dims: list[Json] = []
+        #: The step whose results are being described, and what it was when each dim was first met.
+        self.step = 0
+        self._first_steps: list[int] = []
         self._references: list[weakref.ref[Any]] = []
         # By address, since dims that the library calls equal get numbers of their own.
         self._numbers: dict[int, int] = {}
@@ -47,8 +50,13 @@ class Observer:
             elif (fields := self._adapter.fields(held)) is not None:
                 waiting += [*fields.dims, fields.sparse_dim]
 
-    def force_all(self) -> None:
-        for number, _ in enumerate(self.dims):  # forcing may append more
+    def force_all(self, announce: Callable[[int], None]) -> None:
+        """Announces the step that made a lazy dim again, so that it gets the blame for a hang or a crash."""
+        announced = -1
+        for number, report in enumerate(self.dims):  # forcing may append more
+            self.step = self._first_steps[number]
+            if "sizes" not in report and self.step > announced:
+                announce(announced := self.step)
             self._force(number)
 
     def watch(self, inputs: dict[str, Any]) -> Callable[[], list[str]]:
@@ -84,6 +92,7 @@ class Observer:
                 break
         number = self._numbers[id(dim)] = len(self.dims)
         self.dims.append(report)
+        self._first_steps.append(self.step)
         self._references.append(weakref.ref(dim))
         self._record_sizes(report, self._adapter.known_sizes(dim))
         return number
