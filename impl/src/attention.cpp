@@ -1,5 +1,7 @@
 #include "dimtag/attention.hpp"
 
+#include <ATen/ops/scaled_dot_product_attention.h>
+
 #include <cmath>
 #include <limits>
 
@@ -22,6 +24,24 @@ void require_causal(const Dim& causal, const Dim& axis, const Tensor& query, con
          describe(causal));
   }
   require_same_sizes(causal, axis);
+}
+
+/// By ATen's fused kernel, which never stores the energies. The keys and values have zeros in their padding.
+Tensor attend_by_kernel(const Tensor& query, const Tensor& keys, const Tensor& values, const Dim& key_dim,
+                        const Dim& axis, double scale) {
+  const Dims rows = without(query.dims(), united(keys.dims(), values.dims()));
+  const Dims batch = without(united(query.dims(), keys.dims()), chained(rows, {key_dim, axis}));
+  const Dims columns = without(values.dims(), chained(batch, {axis}));
+  const auto matrices = [&](const Tensor& x, const Dims& down, const Dims& across) {
+    return expanded(x, chained(chained(batch, down), across))
+        .reshape({count_of(batch), 1, count_of(down), count_of(across)});
+  };
+  const auto is_valid = axis.is_ragged() ? std::optional(matrices(axis.mask(), {}, {axis})) : std::nullopt;
+  const at::Tensor raw = at::scaled_dot_product_attention(
+      matrices(query, rows, {key_dim}), matrices(as_tensor(keys, query.dtype()), {axis}, {key_dim}),
+      matrices(as_tensor(values, query.dtype()), {axis}, columns), is_valid, 0, /*is_causal=*/false, scale);
+  const Dims dims = chained(chained(batch, rows), columns);
+  return result_of(std::array{query, values}, raw.reshape(shape_of(dims)), dims, std::nullopt);
 }
 
 }  // namespace
@@ -78,8 +98,13 @@ Tensor dot_attention(const Tensor& query, const Tensor& keys, const Tensor& valu
   };
   const auto [own_keys, own_axis] = replace_dim(per_sequence(keys), {.in_dim = axis});
   const Tensor own_values = replace_dim_v2(per_sequence(values), {.in_dim = axis, .out_dim = own_axis});
-  const Tensor energies = matmul(zero_padded(query), own_keys, {.axes = {key_dim}}) *
-                          scale.value_or(1 / std::sqrt(key_dim.max_size()));
+  const double factor = scale.value_or(1 / std::sqrt(key_dim.max_size()));
+  // Going backwards, the kernel would let the padding of the query spoil the gradient of the keys.
+  const bool is_recorded =
+      query.raw().requires_grad() || keys.raw().requires_grad() || values.raw().requires_grad();
+  if (!is_recorded && !causal && count_of(united(others, query.dims())) > 0)
+    return attend_by_kernel(query, own_keys, own_values, key_dim, own_axis, factor);
+  const Tensor energies = matmul(zero_padded(query), own_keys, {.axes = {key_dim}}) * factor;
   return weighted_by_softmax(energies, own_values, own_axis, causal.transform(Ints::positions));
 }
 

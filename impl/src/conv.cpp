@@ -1,5 +1,7 @@
 #include "dimtag/conv.hpp"
 
+#include <ATen/ops/constant_pad_nd.h>
+#include <ATen/ops/convolution.h>
 #include <ATen/ops/ones.h>
 
 #include <limits>
@@ -84,6 +86,16 @@ at::Tensor filter_of(const Tensor& source, const ConvOperands& operands, std::in
   return filter.raw_as(chained({out_dim, inputs.front()}, operands.filter_size));
 }
 
+Tensor with_bias(at::Tensor raw, const Dims& dims, const ConvOperands& operands) {
+  if (operands.bias) {
+    require_axes(*operands.bias, {operands.out_dim});
+    const Tensor bias(as_tensor(*operands.bias, raw.scalar_type()).raw_as({operands.out_dim}),
+                      {operands.out_dim});
+    raw = raw.add(bias.raw_as(dims));
+  }
+  return {raw, dims, {.feature_dim = operands.out_dim}};
+}
+
 /// Weighs the taps of each window, as one matrix product for each group.
 TensorAndDims convolve(const Tensor& source, const ConvOperands& operands, const std::vector<Slide>& slides,
                        std::int64_t groups) {
@@ -101,13 +113,52 @@ TensorAndDims convolve(const Tensor& source, const ConvOperands& operands, const
   const at::Tensor inputs = taps.raw_as(chained(places, window)).reshape({count_of(places), groups, terms});
   const at::Tensor weights = filter.reshape({groups, operands.out_dim.max_size() / groups, terms});
   const Dims dims = chained(places, {operands.out_dim});
-  at::Tensor raw =
-      inputs.transpose(0, 1).bmm(weights.transpose(1, 2)).transpose(0, 1).reshape(shape_of(dims));
-  if (operands.bias) {
-    require_axes(*operands.bias, {operands.out_dim});
-    raw = raw.add(as_tensor(*operands.bias, source.dtype()).raw_as({operands.out_dim}));
+  const at::Tensor raw = inputs.transpose(0, 1).bmm(weights.transpose(1, 2)).transpose(0, 1);
+  return {with_bias(raw.reshape(shape_of(dims)), dims, operands), out_dims_of(slides)};
+}
+
+/// ATen's kernel is several times quicker. It refuses empty tensors, and going backwards it would let inf in
+/// a window of the padding spoil the filter's gradient.
+bool suits_kernel(const Tensor& source, const ConvOperands& operands, const std::vector<Slide>& slides) {
+  return !source.raw().requires_grad() && !operands.filter.raw().requires_grad() &&
+         count_of(source.dims()) > 0 && count_of(operands.filter.dims()) > 0 &&
+         count_of(out_dims_of(slides)) > 0;
+}
+
+/// Unlike `contiguous`, also resets the strides of axes of extent 1. They could make ATen pick its
+/// channels-last kernel, which gives wrong values for one channel in three dims.
+at::Tensor row_major(const at::Tensor& raw) { return raw.contiguous().view(-1).view(raw.sizes()); }
+
+TensorAndDims convolve_by_kernel(const Tensor& source, const ConvOperands& operands,
+                                 const std::vector<Slide>& slides, const ConvOptions& options,
+                                 const SpatialDims& spatial) {
+  const Dims inner = chained({operands.in_dim}, operands.in_spatial_dims);
+  const Dims made = chained({operands.out_dim}, out_dims_of(slides));
+  require_axes(source, inner);
+  require_independent(source, chained(inner, made));
+  const at::Tensor filter = filter_of(source, operands, options.groups);
+
+  at::DimVector strides;
+  at::DimVector dilations;
+  at::DimVector margins;  // last axis first; one below 0 cuts
+  for (const auto& [i, slide] : std::views::enumerate(slides)) {
+    strides.push_back(spatial.item(options.strides, i));
+    dilations.push_back(spatial.item(options.dilation_rate, i));
+    const auto first = slide.index[0][0].item<std::int64_t>();
+    const auto last = slide.index[-1][-1].item<std::int64_t>();
+    margins.insert(margins.begin(), {-first, last + 1 - slide.in_dim.max_size()});
   }
-  return {Tensor(raw, dims, {.feature_dim = operands.out_dim}), out_dims_of(slides)};
+  const Dims others = without(source.dims(), inner);
+  at::DimVector shape = shape_of(inner);
+  shape.insert(shape.begin(), count_of(others));
+  const at::Tensor images =
+      Tensor(with_padding(source, 0), source.dims()).raw_as(chained(others, inner)).reshape(shape);
+  const at::DimVector none(slides.size(), 0);
+  const at::Tensor raw = at::convolution(row_major(at::constant_pad_nd(images, margins)), row_major(filter),
+                                         {}, strides, none, dilations,
+                                         /*transposed=*/false, none, options.groups);
+  const Dims dims = chained(others, made);
+  return {with_bias(raw.reshape(shape_of(dims)), dims, operands), out_dims_of(slides)};
 }
 
 struct Spread {
@@ -152,7 +203,9 @@ TensorAndDims conv(const Tensor& source, const ConvOperands& operands, const Con
   const SpatialDims spatial(source, operands.in_spatial_dims, operands.out_spatial_dims);
   const std::vector<Slide> slides =
       spatial.slides(sizes_of(operands.filter_size), options.strides, options.dilation_rate, options.padding);
-  return convolve(source, operands, slides, options.groups);
+  return suits_kernel(source, operands, slides)
+             ? convolve_by_kernel(source, operands, slides, options, spatial)
+             : convolve(source, operands, slides, options.groups);
 }
 
 TensorAndDims transposed_conv(const Tensor& source, const ConvOperands& operands,
