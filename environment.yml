@@ -20,9 +20,11 @@ dependencies:
   - cli11=2.7
   - nlohmann_json=3.12
   - reproc-cpp=14.2
+  - mimalloc=3.4
   - rapidcheck=2023.4.13
   - gtest=1.17
   - pytest=9.1
+  - hypothesis=6.170
   - ruff=0.16
   - mypy=1.20
   - uv=0.12

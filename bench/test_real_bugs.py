@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -15,22 +14,16 @@ def test_each_known_bug_has_a_witness():
 def test_a_bug_is_found_by_the_signature_of_its_witness(tmp_path):
     campaign = tmp_path / "torch-nested-seed-1"
     campaign.mkdir()
-    seen = {"mul: raised: RuntimeError in _apply_reduction": 61, "mul: wrong-value": 1}
+    seen = {
+        "sum_dim_IntList: raised: RuntimeError in _apply_reduction (reducing along a)": 61,
+        "mul: wrong-value": 1,
+    }
     findings = [
         {"signature": signature, "first_seen_seconds": seconds} for signature, seconds in seen.items()
     ]
     (campaign / "summary.json").write_text(json.dumps({"findings": findings}))
     script = Path(__file__).parent / "real_bugs.py"
-    flags = [
-        "--dimfuzz",
-        os.environ["DIMFUZZ"],
-        "--target",
-        "torch-nested",
-        "--seeds",
-        "1",
-        "--out",
-        tmp_path,
-    ]
+    flags = ["--target", "torch-nested", "--seeds", "1", "--out", tmp_path]
     report = subprocess.check_output([sys.executable, script, *flags], text=True)
     assert "| `njt_broadcast_backward_132695` | 61 |" in report
     assert "| `njt_holes_full_reduce` | missed |" in report

@@ -3,4 +3,9 @@ find_package(CLI11 REQUIRED)
 add_executable(dimfuzz case_files.cpp fuzz.cpp junit.cpp main.cpp ops.cpp replay.cpp text.cpp)
 target_link_libraries(dimfuzz PRIVATE
   dimfuzz_campaign dimfuzz_impl_target dimfuzz_targets CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Tiny tensors spend a fifth of their time in glibc's allocator. The sanitizers need their own.
+if(NOT DIMFUZZ_SANITIZE)
+  find_package(mimalloc REQUIRED)
+  target_link_libraries(dimfuzz PRIVATE mimalloc)
+endif()
 set_target_properties(dimfuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -26,12 +26,21 @@ std::vector<fs::path> case_files(const fs::path& path) try {
 CaseFile::CaseFile(const fs::path& file) : program(parse_file(file)), unmet(rehearse(program, file)) {}
 
 Judgement judge(Target& target, const CaseFile& file) {
+  target.set_up("");
   const Verdict verdict = examine(target, file.program);
   Judgement judgement{verdict.tally, file.unmet};
   if (!verdict.failures.empty() && (!file.unmet || verdict.failures.front().step < file.unmet->step)) {
     judgement.failure = verdict.failures.front();
   }
   if (judgement.failure) judgement.finding = investigate(target, file.program, *judgement.failure);
+  for (const std::string& setup : target.capabilities().setups) {
+    if (judgement.failure) break;
+    target.set_up(setup);
+    const std::vector<Failure> failures = examine(target, file.program).failures;
+    if (failures.empty()) continue;
+    judgement.failure = failures.front();
+    judgement.finding = investigate_in(setup, target, file.program, failures.front());
+  }
   return judgement;
 }
 

@@ -29,6 +29,7 @@ struct Judgement {
   std::optional<Finding> finding;
 };
 
+/// A case that passes in the usual setup of the target is tried in the others too.
 Judgement judge(Target& target, const CaseFile& file);
 
 }  // namespace dimfuzz::cli

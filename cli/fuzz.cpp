@@ -129,7 +129,10 @@ void print_findings(const Store& store, const TargetOptions& target) {
   }
   fmt::println("\n{} in {}, worst first:", counted(findings.size(), "finding"), store.folder().string());
   for (const StoredFinding& finding : findings) {
-    fmt::println("  {}{}", finding.signature(), finding.is_flaky ? " (flaky)" : "");
+    const std::string signature = finding.signature();
+    const std::string& op = finding.failure.symptom.op;
+    fmt::println("  {}{}{}", signature, signature.starts_with(op + ':') ? "" : ", seen in " + op,
+                 finding.is_flaky ? " (flaky)" : "");
   }
   fmt::println("\nTo try next:\n  {}\n      the first of them, explained",
                command_line("replay", target, {findings.front().file}));

@@ -188,6 +188,11 @@ def test_a_crash_is_a_finding_and_the_run_goes_on(engine):
     assert summary("out")["cases"] > 3900
 
 
+def test_replay_also_runs_returnn_without_its_native_extension():
+    case = CORPUS / "known-bugs/copy_masked_two_ragged.case"
+    assert "needs: native-off" in dimfuzz("replay", "--target", BUGGY, case, status=1).stdout
+
+
 def test_fuzzing_a_release_gives_findings_that_replay():
     arguments = ["fuzz", "--target", BUGGY, "--ops", "masked_scatter", "--cases", 200, "--seed", 1]
     dimfuzz(*arguments, "--out", "out", status=1)

@@ -12,6 +12,9 @@ namespace dimfuzz {
 namespace {
 
 constexpr std::int64_t batch_size = 32;
+constexpr std::int64_t batches_in_a_stretch = 8;
+/// The last stretch of each round runs in another setup of the target.
+constexpr std::int64_t stretches_in_a_round = 4;
 
 class Run {
  public:
@@ -57,6 +60,7 @@ class Run {
     // Each job has its own batches, so that what libFuzzer learns does not depend on the other jobs' pace.
     for (std::int64_t number = job; const std::optional<Batch> batch = batch_of(number);
          number += campaign_.jobs) {
+      target->set_up(setup_of(batch->first));
       record(number, scout ? scout->explore(*batch, *target) : explore(*target, source_, *batch));
       follow_leads(*target);
     }
@@ -78,6 +82,14 @@ class Run {
     return Batch{(number * campaign_.shards + campaign_.shard) * batch_size, std::min(left, batch_size)};
   }
 
+  /// A change of setup costs a fresh process, so the others get stretches of batches.
+  [[nodiscard]] std::string setup_of(std::int64_t case_number) const {
+    const std::vector<std::string>& others = result_.capabilities.setups;
+    const std::int64_t stretch = case_number / (batches_in_a_stretch * batch_size);
+    if (others.empty() || (stretch + 1) % stretches_in_a_round != 0) return "";
+    return others[stretch / stretches_in_a_round % others.size()];
+  }
+
   void record(std::int64_t number, Harvest harvest) {
     const std::scoped_lock lock(mutex_);
     result_.progress.cases += harvest.cases;
@@ -91,8 +103,10 @@ class Run {
     while (const std::optional<Lead> lead = has_failed_ ? std::nullopt : triage_.take()) {
       lock.unlock();
       const Sighting& seen = lead->sighting;
-      const Finding finding =
-          investigate(target, seen.program, seen.failure, Origin{[&] { return cases_before(seen.number); }});
+      const double start = elapsed();
+      Finding finding = investigate_in(setup_of(seen.number), target, seen.program, seen.failure,
+                                       Origin{[&] { return cases_before(seen.number); }});
+      finding.shrink_seconds = elapsed() - start;
       lock.lock();
       triage_.settle(*lead, finding.needs);
       if (campaign_.known.contains(finding.signature())) {

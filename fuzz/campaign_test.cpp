@@ -74,6 +74,18 @@ TEST_F(Campaigns, LeaveOutKnownSignatures) {
   EXPECT_EQ(progress.known, campaign.known);
 }
 
+TEST_F(Campaigns, RunTheTargetInEachOfItsSetups) {
+  plant([](FaultyTarget& target) {
+    target.offered.setups = {"plain"};
+    target.rewrite = [&target](Step& step) {
+      if (step.op == "neg" && target.setup == "plain") step.op = "abs";
+    };
+  });
+  campaign.source.ops = ops_named({"neg"});
+  campaign.cases = 800;
+  EXPECT_TRUE(findings().at(0).starts_with("# neg: wrong-value: plain\n"));
+}
+
 TEST_F(Campaigns, SplitASeedIntoShards) {
   plant([](FaultyTarget&) {});
   campaign.cases = 128;

@@ -11,7 +11,7 @@ using namespace reference;
 
 namespace {
 
-/// Small tensors show the same bugs as large ones, and many more of them fit in a second.
+/// Small tensors show most bugs that large ones do, and many more of them fit in a second.
 constexpr std::int64_t max_result_elements = 600;
 
 bool is_ragged(const Value& value) {
@@ -49,15 +49,19 @@ void require_jagged(const Step& step, const Results& results, const Scope& scope
 
 Draft::Draft(Choices& choices, const Ops& ops, Layout layout) : choices(choices), ops_(ops), layout_(layout) {
   for (std::size_t i = 0; i < features_.size(); ++i) features_[i] = choices.one_in(2);
+  for (const Feature rare : {Feature::large, Feature::long_program})
+    features_[std::to_underlying(rare)] = choices.one_in(128);
   // Gradients cost several times what values do, but a jagged layout needs its own kernel for each.
   features_[std::to_underlying(Feature::gradients)] =
-      may_call("gradient") && (ops.size() == 1 || choices.one_in(3) != is_jagged());
+      may_call("gradient") && (ops.size() == 1 || (choices.one_in(3) != is_jagged() && !has(Feature::large)));
   if (!is_jagged()) return;
   using enum Feature;
   features_.set(std::to_underlying(ragged));
   for (const Feature lacking : {nested, scalar_sized, partial, same_name, dim_kind, feature_dim, lifetimes})
     features_.reset(std::to_underlying(lacking));
 }
+
+bool Draft::takes_large_size() { return !has_large_size_ && (has_large_size_ = uses(Feature::large, 3)); }
 
 bool Draft::may_call(std::string_view op) const { return std::ranges::contains(ops_, op, &Signature::name); }
 
@@ -100,7 +104,8 @@ Results Draft::add(Step step) {
   const bool is_unnamed = step.results.empty();
   for (const Value& value : results) {
     const auto* tensor = std::get_if<Tensor>(&value);
-    require(tensor == nullptr || volume(tensor->dims()) <= max_result_elements, "the result is large");
+    require(tensor == nullptr || volume(tensor->dims()) <= max_result_elements * room(),
+            "the result is large");
     if (is_unnamed) step.results.push_back(new_name());
   }
   assign(step, results, scope_);

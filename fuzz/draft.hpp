@@ -34,6 +34,10 @@ enum class Feature {
   chains,
   lifetimes,
   gradients,
+  /// Rare: one size far above the others, since kernels change their ways at thresholds.
+  large,
+  /// Rare: several times as many calls.
+  long_program,
   count,
 };
 
@@ -56,6 +60,10 @@ class Draft {
   [[nodiscard]] bool has(Feature feature) const { return features_[std::to_underlying(feature)]; }
   /// Now and then, if the case has the feature.
   bool uses(Feature feature, int one_in = 2) { return has(feature) && choices.one_in(one_in); }
+  /// True once at most, and only in a case with the feature `large`.
+  bool takes_large_size();
+  /// By how much the limits on the elements of a tensor are raised.
+  [[nodiscard]] std::int64_t room() const { return has(Feature::large) ? 16 : 1; }
   [[nodiscard]] bool is_jagged() const { return layout_ == Layout::jagged; }
   [[nodiscard]] bool may_call(std::string_view op) const;
 
@@ -89,6 +97,7 @@ class Draft {
   Case program_;
   reference::Scope scope_;
   int names_ = 0;
+  bool has_large_size_ = false;
 };
 
 }  // namespace dimfuzz

@@ -96,7 +96,9 @@ Case generate(Choices& choices, const Ops& ops, Layout layout) {
   if (ops.size() > 1) std::erase(leading, &signature_of("gradient"));
   for (const Signature*& op : swarm) op = draw_op(choices, leading);
 
-  for (std::int64_t calls = choices.between(2, max_calls); calls > 0 && !choices.is_exhausted(); --calls) {
+  const int length = draft.has(Feature::long_program) ? 6 : 1;
+  for (std::int64_t calls = length * choices.between(2, max_calls); calls > 0 && !choices.is_exhausted();
+       --calls) {
     if (draft.uses(Feature::lifetimes, 3)) {
       draft.attempt([&] { choices.one_in(128) ? flood_with_calls(draft) : repeat_call(draft); });
       continue;

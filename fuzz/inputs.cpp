@@ -124,12 +124,13 @@ Number draw_element(Choices& choices, DType dtype, Style style, std::int64_t pos
                              : Number::of_int(dtype, -choices.between(1, 9));
     default:
       return Number::of_real(dtype, static_cast<double>(choices.between(-999, 999)) *
-                                        std::pow(10.0, choices.between(is_float(dtype) ? -6 : 0, 5)));
+                                        std::pow(10.0, choices.between(is_float(dtype) ? -6 : 0,
+                                                                       dtype == DType::int64 ? 9 : 5)));
   }
 }
 
 Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
-  require(volume(dims) <= max_literal_elements, "the literal is large");
+  require(volume(dims) <= max_literal_elements * draft.room(), "the literal is large");
   Type type{dims, dtype};
   if (is_int(dtype) && draft.uses(sparse_dim, 3)) {
     const Dim classes = draw_dim(draft);
@@ -165,6 +166,7 @@ std::optional<Operand> reuse(Draft& draft, const std::function<bool(const Tensor
 
 std::int64_t draw_size(Draft& draft, Choices& choices) {
   if (draft.has(empty) && choices.one_in(6)) return 0;
+  if (draft.takes_large_size()) return choices.pick({8, 16, 32, 64, 128}) + choices.between(0, 1);
   return choices.pick({2, 3, 2, 3, 1, 4, 1, 2, 3, 5});
 }
 
@@ -198,7 +200,7 @@ Dims draw_superset(Draft& draft, Dims dims, std::int64_t extra) {
     const Dims added{others.empty() || draft.choices.one_in(3) ? new_dim(draft, dims)
                                                                : draft.choices.pick(others)};
     const Dims wider = dims | (draft.uses(partial, 8) ? added : with_dependencies(added));
-    if (volume(wider) <= max_literal_elements) dims = wider;
+    if (volume(wider) <= max_literal_elements * draft.room()) dims = wider;
   }
   return draft.choices.shuffled(dims);
 }
@@ -224,7 +226,7 @@ Term draw_number(Draft& draft, DType dtype) {
 }
 
 Operand draw_literal(Draft& draft, const Tensor& value) {
-  require(volume(value.dims()) <= max_literal_elements, "the literal is large");
+  require(volume(value.dims()) <= max_literal_elements * draft.room(), "the literal is large");
   return add_literal(draft, value, draw_junk(draft, value.dtype()));
 }
 
@@ -248,7 +250,7 @@ Operand draw_tensor_over(Draft& draft, const Dims& dims, DType dtype) {
 }
 
 Operand draw_ints(Draft& draft, const IntTensor& wanted) {
-  require(volume(wanted.dims) <= max_literal_elements, "the literal is large");
+  require(volume(wanted.dims) <= max_literal_elements * draft.room(), "the literal is large");
   const DType dtype = wanted.dtype ? *wanted.dtype : draw_dtype(draft, DTypes::integer);
   Choices bulk = draft.choices.branch();
   const Tensor value = tabulate({wanted.dims, dtype, wanted.sparse_dim}, [&](const Point& at) {

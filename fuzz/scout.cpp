@@ -19,7 +19,7 @@ using nlohmann::json;
 
 void to_json(json& text, const Case& program) { text = print(program); }
 void from_json(const json& text, Case& program) { program = parse(text.get<std::string>()); }
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Symptom, op, kind, site)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Symptom, op, kind, site, caller)
 void to_json(json& list, const Failure& failure) {
   list = {failure.step, failure.symptom, failure.detail, failure.culprit};
 }
@@ -27,7 +27,14 @@ void from_json(const json& list, Failure& failure) {
   failure = {list.at(0), list.at(1), list.at(2)};
   if (!list.at(3).is_null()) failure.culprit = list.at(3).get<std::size_t>();
 }
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, steps_checked, checked_by_op, elements, elements_unspecified,
+// As a list, since each batch reports these for dozens of ops.
+void to_json(json& list, const Counts& counts) {
+  list = {counts.steps, counts.steps_checked, counts.elements, counts.elements_unspecified};
+}
+void from_json(const json& list, Counts& counts) {
+  counts = {list.at(0), list.at(1), list.at(2), list.at(3)};
+}
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, steps, steps_checked, elements, elements_unspecified, by_op,
                                    skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sighting, number, program, failure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Harvest, cases, tally, sightings)

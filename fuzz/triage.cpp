@@ -20,6 +20,14 @@ std::string options_of(const Step& step) {
   return options;
 }
 
+/// An exception that many ops lead to gives the shortest case in the op that it is named after, and the
+/// longest in a module. So those count apart.
+std::pair<Symptom, std::string> by_route(Symptom symptom) {
+  if (symptom.caller.empty() || symptom.caller == symptom.op) return {symptom, ""};
+  const bool is_module = signature_of(std::exchange(symptom.op, "")).family == "module";
+  return {symptom, is_module ? "module" : "function"};
+}
+
 bool is_power_of_four(std::uint64_t count) {
   return std::has_single_bit(count) && std::countr_zero(count) % 2 == 0;
 }
@@ -43,9 +51,9 @@ void Triage::close() {
 void Triage::consider(std::vector<Lead> leads) {
   for (Lead& lead : leads) {
     const auto& [number, program, failure] = lead.sighting;
-    // An exception's signature is known at once, so one of each is enough.
+    // Exceptions tell by themselves whether they are the same, so one of each is enough.
     if (is_named_by_site(failure.symptom.kind)) {
-      lead.is_sample = ++counts_[{failure.symptom, ""}] == 1;
+      lead.is_sample = ++counts_[by_route(failure.symptom)] == 1;
       if (lead.is_sample) chosen_.push_back(std::move(lead));
       continue;
     }

@@ -1,7 +1,7 @@
 dimfuzz_library(harness
   SOURCES check.cpp compare.cpp expect.cpp gradients.cpp modules.cpp
           candidates.cpp edit.cpp needs.cpp refit.cpp shrink.cpp
-          finding.cpp store.cpp
+          finding.cpp naming.cpp store.cpp
   USES dimfuzz_reference
   PRIVATE nlohmann_json::nlohmann_json)
 target_precompile_headers(dimfuzz_harness REUSE_FROM dimfuzz_lang)

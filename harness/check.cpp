@@ -29,16 +29,18 @@ class Lockstep {
   Verdict run() && {
     verdict_.held.resize(program_.steps.size());
     for (const auto& [index, step] : std::views::enumerate(program_.steps)) {
+      counts_ = {.steps = 1};
       try {
         check_step(index);
       } catch (const Mismatch& mismatch) {
         verdict_.failures.push_back(failure(index, mismatch));
-        if (signature_of(step.op).is_op()) count_step(index);
+        counts_.steps_checked = 1;
       } catch (const Undecided& undecided) {
         ++verdict_.tally.skipped[undecided.reason];
       } catch (const Invalid&) {
         ++verdict_.tally.skipped["the target's own inputs make the step invalid"];
       }
+      if (signature_of(step.op).is_op()) count_step(index);
     }
     return std::move(verdict_);
   }
@@ -49,16 +51,21 @@ class Lockstep {
     const std::string& op = program_.steps[culprit.value_or(index)].op;
     const bool is_gradient = op == "gradient" && mismatch.kind == FailureKind::wrong_value;
     return {index,
-            {op, is_gradient ? FailureKind::wrong_gradient : mismatch.kind, mismatch.site},
+            {op, is_gradient ? FailureKind::wrong_gradient : mismatch.kind, mismatch.site, mismatch.caller},
             mismatch.detail,
             culprit};
   }
 
+  /// A write into an input also changes whatever shares its memory, so later steps would get the blame.
+  [[nodiscard]] bool is_spoilt() const {
+    return !verdict_.failures.empty() && verdict_.failures.back().symptom.kind == FailureKind::input_changed;
+  }
+
   void count_step(std::size_t index) {
-    ++verdict_.tally.steps_checked;
-    ++verdict_.tally.checked_by_op[program_.steps[index].op];
-    if (const auto module = module_of(program_, index))
-      ++verdict_.tally.checked_by_op[program_.steps[*module].op];
+    Tally& tally = verdict_.tally;
+    tally.add(counts_);
+    tally.by_op[program_.steps[index].op].add(counts_);
+    if (const auto module = module_of(program_, index)) tally.by_op[program_.steps[*module].op].add(counts_);
   }
 
   void check_step(std::size_t index) {
@@ -67,7 +74,7 @@ class Lockstep {
       throw Mismatch{died->timed_out ? FailureKind::timeout : FailureKind::crashed, "", died->message};
     }
     if (step.op == "drop" || step.op == "expect_refusal") return;
-    if (!has_inputs(step, scope_)) {
+    if (!has_inputs(step, scope_) || is_spoilt()) {
       if (signature_of(step.op).is_op()) throw Undecided{"an earlier step failed or was skipped"};
       return;
     }
@@ -110,7 +117,7 @@ class Lockstep {
                        "the call is invalid, but the target gave a result"};
       }
     }
-    count_step(index);
+    counts_.steps_checked = 1;
   }
 
   void check_results(std::size_t index, const Results& wanted) {
@@ -126,7 +133,7 @@ class Lockstep {
     verdict_.held[index] = comparer_.compare(wanted, returned != nullptr ? *returned : unobserved);
 
     const bool is_op = signature_of(step.op).is_op();
-    if (is_op && returned != nullptr) count(index, wanted);
+    if (is_op && returned != nullptr) count_elements(wanted);
     Results values;
     for (const Held& held : verdict_.held[index]) {
       values.push_back(held.value);
@@ -168,19 +175,16 @@ class Lockstep {
     });
   }
 
-  void count(std::size_t index, const Results& wanted) {
-    bool is_checked = false;
+  void count_elements(const Results& wanted) {
     for (const Value& value : wanted) {
       const Tensor* right = elements_of(value);
       if (right == nullptr) continue;
       for_each_point(right->dims(), {}, [&](const Point& at) {
-        const bool is_specified = (*right)[at].specified();
-        is_checked |= is_specified;
-        ++verdict_.tally.elements;
-        verdict_.tally.elements_unspecified += is_specified ? 0 : 1;
+        ++counts_.elements;
+        counts_.elements_unspecified += (*right)[at].specified() ? 0 : 1;
       });
     }
-    if (is_checked) count_step(index);
+    counts_.steps_checked = counts_.elements > counts_.elements_unspecified ? 1 : 0;
   }
 
   const Case& program_;
@@ -191,6 +195,8 @@ class Lockstep {
   Scope scope_;
   /// The dims that ops returned.
   Dims computed_;
+  /// Of the step that is being checked.
+  Counts counts_;
   Verdict verdict_;
 };
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "harness/naming.hpp"
 #include "lang/print.hpp"
 #include "reference/evaluate.hpp"
 
@@ -16,9 +17,9 @@ using namespace reference;
 using enum FailureKind;
 
 template <class... Args>
-[[noreturn]] void mismatch(FailureKind kind, const char* site, fmt::format_string<Args...> detail,
+[[noreturn]] void mismatch(FailureKind kind, std::string_view site, fmt::format_string<Args...> detail,
                            Args&&... args) {
-  throw Mismatch{kind, site, fmt::format(detail, std::forward<Args>(args)...)};
+  throw Mismatch{kind, std::string(site), fmt::format(detail, std::forward<Args>(args)...)};
 }
 
 /// `axes` are the raw tensor's dims in storage order, and its shape has been found to fit them.
@@ -58,13 +59,13 @@ void require_elements(const Tensor& want, const ElementAt& got) {
     mismatch(wrong_value, "values", "{}", *objection);
 }
 
-void require_sizes(const Dim& want, const Dim& got, const std::string& context) {
+void require_sizes(const Dim& want, const Dim& got, std::string_view site, const std::string& context) {
   const Dims rows = want.dependencies() | got.dependencies();
   for_each_point(rows, {}, [&](const Point& at) {
     const Number right = want.sizes()[at];
     const Number given = got.sizes()[at];
     if (!given.specified() || right.admits(given)) return;
-    mismatch(wrong_size, "sizes", "{}{}got size {}, want {}", context, locate(rows, at), given.integer(),
+    mismatch(wrong_size, site, "{}{}got size {}, want {}", context, locate(rows, at), given.integer(),
              right.integer());
   });
 }
@@ -95,8 +96,10 @@ Term worst_padding(const Dims& dims, const ElementAt& got) {
 }  // namespace
 
 Mismatch as_mismatch(const Exception& exception) {
-  const std::string site = exception.type + (exception.function.empty() ? "" : " in " + exception.function);
-  return {FailureKind::raised, site, fmt::format("{}: {:.1000}", site, exception.message)};
+  const auto& [type, function, message, caller] = exception;
+  const std::string detail =
+      fmt::format("{}{}{}: {:.1000}", type, function.empty() ? "" : " in ", function, message);
+  return {FailureKind::raised, site_of(exception), detail, caller};
 }
 
 std::string locate(const Dims& dims, const Point& at) {
@@ -206,10 +209,11 @@ Dim Comparer::compare_dim(const Dim& wanted, DimId got) {
   }
   Dim want = over_held_dims(wanted);
   const std::optional<Dim> given = reported(got);
-  if (given) require_sizes(want, *given, fmt::format("dim {}: ", want));
+  if (given) require_sizes(want, *given, "sizes", fmt::format("dim {}: ", want));
   const Pairing* equal = pairing(got);
   if (equal != nullptr) {
-    require_sizes(want, equal->held, fmt::format("dim {} is called equal to {}: ", want, equal->held));
+    require_sizes(want, equal->held, equality_site,
+                  fmt::format("dim {} is called equal to {}: ", want, equal->held));
   }
   if (want.is_open()) return want;
   if (const auto largest = reports_[got].largest; largest && largest != want.largest()) {
@@ -238,7 +242,7 @@ std::optional<Dim> Comparer::reported(DimId id) const try {
   if (!dtype || !is_int(*dtype)) mismatch(wrong_type, "dtype", "the sizes are {}", raw->dtype);
   return Dim(tabulate({rows, *dtype}, [&](const Point& at) { return cell(*raw, *dtype, rows, at); }));
 } catch (const Invalid& invalid) {
-  mismatch(wrong_size, "sizes", "{}", invalid.what());
+  mismatch(wrong_size, "impossible sizes", "{}", invalid.what());
 }
 
 Held Comparer::compare_tensor(const Tensor& want, const RawTensor& got) const {

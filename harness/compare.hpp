@@ -15,6 +15,7 @@ struct Mismatch {
   FailureKind kind;
   std::string site;
   std::string detail;
+  std::string caller;
 };
 
 /// There is no telling whether the target is right.

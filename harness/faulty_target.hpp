@@ -19,9 +19,11 @@ class FaultyTarget final : public Target {
   std::function<void()> on_restart = [] {};
   std::unique_ptr<Target> impl = make_impl_target();
   Capabilities offered = impl->capabilities();
+  std::string setup;
 
   [[nodiscard]] const Capabilities& capabilities() const override { return offered; }
   void restart() override { on_restart(); }
+  void set_up(const std::string& other) override { setup = other; }
 
   Trace run(const Case& program, Observe observe) override {
     Case rewritten = program;

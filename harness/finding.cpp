@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <ranges>
 
+#include "harness/check.hpp"
 #include "harness/edit.hpp"
 #include "harness/expect.hpp"
+#include "harness/naming.hpp"
 #include "lang/print.hpp"
 #include "reference/evaluate.hpp"
 
@@ -63,6 +65,7 @@ Finding shrink_and_explain(Target& target, Specimen specimen, bool keeps_names, 
 
   Trials flips(target, symptom, is_isolated);  // with a budget of their own
   Finding finding{with_expects(specimen), specimen.failure, find_needs(flips, specimen)};
+  finding.op_alike = first_op_alike(flips, specimen);
   finding.is_flaky = !reproduce(target, symptom, specimen.program, /*is_isolated=*/true, Observe::at_the_end);
   return finding;
 }
@@ -84,11 +87,7 @@ std::string indented(std::string_view text) {
 }  // namespace
 
 std::string Finding::signature() const {
-  const auto& [op, kind, site] = failure.symptom;
-  const std::string cause = is_named_by_site(kind)
-                                ? site
-                                : fmt::to_string(fmt::join(needs | std::views::transform(&Need::name), ", "));
-  return fmt::format("{}: {}{}{}", op, name_of(kind), cause.empty() ? "" : ": ", cause);
+  return signature_text(op_alike.value_or(failure.symptom.op), failure.symptom, needs);
 }
 
 bool Finding::is_minor() const {
@@ -121,6 +120,21 @@ Finding investigate(Target& target, const Case& program, const Failure& failure,
   return shrink_and_explain(target, *specimen, !origin, /*is_isolated=*/true);
 }
 
+Finding investigate_in(const std::string& setup, Target& target, const Case& program, const Failure& failure,
+                       const std::optional<Origin>& origin) {
+  if (!setup.empty()) {
+    // One bug may show in another way in each setup, and is to be one finding.
+    target.set_up("");
+    const std::vector<Failure> usual = examine(target, program).failures;
+    const auto same_step = std::ranges::find(usual, failure.step, &Failure::step);
+    if (same_step != usual.end()) return investigate(target, program, *same_step, origin);
+  }
+  target.set_up(setup);
+  Finding finding = investigate(target, program, failure, origin);
+  if (!setup.empty()) finding.needs.emplace_back(setup, "the case does not fail there in the usual setup");
+  return finding;
+}
+
 std::string describe(const Finding& finding, const Capabilities& target) {
   const Failure& failure = finding.failure;
   const Step& source = finding.program.steps[failure.step];
@@ -130,6 +144,8 @@ std::string describe(const Finding& finding, const Capabilities& target) {
   for (const auto& [name, evidence] : finding.needs) {
     if (name != expect_site) text += fmt::format("  needs: {} ({})\n", name, evidence);
   }
+  if (finding.op_alike && finding.op_alike != failure.symptom.op)
+    text += fmt::format("  {} fails alike, and names the signature\n", *finding.op_alike);
   if (finding.is_flaky) text += "  flaky: it did not come back in a fresh process\n";
   return text;
 }

@@ -16,8 +16,11 @@ struct Finding {
   std::vector<Need> needs;
   /// It did not come back in a fresh process with only its own step observed.
   bool is_flaky = false;
+  /// The first op of the family that fails alike in this case.
+  std::optional<std::string> op_alike;
+  /// How long a campaign took to confirm, shrink and explain it.
+  double shrink_seconds = 0;
 
-  /// Op and kind, then the exception's type and function or else the needs.
   [[nodiscard]] std::string signature() const;
   /// It is about something that a library may not promise.
   [[nodiscard]] bool is_minor() const;
@@ -32,6 +35,10 @@ struct Origin {
 /// A user's case, which has no origin, keeps its names.
 Finding investigate(Target& target, const Case& program, const Failure& failure,
                     const std::optional<Origin>& origin = std::nullopt);
+
+/// The same for a failure that was seen in this setup of the target. Leaves the target in any setup.
+Finding investigate_in(const std::string& setup, Target& target, const Case& program, const Failure& failure,
+                       const std::optional<Origin>& origin = std::nullopt);
 
 /// For people. Quotes the failing statement with its line, so the case must have come from the parser.
 std::string describe(const Finding& finding, const Capabilities& target);

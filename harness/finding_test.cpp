@@ -100,10 +100,38 @@ TEST_F(Investigate, SignsAnExceptionWithItsSite) {
                 [](const Case& program) { return print(program).contains("drop("); });
   const Finding found =
       finding(parse("a = dim(3)\nb = dim(2)\nx = tensor([b], 'int32', [5, 6])\ndrop(a)\nneg(x)"));
-  EXPECT_EQ(found.signature(), "neg: raised: KeyError in Cache.get");
+  EXPECT_EQ(found.signature(), "neg: raised: KeyError in Cache.get (gone)");
   ASSERT_EQ(found.needs.size(), 1);
   EXPECT_EQ(found.needs[0].name, "dead-dim");
   EXPECT_EQ(found.program.steps.back().op, "expect");
+}
+
+TEST_F(Investigate, SignsAnExceptionWithItsCallerAndThePlainWordsOfItsMessage) {
+  const auto signature = [&](const std::string& op, const std::string& message) {
+    target.answer(op, Exception{"Oops", "mask", message, "helper"});
+    return finding(parse(fmt::format("x = tensor([], 'float32', 1)\n{}(x)", op))).signature();
+  };
+  EXPECT_EQ(signature("neg", "Dim{'a'}: size 3 is too large"), "helper: raised: Oops in mask (size is too)");
+  EXPECT_EQ(signature("exp", "Dim{'b'}: size 4 is too large"), "helper: raised: Oops in mask (size is too)");
+  EXPECT_EQ(signature("exp", "no dims"), "helper: raised: Oops in mask (no dims)");
+}
+
+TEST_F(Investigate, NamesAFaultThatOpsShareAfterTheFirstOfThem) {
+  target.rewrite = [](Step& step) {
+    if (step.op == "reduce_max" || step.op == "reduce_min") step.op = "reduce_sum";
+  };
+  const Finding found =
+      finding(parse("a = dim(2)\nx = tensor([a], 'float32', [1, 2])\nreduce_min(x, axis=a)"));
+  EXPECT_EQ(found.failure.symptom.op, "reduce_min");
+  EXPECT_EQ(found.signature(), "reduce_max: wrong-value");
+}
+
+TEST_F(Investigate, NamesDimsThatAreConfusedByTheirKindAlikeInEachOp) {
+  target.tamper = [](const Case& program, std::size_t, Trace& trace) {
+    if (program.steps.front().find("kind") != nullptr && trace.dims.size() == 2) trace.dims[1].equals = 0;
+  };
+  EXPECT_EQ(finding(parse("a = dim(2, kind='batch')\nb = dim_mul(a, 2)")).signature(),
+            "dim: wrong-size: kind");
 }
 
 TEST_F(Investigate, LeavesTiesOpenInWhatItExpects) {

@@ -17,6 +17,12 @@ const Tensor* floats_of(const Held& held) {
   return tensor != nullptr && is_float(tensor->dtype()) ? tensor : nullptr;
 }
 
+const Held& held_as(const std::string& name, const Case& program, const Helds& held) {
+  const std::size_t index = definition_of(program, name);
+  const std::vector<std::string>& names = program.steps[index].results;
+  return held[index].at(std::ranges::find(names, name) - names.begin());
+}
+
 /// What lies between the `x` and the `y` of a `gradient` step.
 struct Path {
   std::vector<std::size_t> steps;
@@ -46,9 +52,9 @@ Path path_of(const Case& program, std::size_t gradient, const Helds& held) {
   return path;
 }
 
-/// Appends the gradient of `y` by `x`, with weights that all differ so that faults do not cancel.
+/// Appends the gradient of `y` by `x`, with weights that all differ so that faults do not cancel. None is 1.
 void append_gradient(Case& program, const std::string& y, const Tensor& value, const std::string& x) {
-  std::int64_t count = 0;
+  std::int64_t count = 1;
   const std::string seed = fresh_name(program, "seed");
   program.steps.push_back(literal(seed, tabulate({value.dims(), value.dtype()}, [&](const Point&) {
                                     return Number::of_int(value.dtype(), ++count);
@@ -79,6 +85,16 @@ std::optional<std::size_t> first_faulty(const Case& program, const Failure& fail
   return std::nullopt;
 }
 
+/// Whether even the gradient of `x` by itself is wrong, for which no op on the path can be blamed.
+bool is_wrong_without_ops(const Case& program, const Failure& failure, const Helds& held,
+                          const std::function<Verdict(const Case&)>& check) {
+  if (failure.symptom.kind != FailureKind::wrong_gradient) return false;
+  const std::string& x = program.steps[failure.step]["x"].as<Name>().text;
+  Case probe = ancestry(program, definition_of(program, x));
+  append_gradient(probe, x, std::get<Tensor>(held_as(x, program, held).value), x);
+  return check(probe).find(failure.symptom) != nullptr;
+}
+
 }  // namespace
 
 void blame_gradients(const Case& program, Verdict& verdict,
@@ -86,7 +102,7 @@ void blame_gradients(const Case& program, Verdict& verdict,
   for (Failure& failure : verdict.failures) {
     if (program.steps[failure.step].op != "gradient" || is_to_be_refused(program, failure.step)) continue;
     const Path path = path_of(program, failure.step, verdict.held);
-    if (path.steps.empty()) continue;
+    if (path.steps.empty() || is_wrong_without_ops(program, failure, verdict.held, check)) continue;
     const std::optional<std::size_t> faulty = path.steps.size() == 1
                                                   ? path.steps.front()
                                                   : first_faulty(program, failure, path, verdict.held, check);

@@ -27,6 +27,13 @@ bool is_better(const Finding& a, const Finding& b) {
   return is_simpler(*first, *second) || (!is_simpler(*second, *first) && print(a.program) < print(b.program));
 }
 
+Json fields_of(const Counts& counts) {
+  return {{"steps", counts.steps},
+          {"steps_checked", counts.steps_checked},
+          {"elements", counts.elements},
+          {"elements_unspecified", counts.elements_unspecified}};
+}
+
 }  // namespace
 
 Store::Store(fs::path folder) : folder_(std::move(folder)) {
@@ -83,23 +90,23 @@ void Store::write(const Summary& summary) const {
          {"signature", finding.signature()},
          {"needs", finding.needs | std::views::transform(&Need::name) | std::ranges::to<std::vector>()},
          {"first_seen_seconds", finding.first_seen_seconds},
+         {"shrink_seconds", finding.shrink_seconds},
          {"case", finding.file.lexically_relative(folder_).generic_string()},
          {"flaky", finding.is_flaky},
          {"detail", finding.failure.detail}});
   }
-  const Json json{{"format", folder_format},
-                  {"target", summary.target},
-                  {"target_version", summary.capabilities.version},
-                  {"engine", summary.engine},
-                  {"seed", summary.seed},
-                  {"seconds", summary.seconds},
-                  {"cases", summary.cases},
-                  {"steps_checked", summary.tally.steps_checked},
-                  {"steps_checked_by_op", summary.tally.checked_by_op},
-                  {"steps_skipped", summary.tally.skipped},
-                  {"elements", summary.tally.elements},
-                  {"elements_unspecified", summary.tally.elements_unspecified},
-                  {"findings", findings}};
+  Json json{{"format", folder_format},
+            {"target", summary.target},
+            {"target_version", summary.capabilities.version},
+            {"engine", summary.engine},
+            {"seed", summary.seed},
+            {"seconds", summary.seconds},
+            {"cases", summary.cases}};
+  json.update(fields_of(summary.tally));
+  json["steps_skipped"] = summary.tally.skipped;
+  Json& ops = json["ops"] = Json::object();
+  for (const auto& [op, counts] : summary.tally.by_op) ops[op] = fields_of(counts);
+  json["findings"] = std::move(findings);
   write_whole(folder_ / "summary.json", json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
 }
 

@@ -42,14 +42,18 @@ constexpr bool is_named_by_site(FailureKind kind) {
 struct Symptom {
   std::string op;
   FailureKind kind;
-  /// For an exception, its type and function. Otherwise what was being compared, such as "dtype".
+  /// For an exception, where and how it was raised. Otherwise what was being compared, such as "dtype".
   std::string site;
+  /// The exception's `caller`, which is blamed in place of the op.
+  std::string caller;
 
   auto operator<=>(const Symptom&) const = default;
 };
 
 /// The site of a failure in which the case's own `expect` or `expect_refusal` is not met.
 inline constexpr std::string_view expect_site = "expect";
+/// The site of a failure in which the target calls dims of different sizes equal.
+inline constexpr std::string_view equality_site = "equality";
 
 struct Failure {
   std::size_t step = 0;
@@ -61,25 +65,35 @@ struct Failure {
   std::optional<std::size_t> culprit;
 };
 
-struct Tally {
-  /// Ops with a specified element, or refused as the case asks.
+struct Counts {
+  /// Steps that are ops.
+  std::int64_t steps = 0;
+  /// Those with a specified element, those that failed, and those refused as the case asks.
   std::int64_t steps_checked = 0;
-  /// The same by op. The calls of a module count for its class too.
-  std::map<std::string, std::int64_t> checked_by_op;
-  std::int64_t expects_checked = 0;
   std::int64_t elements = 0;
   std::int64_t elements_unspecified = 0;
+
+  void add(const Counts& other) {
+    steps += other.steps;
+    steps_checked += other.steps_checked;
+    elements += other.elements;
+    elements_unspecified += other.elements_unspecified;
+  }
+};
+
+struct Tally : Counts {
+  /// The calls of a module count for its class too.
+  std::map<std::string, Counts> by_op;
+  std::int64_t expects_checked = 0;
   /// Steps, by reason.
   std::map<std::string, std::int64_t> skipped;
 
   [[nodiscard]] bool is_empty() const { return steps_checked + expects_checked == 0; }
 
   Tally& operator+=(const Tally& other) {
-    steps_checked += other.steps_checked;
-    for (const auto& [op, count] : other.checked_by_op) checked_by_op[op] += count;
+    add(other);
+    for (const auto& [op, counts] : other.by_op) by_op[op].add(counts);
     expects_checked += other.expects_checked;
-    elements += other.elements;
-    elements_unspecified += other.elements_unspecified;
     for (const auto& [reason, count] : other.skipped) skipped[reason] += count;
     return *this;
   }

@@ -33,12 +33,15 @@ class Differences {
     return elements(std::get<Tensor>(evaluate(gradient_, scope_).front()));
   }
 
-  /// Nothing at a kink or jump, where the two sides disagree.
+  /// Nothing at a kink or jump, where the two sides disagree, or in rounding noise, where two step sizes do.
   [[nodiscard]] std::optional<double> slope(std::int64_t element) const try {
     const double middle = total(element, 0);
     const double left = (middle - total(element, -nudge)) / nudge;
     const double right = (total(element, nudge) - middle) / nudge;
-    const bool is_smooth = std::abs(left - right) < 1e-4 * (1 + std::abs(left)) && std::abs(middle) < 1e4;
+    const double wide = (total(element, 7 * nudge) - total(element, -7 * nudge)) / (14 * nudge);
+    const bool is_smooth =
+        std::max(std::abs(left - right), std::abs(left - wide)) < 1e-4 * (1 + std::abs(left)) &&
+        std::abs(middle) < 1e4;
     return is_smooth ? std::optional((left + right) / 2) : std::nullopt;
   } catch (const Invalid&) {
     return std::nullopt;

@@ -17,14 +17,13 @@ void visit_cells(std::span<const Dim> dims, Point& at, const std::function<void(
 
 }  // namespace
 
-struct Dim::Data {
+struct Dim::Data : Outline {
   Tensor sizes;
   std::optional<Tensor> stopped;
   std::string name;
-  std::int64_t largest = 0;
-  bool is_static = false;
-  bool is_open = false;
 };
+
+Dim::Data& Dim::data() const { return static_cast<Data&>(*data_); }
 
 Dim::Dim(std::int64_t size)
     : Dim(scalar(Number::of_int(std::in_range<std::int32_t>(size) ? DType::int32 : DType::int64, size))) {
@@ -33,8 +32,8 @@ Dim::Dim(std::int64_t size)
 
 Dim::Dim(const Tensor& sizes) {
   require(is_int(sizes.dtype()), "sizes must be ints, not {}", name_of(sizes.dtype()));
-  data_ = std::make_shared<Data>(
-      tabulate({sizes.dims(), sizes.dtype()}, [&](const Point& at) { return sizes[at]; }));
+  data_ = std::make_shared<Data>(Outline{sizes.dims()}, tabulate({sizes.dims(), sizes.dtype()},
+                                                                 [&](const Point& at) { return sizes[at]; }));
   for_each_point(sizes.dims(), {}, [&](const Point& at) {
     const Number size = sizes[at];
     require(size.integer() >= 0, "a size cannot be negative, as {} is", size.integer());
@@ -45,49 +44,33 @@ Dim::Dim(const Tensor& sizes) {
     throw TooLarge(fmt::format("a size is above the limit of {}", max_elements));
 }
 
-Dim::Dim(const Tensor& sizes, const Tensor& stopped) : Dim(sizes) { data_->stopped = stopped; }
+Dim::Dim(const Tensor& sizes, const Tensor& stopped) : Dim(sizes) { data().stopped = stopped; }
 
-bool Dim::is_static() const { return data_->is_static; }
-bool Dim::is_open() const { return data_->is_open; }
-const Dims& Dim::dependencies() const { return data_->sizes.dims(); }
-const Tensor& Dim::sizes() const { return data_->sizes; }
+const Tensor& Dim::sizes() const { return data().sizes; }
 
-std::int64_t Dim::largest() const {
-  require(!is_open(), "a size computed from one that stopped at 0 is left open");
-  return data_->largest;
-}
+void Dim::refuse_open() { throw Invalid("a size computed from one that stopped at 0 is left open"); }
 
 std::int64_t Dim::size(const Point& at) const {
   const std::int64_t limit = largest();
-  return is_ragged() && at.has_all(dependencies()) ? data_->sizes[at].integer() : limit;
+  return is_ragged() && at.has_all(dependencies()) ? data().sizes[at].integer() : limit;
 }
 
-bool Dim::stopped(const Point& at) const { return data_->stopped && (*data_->stopped)[at].truth(); }
+bool Dim::stopped(const Point& at) const { return data().stopped && (*data().stopped)[at].truth(); }
 
 const std::string& Dim::name() const {
   static const std::string unnamed = "_";
-  return data_->name.empty() ? unnamed : data_->name;
+  return data().name.empty() ? unnamed : data().name;
 }
 
 void Dim::offer_name(const std::string& name) const {
-  if (data_->name.empty()) data_->name = name;
-}
-
-std::size_t Point::find(const Dim& dim) const {
-  std::size_t slot = 0;
-  while (slot < count_ && dims_[slot] != dim.data_.get()) ++slot;
-  return slot;
+  if (data().name.empty()) data().name = name;
 }
 
 bool Point::has_all(const Dims& dims) const {
   return std::ranges::all_of(dims, [&](const Dim& dim) { return has(dim); });
 }
 
-std::int64_t Point::operator[](const Dim& dim) const {
-  const std::size_t slot = find(dim);
-  if (slot == count_) throw std::logic_error("the point lacks dim " + dim.name());
-  return indices_[slot];
-}
+void Point::refuse_lacking(const Dim& dim) { throw std::logic_error("the point lacks dim " + dim.name()); }
 
 void Point::set(const Dim& dim, std::int64_t index) {
   const std::size_t slot = find(dim);
@@ -124,6 +107,10 @@ void require_distinct(const Dims& dims) {
   for (const Dim& dim : dims) require(std::ranges::count(dims, dim) == 1, "dim {} occurs twice", dim);
 }
 
+bool overlap(const Dims& a, const Dims& b) {
+  return std::ranges::any_of(a, [&](const Dim& dim) { return contains(b, dim); });
+}
+
 Dims operator|(Dims a, const Dims& b) {
   for (const Dim& dim : b) {
     if (!contains(a, dim)) a.push_back(dim);
@@ -145,7 +132,7 @@ Dims nesting_order(const Dims& dims) {
   Dims ordered;
   for (Dims waiting = dims; !waiting.empty();) {
     const auto ready =
-        std::ranges::find_if(waiting, [&](const Dim& dim) { return (dim.dependencies() & waiting).empty(); });
+        std::ranges::find_if(waiting, [&](const Dim& dim) { return !overlap(dim.dependencies(), waiting); });
     ordered.push_back(*ready);
     waiting.erase(ready);
   }

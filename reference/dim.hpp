@@ -32,12 +32,15 @@ class Dim {
   /// `stopped` is true where a subtraction would have gone below 0.
   Dim(const Tensor& sizes, const Tensor& stopped);
 
-  [[nodiscard]] bool is_static() const;
+  [[nodiscard]] bool is_static() const { return data_->is_static; }
   [[nodiscard]] bool is_ragged() const { return !dependencies().empty(); }
-  [[nodiscard]] bool is_open() const;
-  [[nodiscard]] const Dims& dependencies() const;
+  [[nodiscard]] bool is_open() const { return data_->is_open; }
+  [[nodiscard]] const Dims& dependencies() const { return data_->dependencies; }
   [[nodiscard]] const Tensor& sizes() const;
-  [[nodiscard]] std::int64_t largest() const;
+  [[nodiscard]] std::int64_t largest() const {
+    if (is_open()) refuse_open();
+    return data_->largest;
+  }
   /// The largest size if the point lacks a dim that this one depends on.
   [[nodiscard]] std::int64_t size(const Point& at) const;
   [[nodiscard]] bool stopped(const Point& at) const;
@@ -51,8 +54,19 @@ class Dim {
 
  private:
   friend class Point;
+  /// What is asked for each element. It is here so that those calls are inlined.
+  struct Outline {
+    Dims dependencies;
+    std::int64_t largest = 0;
+    bool is_static = false;
+    bool is_open = false;
+  };
   struct Data;
-  std::shared_ptr<Data> data_;
+
+  [[nodiscard]] Data& data() const;
+  [[noreturn]] static void refuse_open();
+
+  std::shared_ptr<Outline> data_;
 };
 
 inline const std::string& format_as(const Dim& dim) { return dim.name(); }
@@ -61,13 +75,22 @@ class Point {
  public:
   [[nodiscard]] bool has(const Dim& dim) const { return find(dim) < count_; }
   [[nodiscard]] bool has_all(const Dims& dims) const;
-  std::int64_t operator[](const Dim& dim) const;
+  std::int64_t operator[](const Dim& dim) const {
+    const std::size_t slot = find(dim);
+    if (slot == count_) refuse_lacking(dim);
+    return indices_[slot];
+  }
   void set(const Dim& dim, std::int64_t index);
   [[nodiscard]] Point with(const Dim& dim, std::int64_t index) const;
   [[nodiscard]] Point only(const Dims& dims) const;
 
  private:
-  [[nodiscard]] std::size_t find(const Dim& dim) const;
+  [[nodiscard]] std::size_t find(const Dim& dim) const {
+    std::size_t slot = 0;
+    while (slot < count_ && dims_[slot] != dim.data_.get()) ++slot;
+    return slot;
+  }
+  [[noreturn]] static void refuse_lacking(const Dim& dim);
 
   // Fixed, since points are copied for every element. An op indexes two operands at most.
   std::array<const void*, 2 * max_rank> dims_;
@@ -79,6 +102,8 @@ bool contains(const Dims& dims, const Dim& dim);
 bool contains_all(const Dims& dims, const Dims& part);
 bool same_set(const Dims& a, const Dims& b);
 void require_distinct(const Dims& dims);
+/// Whether they have a dim in common.
+bool overlap(const Dims& a, const Dims& b);
 /// The union, in order of first mention.
 Dims operator|(Dims a, const Dims& b);
 Dims operator-(Dims a, const Dims& b);

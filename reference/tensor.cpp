@@ -50,7 +50,7 @@ Tensor tabulate(Type type, const ElementAt& element) {
   Dims partly_determined;
   for (const Dim& dim : type.dims) {
     if (contains_all(type.dims, dim.dependencies())) continue;
-    if (!(dim.dependencies() & type.dims).empty()) partly_determined.push_back(dim);
+    if (overlap(dim.dependencies(), type.dims)) partly_determined.push_back(dim);
   }
 
   std::vector<Number> cells;
@@ -77,7 +77,9 @@ std::vector<Number> elements_along(const Tensor& x, const Dims& axes, const Poin
 }
 
 bool is_specified(const Tensor& x) {
-  return std::ranges::all_of(elements_along(x, x.dims(), {}), &Number::specified);
+  bool specified = true;
+  for_each_point(x.dims(), {}, [&](const Point& at) { specified &= x[at].specified(); });
+  return specified;
 }
 
 bool never_existed(const Dims& dims, const Point& at) {

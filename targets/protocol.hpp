@@ -19,6 +19,8 @@ struct Hello {};
 struct Run {
   Case program;
   Observe observe = Observe::every_step;
+  /// The same for all runs of one process.
+  std::string setup;
 };
 
 /// Asks a worker that forks for a process that has run no case.

@@ -37,7 +37,10 @@ Json tensor_json(const RawTensor& tensor) {
 }
 
 Json exception_json(const Exception& error) {
-  return tagged("raised", {{"type", error.type}, {"function", error.function}, {"message", error.message}});
+  return tagged("raised", {{"type", error.type},
+                           {"function", error.function},
+                           {"message", error.message},
+                           {"caller", error.caller}});
 }
 
 Json died_json(const Died& died) {
@@ -89,6 +92,7 @@ Json reply_json(const Welcome& welcome) {
                             {"refusals", list_json(capabilities.refusals, refusal_json)},
                             {"uncovered", capabilities.uncovered},
                             {"jagged", capabilities.is_jagged},
+                            {"setups", capabilities.setups},
                             {"forks", welcome.forks}});
 }
 
@@ -111,7 +115,7 @@ const Json* given(const Json& object, std::string_view key) {
 }
 
 Exception exception_from(const Json& json) {
-  return {json.at("type"), json.at("function"), json.at("message")};
+  return {json.at("type"), json.at("function"), json.at("message"), json.value("caller", "")};
 }
 
 Died died_from(const Json& json) { return {json.value("timed_out", false), json.at("message")}; }
@@ -122,10 +126,10 @@ Refusal refusal_from(const Json& json) {
 
 Welcome welcome_from(const Json& json) {
   check_version(json);
-  return {
-      {json.at("library"), json.at("version"), json.at("ops"), each_from(json.at("refusals"), refusal_from),
-       json.value("uncovered", std::vector<std::string>{}), json.value("jagged", false)},
-      json.value("forks", false)};
+  return {{json.at("library"), json.at("version"), json.at("ops"),
+           each_from(json.at("refusals"), refusal_from), json.value("uncovered", std::vector<std::string>{}),
+           json.value("jagged", false), json.value("setups", std::vector<std::string>{})},
+          json.value("forks", false)};
 }
 
 class TraceReader {

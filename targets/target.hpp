@@ -34,6 +34,8 @@ struct Exception {
   /// The innermost function of the library on the stack, or "" when that is not known.
   std::string function;
   std::string message;
+  /// The library's function that called it, or "" if the op did so itself.
+  std::string caller;
 };
 
 struct DimReport {
@@ -99,6 +101,8 @@ struct Capabilities {
   std::vector<std::string> uncovered;
   /// Its dims have no names, and a tensor has at most one ragged dim, over one static batch dim.
   bool is_jagged = false;
+  /// The ways in which users run the library apart from the usual one, such as "native-off".
+  std::vector<std::string> setups;
 };
 
 enum class Observe {
@@ -124,6 +128,9 @@ class Target {
 
   /// The next case runs in a process that has run no other. Does nothing for a target inside our process.
   virtual void restart() {}
+
+  /// Later cases run in this one of the capabilities' `setups`, or for "" in the usual way.
+  virtual void set_up(const std::string& /*setup*/) {}
 };
 
 }  // namespace dimfuzz

@@ -63,6 +63,10 @@ class Worker final : public Target {
     child_.reset();
   }
 
+  void set_up(const std::string& setup) override {
+    if (std::exchange(setup_, setup) != setup) restart();
+  }
+
  private:
   protocol::Welcome spawn() {
     child_.emplace(command_.arguments);
@@ -89,7 +93,7 @@ class Worker final : public Target {
 
   Trace converse(const Case& program, Observe observe) {
     const bool was_used = std::exchange(used_, true);
-    child_->write_line(protocol::encode(protocol::Run{program, observe}));
+    child_->write_line(protocol::encode(protocol::Run{program, observe, setup_}));
 
     // Steps go up, then up once more for the work that they deferred, so a worker cannot put off its time
     // limit for ever.
@@ -125,6 +129,7 @@ class Worker final : public Target {
   /// Empty after a death or a restart, until the next run.
   std::optional<ChildProcess> child_;
   bool used_ = false;
+  std::string setup_;
   protocol::Welcome welcome_;
 };
 

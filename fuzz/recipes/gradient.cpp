@@ -8,7 +8,9 @@ namespace {
 
 using namespace reference;
 
-/// `y` is mostly the latest result that a gradient flows through, and `x` a literal that it stems from.
+constexpr std::size_t max_inputs = 2;
+
+/// `y` is mostly the latest result that a gradient flows through, and each `x` a literal that it stems from.
 void gradient(CallDraft& call) {
   Draft& draft = call.draft;
   const auto is_constant = [](const Operand& operand) { return operand.value.provenance.origin == nullptr; };
@@ -20,14 +22,23 @@ void gradient(CallDraft& call) {
 
   std::vector<const Origin*> literals = lineage(y.value);
   std::erase_if(literals, [](const Origin* origin) { return origin->step.op != "tensor"; });
-  const std::string& x = draft.choices.pick(literals)->step.results.front();
-  require(draft.scope().contains(x), "{} was dropped", x);
+  Term::List xs;
+  for (const Origin* literal : draft.choices.shuffled(literals)) {
+    const std::string& x = literal->step.results.front();
+    if (xs.size() < max_inputs && draft.scope().contains(x)) xs.push_back(named(x));
+  }
+  require(!xs.empty(), "the inputs were dropped");
   call.lead_with("y", y);
-  call.set("x", named(x));
   // With equal weights, many faults cancel.
-  if (draft.choices.one_in(4)) return;
-  const Dims dims = draft.choices.one_in(4) ? draw_subset(draft, y.dims()) : y.dims();
-  call.set("seed", draw_tensor_over(draft, dims, y.value.dtype()).name);
+  if (!draft.choices.one_in(4)) {
+    const Dims dims = draft.choices.one_in(4) ? draw_subset(draft, y.dims()) : y.dims();
+    call.set("seed", draw_tensor_over(draft, dims, y.value.dtype()).name);
+  }
+  // Each operand has backward code of its own, and asking for one more costs no new literal.
+  for (const Term& x : xs) {
+    call.set("x", x);
+    call.add();
+  }
 }
 
 }  // namespace

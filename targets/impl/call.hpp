@@ -32,6 +32,7 @@ class Call {
   Call(const Step& step, const Scope& scope) : step_(step), scope_(scope) {}
 
   [[nodiscard]] const Step& step() const { return step_; }
+  [[nodiscard]] const Scope& scope() const { return scope_; }
 
   [[nodiscard]] const Value& value(const Term& term) const { return scope_.at(term.as<Name>().text); }
 

@@ -50,6 +50,8 @@ bool identical(const RawTensor& a, const RawTensor& b) {
 /// The state of one case while it runs.
 class Run {
  public:
+  explicit Run(const Bindings& ops) : ops_(ops) {}
+
   void step(const Step& step) { trace_.steps.push_back(outcome_of(step)); }
   Trace finish() && { return std::move(trace_); }
 
@@ -65,8 +67,8 @@ class Run {
     }
     if (!std::ranges::all_of(inputs, [&](const std::string& name) { return scope_.contains(name); }))
       return NotRun{};
-    const auto binding = bindings().find(step.op);
-    if (binding == bindings().end()) return Unsupported{"dimtag has no " + step.op};
+    const auto binding = ops_.find(step.op);
+    if (binding == ops_.end()) return Unsupported{"dimtag has no " + step.op};
     try {
       return report(step, inputs, binding->second(Call(step, scope_)).values);
     } catch (const c10::Error& error) {
@@ -141,6 +143,7 @@ class Run {
     return dims_.size() - 1;
   }
 
+  const Bindings& ops_;
   Scope scope_;
   std::map<std::string, RawTensor> last_seen_;
   /// Indexed by DimId.
@@ -150,11 +153,12 @@ class Run {
 
 class ImplTarget final : public Target {
  public:
-  explicit ImplTarget(std::function<void(std::size_t)> before_step) : before_step_(std::move(before_step)) {
+  ImplTarget(Bindings ops, std::function<void(std::size_t)> before_step)
+      : ops_(std::move(ops)), before_step_(std::move(before_step)) {
     // Cases are tiny, and campaigns run one process for each core.
     at::set_num_threads(1);
     for (const Signature& signature : all_signatures()) {
-      if (signature.is_op() && !bindings().contains(signature.name)) continue;
+      if (signature.is_op() && !ops_.contains(signature.name)) continue;
       auto& parameters = capabilities_.ops[std::string(signature.name)];
       for (const Parameter& parameter : signature.parameters) parameters.emplace(parameter.name);
     }
@@ -165,7 +169,7 @@ class ImplTarget final : public Target {
   /// Looking changes nothing in dimtag, so every step is observed in either mode.
   Trace run(const Case& program, Observe /*observe*/) override {
     dimtag::clear_caches();
-    Run run;
+    Run run(ops_);
     for (std::size_t i = 0; i < program.steps.size(); ++i) {
       if (before_step_) before_step_(i);
       run.step(program.steps[i]);
@@ -174,14 +178,20 @@ class ImplTarget final : public Target {
   }
 
  private:
+  Bindings ops_;
   std::function<void(std::size_t)> before_step_;
   Capabilities capabilities_{.library = "impl", .version = DIMFUZZ_IMPL_VERSION};
 };
 
 }  // namespace
+
+std::unique_ptr<Target> make_target(Bindings ops) {
+  return std::make_unique<ImplTarget>(std::move(ops), nullptr);
+}
+
 }  // namespace dimfuzz::impl
 
 std::unique_ptr<dimfuzz::Target> dimfuzz::make_impl_target(
     std::function<void(std::size_t step)> before_step) {
-  return std::make_unique<impl::ImplTarget>(std::move(before_step));
+  return std::make_unique<impl::ImplTarget>(impl::bindings(), std::move(before_step));
 }

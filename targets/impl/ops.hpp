@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "targets/impl/call.hpp"
+#include "targets/target.hpp"
 
 namespace dimfuzz::impl {
 
@@ -29,6 +30,9 @@ using Bindings = std::map<std::string_view, Binding>;
 
 /// Every op, and the statements `dim` and `tensor`, by name.
 const Bindings& bindings();
+
+/// Like `make_impl_target`, with other bindings.
+std::unique_ptr<Target> make_target(Bindings ops);
 
 void bind_dims(Bindings& ops);
 void bind_elementwise(Bindings& ops);

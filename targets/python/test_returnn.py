@@ -36,7 +36,9 @@ def adapter():
         from dimfuzz_returnn.adapter import Returnn
 
         gc.disable()
-        yield Returnn()
+        adapter = Returnn()
+        adapter.set_up("")
+        yield adapter
         gc.enable()
 
 

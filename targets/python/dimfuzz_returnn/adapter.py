@@ -15,7 +15,7 @@ from dimfuzz_worker import Adapter, Call, TensorFields, Unsupported
 from returnn.frontend._cache import Cache
 from returnn.tensor import Dim, Tensor, single_step_dim
 
-from .backend import select_backend
+from .backend import select_backend, use_native_extension
 from .family import load_families
 
 #: What `returnn.frontend` does not import itself.
@@ -31,6 +31,7 @@ class Returnn(Adapter):
     library = "returnn"
     version = returnn.__version__
     package = Path(returnn.__file__).parent
+    setups = ("native-off",)
 
     def __init__(self) -> None:
         self.constants = {"single_step_dim": single_step_dim}
@@ -110,6 +111,10 @@ class Returnn(Adapter):
 
     def largest(self, dim: Any) -> int:
         return int(dim.get_dim_value())
+
+    def set_up(self, setup: str) -> None:
+        if setup != "native-off":
+            use_native_extension()
 
     def reset(self) -> None:
         for cache in self._caches:

@@ -1,4 +1,4 @@
-"""Sets RETURNN up as its users run it: on PyTorch, with the native extension and recent behavior."""
+"""Sets RETURNN up as its users run it: on PyTorch, with recent behavior."""
 
 import importlib
 import os
@@ -18,6 +18,7 @@ BEHAVIOR_VERSION = 30
 
 
 def select_backend() -> None:
+    """Builds the native extension, but leaves it to `use_native_extension` to put it in place."""
     torch.set_num_threads(1)
     # `torch.compile` would take longer than a step may, and importing it nearly so.
     os.environ["TORCHDYNAMO_DISABLE"] = "1"
@@ -33,12 +34,14 @@ def select_backend() -> None:
         # RETURNN would wait an hour on the lock of a build that was interrupted.
         for stale in builds.rglob("lock_file"):
             stale.unlink()
+        _native._is_set_up = _native._is_set_up_torch = True
         rf.select_backend_torch()
+        _native.get_module()
         prepare_kernels()
 
-    # RETURNN itself would go on in pure Python, which has other bugs.
-    if _native._module is None and os.environ.get("RETURNN_FRONTEND_NATIVE_OPT") != "0":
-        raise SystemExit(
-            "RETURNN's native extension did not build. It needs a C++ compiler and Python's headers; "
-            "RETURNN_FRONTEND_NATIVE_OPT=0 runs without it."
-        )
+
+def use_native_extension() -> None:
+    """It patches RETURNN's classes, which cannot be undone."""
+    _native._is_set_up = _native._is_set_up_torch = False
+    _native.setup()
+    _native.setup_torch()

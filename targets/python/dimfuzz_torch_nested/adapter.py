@@ -1,5 +1,6 @@
 """Puts steps to PyTorch's jagged tensors as a user would write them. It never works around a bug."""
 
+import functools
 import inspect
 import logging
 import warnings
@@ -66,15 +67,17 @@ class TorchNested(Adapter):
         if not isinstance(value, Tensor):
             return None
         raw = value.raw
-        array: NDArray[Any] = unpack(raw) if raw.is_nested else raw.numpy(force=True)
-        return TensorFields(value.dims, _DTYPES.get(array.dtype, str(array.dtype)) + _misfit(value), array)
+        # Each attribute would otherwise go through the nested tensor's slow dispatch.
+        with torch._C.DisableTorchFunctionSubclass():
+            array: NDArray[Any] = unpack(raw) if raw.is_nested else raw.numpy(force=True)
+            return TensorFields(value.dims, _dtype_name(array.dtype) + _misfit(value), array)
 
     def known_sizes(self, dim: Any) -> Any:
         return dim.sizes or dim.largest
 
 
 # NumPy is slow to name a dtype.
-_DTYPES = {np.dtype(name): name for name in ("bool", "int32", "int64", "float32", "float64")}
+_dtype_name = functools.cache(str)
 
 
 def _misfit(x: Tensor) -> str:

@@ -59,6 +59,8 @@ class Adapter(ABC):
     refusals: Sequence[Refusal] = ()
     #: Dims have no names, and a tensor has at most one ragged dim, over one static batch dim.
     is_jagged = False
+    #: The ways in which users run the library apart from the usual one; see `set_up`.
+    setups: Sequence[str] = ()
     #: The values of predefined names.
     constants: Mapping[str, Any] = MappingProxyType({})
 
@@ -92,6 +94,9 @@ class Adapter(ABC):
     def largest(self, dim: Any) -> int | None:
         """The extent that the library gives the dim in a tensor, if it can be asked for that."""
         return None
+
+    def set_up(self, setup: str) -> None:  # noqa: B027 (most libraries run in one way)
+        """Called once in each process that runs cases, with one of `setups` or "" for the usual way."""
 
     def reset(self) -> None:  # noqa: B027 (a library without caches has nothing to do)
         """Makes the library forget the cases so far."""

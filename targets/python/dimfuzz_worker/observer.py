@@ -7,6 +7,7 @@ import traceback
 import weakref
 from collections.abc import Callable
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 from .adapter import Adapter, Opaque, TensorFields
@@ -140,7 +141,7 @@ def _describe_raw(fields: TensorFields) -> Json:
 
 def describe_exception(error: Exception, package: Path, op: str) -> Json:
     """Blames the innermost function in the package, or the op when native code raised without a frame."""
-    function, message = op, str(error)
+    function, caller, message = op, "", str(error)
     inside = f"{package}{os.sep}"
     frames = [
         (frame.f_code, line)
@@ -149,7 +150,21 @@ def describe_exception(error: Exception, package: Path, op: str) -> Json:
     ]
     if frames:
         code, line = frames[-1]
-        function = getattr(code, "co_qualname", code.co_name)  # qualified from Python 3.11 on
+        function = _name(code)
+        caller = _caller(code, [outer for outer, _ in frames[:-1]])
         # A bare `assert` says nothing but what its line says.
         message = message or linecache.getline(code.co_filename, line).strip()
-    return {"raised": {"type": type(error).__name__, "function": function, "message": message}}
+    return {
+        "raised": {"type": type(error).__name__, "function": function, "caller": caller, "message": message}
+    }
+
+
+def _caller(code: CodeType, stack: list[CodeType]) -> str:
+    """Looks past wrappers: closures, and functions named after the callee, as `max_pool` is after `pool`."""
+    named = [outer for outer in stack if "<" not in _name(outer)]
+    others = [outer for outer in named if code.co_name not in outer.co_name]
+    return _name(others[-1]) if others else code.co_name if named else ""
+
+
+def _name(code: CodeType) -> str:
+    return getattr(code, "co_qualname", code.co_name)  # qualified from Python 3.11 on

@@ -59,6 +59,7 @@ def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:
         "refusals": [refusal._asdict() for refusal in adapter.refusals],
         "uncovered": sorted(set(adapter.public_functions()) - set(ops)),
         "jagged": adapter.is_jagged,
+        "setups": list(adapter.setups),
         "forks": True,
     }
 
@@ -96,7 +97,11 @@ def _be_fork(adapter: Adapter, channel: Channel, restarted: bool, imports: TextI
     try:
         if restarted:
             channel.send("ready", {})
+        is_set_up = False
         while (request := channel.receive()) is not None and "run" in request:
+            if not is_set_up:
+                adapter.set_up(request["run"].get("setup", ""))
+                is_set_up = True
             channel.send("trace", run_case(adapter, request["run"], channel.announce))
             reset(adapter)
         print(*list(sys.modules)[inherited:], file=imports, flush=True)

@@ -1,0 +1,38 @@
+"""Runs the dimfuzz command for the benchmarks, and lays out their tables."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any
+
+Summary = dict[str, Any]
+
+#: The exit statuses of a command that did its work, with or without findings.
+WORKED = (0, 1)
+
+
+def command(*arguments: object) -> list[str]:
+    return [os.environ["DIMFUZZ"], *map(str, arguments)]
+
+
+def dimfuzz(*arguments: object) -> str:
+    done = subprocess.run(command(*arguments), stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode not in WORKED:
+        raise SystemExit(done.returncode)
+    return done.stdout
+
+
+def campaign(folder: Path, *flags: object) -> Summary:
+    """One whose summary is there already is not run again."""
+    file = folder / "summary.json"
+    if not file.exists():
+        dimfuzz("fuzz", "--out", folder, *flags)
+    summary: Summary = json.loads(file.read_text())
+    return summary
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """In Markdown."""
+    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [head, ["---"] * len(head), *rows])

@@ -1,0 +1,20 @@
+// What a finding is called. Failures with one cause should get one signature, whichever op they show in.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "harness/needs.hpp"
+
+namespace dimfuzz {
+
+/// The exception's type, its function, and the first plain words of its message.
+std::string site_of(const Exception& exception);
+
+/// The first op of the failing one's family that fails alike in its place. It may be that op itself.
+std::string first_op_alike(Trials& trials, const Specimen& specimen);
+
+/// `op` is what `first_op_alike` gave.
+std::string signature_text(const std::string& op, const Symptom& symptom, const std::vector<Need>& needs);
+
+}  // namespace dimfuzz
