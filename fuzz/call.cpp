@@ -157,11 +157,13 @@ void CallDraft::decide(const Parameter& parameter) {
     // The first form is the usual one.
     return draw(choices.one_in(2) ? choices.pick(parameter.forms) : parameter.forms.front(), parameter.name);
   };
+  // Without its mask, an op leaves much unspecified.
+  const int rarity = parameter.name == "use_mask" ? 6 : parameter.takes(Form::flag) ? 3 : 2;
   if (parameter.is_rest) {
     Term::List items;
     while (choices.one_in(4)) items.push_back(any_form());
     if (!items.empty()) step_.set(parameter.name, {items});
-  } else if (!parameter.fallback || choices.one_in(parameter.takes(Form::flag) ? 3 : 2)) {
+  } else if (!parameter.fallback || choices.one_in(rarity)) {
     step_.set(parameter.name, any_form());
   }
 }

@@ -144,11 +144,13 @@ Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
   const auto style = static_cast<Style>(draft.choices.below(std::to_underlying(Style::count)));
   const std::int64_t true_in_four = draft.choices.pick({2, 2, 2, 1, 3, 0, 4});
   const bool has_nonfinite = is_float(dtype) && draft.uses(nonfinite, 3);
+  // A few are enough, and each leaves much of a result unspecified.
+  const std::int64_t finite_run = std::max<std::int64_t>(3, volume(dims) / 2);
   Choices bulk = draft.choices.branch();
   std::int64_t position = 0;
   const Tensor value = tabulate(type, [&](const Point&) {
     if (dtype == DType::boolean) return Number::of_bool(bulk.below(4) < true_in_four);
-    if (has_nonfinite && bulk.one_in(3))
+    if (has_nonfinite && bulk.one_in(finite_run))
       return Number::of_real(dtype, bulk.pick({-infinity, -infinity, infinity}));
     return draw_element(bulk, dtype, style, position++);
   });
@@ -159,7 +161,10 @@ std::optional<Operand> reuse(Draft& draft, const std::function<bool(const Tensor
   if (!draft.has(chains) || draft.choices.one_in(4)) return std::nullopt;
   std::vector<Operand> fitting = draft.tensors();
   std::erase_if(fitting, [&](const Operand& operand) { return !fits(operand.value); });
-  return fitting.empty() ? std::nullopt : std::optional(pick_recent(draft.choices, fitting));
+  if (fitting.empty()) return std::nullopt;
+  const Operand picked = pick_recent(draft.choices, fitting);
+  // Little can be checked of what is made from unspecified elements.
+  return is_specified(picked.value) || draft.choices.one_in(4) ? std::optional(picked) : std::nullopt;
 }
 
 }  // namespace
