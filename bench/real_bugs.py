@@ -3,7 +3,6 @@
 import argparse
 import csv
 import json
-import math
 import statistics
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +10,8 @@ from typing import NamedTuple
 from campaigns import campaign, dimfuzz, table
 
 ROOT = Path(__file__).resolve().parent.parent
+#: For a release with bugs that were fixed since, a later one that has all those fixes.
+LATER = {"returnn@1.20250119.205709": "returnn@1.20260105.192646", "returnn@1.20260105.192646": "returnn"}
 
 
 class Bug(NamedTuple):
@@ -18,46 +19,76 @@ class Bug(NamedTuple):
     target: str
     witness: Path
     raises: bool
+    is_fixed: bool
+
+
+class Sighting(NamedTuple):
+    seconds: float
+    case: Path
 
 
 def known_bugs() -> list[Bug]:
     lines = (ROOT / "bench/known-bugs.tsv").read_text().splitlines()
     rows = csv.DictReader((line for line in lines if not line.startswith("#")), delimiter="\t")
     return [
-        Bug(row["id"], row["target"], ROOT / "corpus" / row["witness"], row["symptom"] == "raises")
+        Bug(
+            row["id"],
+            row["target"],
+            ROOT / "corpus" / row["witness"],
+            raises=row["symptom"] == "raises",
+            is_fixed=row["fixed_in"] != "open",
+        )
         for row in rows
     ]
 
 
+def replay(target: str, cases: list[Path]) -> dict[Path, dict[str, str]]:
+    lines = dimfuzz("replay", "--json", "--target", target, *cases).splitlines() if cases else []
+    return dict(zip(cases, map(json.loads, lines), strict=True))
+
+
 def signatures_of(bugs: list[Bug]) -> list[str | None]:
     """For bugs of one target. None for a witness that does not show its bug there, which no run can find."""
-    witnesses = [bug.witness for bug in bugs]
-    replayed = dimfuzz("replay", "--json", "--target", bugs[0].target, *witnesses)
-    verdicts = zip(bugs, map(json.loads, replayed.splitlines()), strict=True)
+    verdicts = replay(bugs[0].target, [bug.witness for bug in bugs]).values()
     return [
-        each.get("signature") if (each.get("kind") == "raised") == bug.raises else None
-        for bug, each in verdicts
+        verdict.get("signature") if (verdict.get("kind") == "raised") == bug.raises else None
+        for bug, verdict in zip(bugs, verdicts, strict=True)
     ]
 
 
-def first_seen(target: str, seed: int, options: argparse.Namespace) -> dict[str | None, float]:
+def sightings(target: str, seed: int, options: argparse.Namespace) -> dict[str | None, Sighting]:
     """By signature."""
+    folder = options.out / f"{target}-seed-{seed}"
     flags = ["--target", target, "--time", options.time, "--jobs", options.jobs, "--seed", seed]
-    findings = campaign(options.out / f"{target}-seed-{seed}", *flags)["findings"]
-    return {finding["signature"]: finding["first_seen_seconds"] for finding in findings}
+    return {
+        finding["signature"]: Sighting(finding["first_seen_seconds"], folder / finding["case"])
+        for finding in campaign(folder, *flags)["findings"]
+    }
 
 
-def report(seconds_by_bug: dict[str, list[float]], seeds: list[int]) -> str:
-    """A bug that was missed took infinitely long."""
-    rows = []
-    for bug, seconds in seconds_by_bug.items():
-        rows.append([f"`{bug}`", *("missed" if math.isinf(each) else f"{each:.0f}" for each in seconds)])
-    by_seed = list(zip(*seconds_by_bug.values(), strict=True))
-    found = [sum(map(math.isfinite, seconds)) for seconds in by_seed]
-    rows.append(["Found", *map(str, found)])
-    rows.append(["In the first minute", *(str(sum(each <= 60 for each in seconds)) for seconds in by_seed)])
-    text = table(["Seconds to", *(f"Seed {seed}" for seed in seeds)], rows)
-    return f"{text}\n\nThe median seed finds {statistics.median(found):g} of {len(seconds_by_bug)}."
+def passing_once_fixed(found: dict[Bug, list[Sighting | None]]) -> dict[Bug, str]:
+    """A finding that still fails where its bug is fixed has a signature that is too coarse."""
+    cases = {bug: [each.case for each in seen if each] for bug, seen in found.items() if bug.is_fixed}
+    verdicts: dict[Path, dict[str, str]] = {}
+    for target, later in LATER.items():
+        verdicts |= replay(later, [case for bug in cases if bug.target == target for case in cases[bug]])
+    return {
+        bug: f"{sum(verdicts[case]['verdict'] == 'pass' for case in own)} of {len(own)}"
+        for bug, own in cases.items()
+    }
+
+
+def report(found: dict[Bug, list[Sighting | None]], seeds: list[int]) -> str:
+    passing = passing_once_fixed(found)
+    rows: list[list[object]] = [
+        [f"`{bug.id}`", *(f"{each.seconds:.0f}" if each else "missed" for each in seen), passing.get(bug, "")]
+        for bug, seen in found.items()
+    ]
+    by_seed = [[each.seconds for each in seen if each] for seen in zip(*found.values(), strict=True)]
+    rows.append(["Found", *map(len, by_seed), ""])
+    rows.append(["In the first minute", *(sum(each <= 60 for each in seconds) for seconds in by_seed), ""])
+    text = table(["Seconds to", *(f"Seed {seed}" for seed in seeds), "Pass once fixed"], rows)
+    return f"{text}\n\nThe median seed finds {statistics.median(map(len, by_seed)):g} of {len(found)}."
 
 
 def main() -> None:
@@ -72,13 +103,13 @@ def main() -> None:
     bugs = [bug for bug in known_bugs() if options.target in (None, bug.target)]
     if not bugs:
         parser.error(f"no known bug has the target {options.target}")
-    seconds_by_bug = {}
+    found = {}
     for target in dict.fromkeys(bug.target for bug in bugs):
         own = [bug for bug in bugs if bug.target == target]
-        campaigns = [first_seen(target, seed, options) for seed in options.seeds]
+        campaigns = [sightings(target, seed, options) for seed in options.seeds]
         for bug, signature in zip(own, signatures_of(own), strict=True):
-            seconds_by_bug[bug.id] = [seen.get(signature, math.inf) for seen in campaigns]
-    print(report(seconds_by_bug, options.seeds))
+            found[bug] = [seen.get(signature) for seen in campaigns]
+    print(report(found, options.seeds))
 
 
 if __name__ == "__main__":

@@ -19,7 +19,8 @@ def test_a_bug_is_found_by_the_signature_of_its_witness(tmp_path):
         "mul: wrong-value": 1,
     }
     findings = [
-        {"signature": signature, "first_seen_seconds": seconds} for signature, seconds in seen.items()
+        {"signature": signature, "first_seen_seconds": seconds, "case": "a.case"}
+        for signature, seconds in seen.items()
     ]
     (campaign / "summary.json").write_text(json.dumps({"findings": findings}))
     script = Path(__file__).parent / "real_bugs.py"
@@ -27,4 +28,4 @@ def test_a_bug_is_found_by_the_signature_of_its_witness(tmp_path):
     report = subprocess.check_output([sys.executable, script, *flags], text=True)
     assert "| `njt_broadcast_backward_132695` | 61 |" in report
     assert "| `njt_holes_full_reduce` | missed |" in report
-    assert "| Found | 1 |\n| In the first minute | 0 |" in report
+    assert "| Found | 1 |  |\n| In the first minute | 0 |" in report

@@ -62,7 +62,8 @@ const StoredFinding* Store::add(const Finding& finding, double seen_seconds) {
 
 std::string Store::new_id(const std::string& signature) const {
   static const std::regex separators(R"((?: in |\W)+)");
-  const std::string stem = std::regex_replace(signature, separators, "-").substr(0, max_id_length);
+  std::string stem = std::regex_replace(signature, separators, "-").substr(0, max_id_length);
+  if (stem.ends_with('-')) stem.pop_back();
   std::string id = stem;
   const auto stored = by_signature_ | std::views::values;
   for (int number = 2; std::ranges::contains(stored, id, &StoredFinding::id); ++number) {

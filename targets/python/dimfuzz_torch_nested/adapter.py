@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 from dimfuzz_worker import Adapter, Call, Refusal, TensorFields, Unsupported
 from numpy.typing import NDArray
