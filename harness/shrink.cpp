@@ -20,9 +20,9 @@ using namespace reference;
 constexpr std::int64_t budget = 30'000;
 constexpr std::int64_t cost_of_restart = 150;
 constexpr std::int64_t cost_of_crash = 300;
-constexpr std::int64_t cost_of_timeout = 7500;
-/// Only while a hang is shrunk. Its trials may end just short of the limit, and depend on the machine anyway.
-constexpr std::chrono::duration<double> time_of_a_step = std::chrono::milliseconds(2);
+/// A slow trial, as of a hang or a leak, costs its time. Its outcome depends on the machine anyway.
+constexpr std::chrono::milliseconds slow_trial(250);
+constexpr std::chrono::duration<double> time_of_a_step = std::chrono::milliseconds(1);
 
 /// Below this many steps, taking them out one by one is as quick.
 constexpr std::size_t shortest_stretch = 8;
@@ -153,13 +153,11 @@ Verdict Trials::verdict(const Case& program, Observe observe) {
   if (is_isolated_) target_.restart();
   const auto start = std::chrono::steady_clock::now();
   Verdict verdict = examine(target_, program, observe);
-  if (symptom_.kind == FailureKind::timeout && verdict.find(symptom_) == nullptr) {
-    cost_ += std::llround((std::chrono::steady_clock::now() - start) / time_of_a_step);
-  }
+  const auto time = std::chrono::steady_clock::now() - start;
+  if (time > slow_trial) cost_ += std::llround(time / time_of_a_step);
   cost_ += std::ssize(program.steps) + (is_isolated_ ? cost_of_restart : 0);
   for (const Failure& failure : verdict.failures) {
     if (failure.symptom.kind == FailureKind::crashed) cost_ += cost_of_crash;
-    if (failure.symptom.kind == FailureKind::timeout) cost_ += cost_of_timeout;
   }
   return verdict;
 }

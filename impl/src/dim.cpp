@@ -11,6 +11,16 @@
 #include "operands.hpp"
 
 namespace dimtag {
+namespace {
+
+/// A computed dim is named after its operands, so names could double in length with each op.
+DimOptions with_short_name(DimOptions options) {
+  constexpr std::size_t max_length = 200;
+  if (options.name.size() > max_length) options.name.replace(max_length, std::string::npos, "...");
+  return options;
+}
+
+}  // namespace
 
 struct Dim::State {
   DimOptions options;
@@ -25,7 +35,7 @@ struct Dim::State {
 
 Dim::Dim(std::int64_t size, DimOptions options) {
   if (size < 0 || !std::in_range<std::int32_t>(size)) fail("{} cannot have the size {}", options.name, size);
-  state_ = std::make_shared<State>(std::move(options), size);
+  state_ = std::make_shared<State>(with_short_name(std::move(options)), size);
 }
 
 Dim::Dim(const Tensor& sizes, DimOptions options) {
@@ -38,7 +48,8 @@ Dim::Dim(const Tensor& sizes, DimOptions options) {
       fail("{} cannot have the size {}", options.name, low.item<std::int64_t>());
     largest = high.item<std::int64_t>();
   }
-  state_ = std::make_shared<State>(std::move(options), largest, sizes.dims(), std::move(raw));
+  state_ =
+      std::make_shared<State>(with_short_name(std::move(options)), largest, sizes.dims(), std::move(raw));
 }
 
 const std::string& Dim::name() const { return state_->options.name; }
