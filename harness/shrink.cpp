@@ -20,6 +20,7 @@ using namespace reference;
 constexpr std::int64_t budget = 30'000;
 constexpr std::int64_t cost_of_restart = 150;
 constexpr std::int64_t cost_of_crash = 300;
+constexpr std::int64_t cost_of_timeout = 7500;
 /// A slow trial, as of a hang or a leak, costs its time. Its outcome depends on the machine anyway.
 constexpr std::chrono::milliseconds slow_trial(250);
 constexpr std::chrono::duration<double> time_of_a_step = std::chrono::milliseconds(1);
@@ -154,11 +155,12 @@ Verdict Trials::verdict(const Case& program, Observe observe) {
   const auto start = std::chrono::steady_clock::now();
   Verdict verdict = examine(target_, program, observe);
   const auto time = std::chrono::steady_clock::now() - start;
-  if (time > slow_trial) cost_ += std::llround(time / time_of_a_step);
-  cost_ += std::ssize(program.steps) + (is_isolated_ ? cost_of_restart : 0);
+  std::int64_t cost = std::ssize(program.steps) + (is_isolated_ ? cost_of_restart : 0);
   for (const Failure& failure : verdict.failures) {
-    if (failure.symptom.kind == FailureKind::crashed) cost_ += cost_of_crash;
+    if (failure.symptom.kind == FailureKind::crashed) cost += cost_of_crash;
+    if (failure.symptom.kind == FailureKind::timeout) cost += cost_of_timeout;
   }
+  cost_ += std::max<std::int64_t>(cost, time > slow_trial ? std::llround(time / time_of_a_step) : 0);
   return verdict;
 }
 
