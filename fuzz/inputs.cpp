@@ -25,6 +25,10 @@ Item pick_recent(Choices& choices, const std::vector<Item>& items) {
   return choices.one_in(2) ? choices.pick(items) : items.back();
 }
 
+bool fits_a_literal(const Draft& draft, const Dims& dims) {
+  return volume(dims) <= max_literal_elements * draft.room();
+}
+
 Dims with_dependencies(Dims dims) {
   for (std::size_t i = 0; i < dims.size(); ++i) dims = dims | dims[i].dependencies();
   return dims;
@@ -130,7 +134,7 @@ Number draw_element(Choices& choices, DType dtype, Style style, std::int64_t pos
 }
 
 Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
-  require(volume(dims) <= max_literal_elements * draft.room(), "the literal is large");
+  require(fits_a_literal(draft, dims), "the literal is large");
   Type type{dims, dtype};
   if (is_int(dtype) && draft.uses(sparse_dim, 3)) {
     const Dim classes = draw_dim(draft);
@@ -205,7 +209,7 @@ Dims draw_superset(Draft& draft, Dims dims, std::int64_t extra) {
     const Dims added{others.empty() || draft.choices.one_in(3) ? new_dim(draft, dims)
                                                                : draft.choices.pick(others)};
     const Dims wider = dims | (draft.uses(partial, 8) ? added : with_dependencies(added));
-    if (volume(wider) <= max_literal_elements * draft.room()) dims = wider;
+    if (fits_a_literal(draft, wider)) dims = wider;
   }
   return draft.choices.shuffled(dims);
 }
@@ -231,7 +235,7 @@ Term draw_number(Draft& draft, DType dtype) {
 }
 
 Operand draw_literal(Draft& draft, const Tensor& value) {
-  require(volume(value.dims()) <= max_literal_elements * draft.room(), "the literal is large");
+  require(fits_a_literal(draft, value.dims()), "the literal is large");
   return add_literal(draft, value, draw_junk(draft, value.dtype()));
 }
 
@@ -255,7 +259,7 @@ Operand draw_tensor_over(Draft& draft, const Dims& dims, DType dtype) {
 }
 
 Operand draw_ints(Draft& draft, const IntTensor& wanted) {
-  require(volume(wanted.dims) <= max_literal_elements * draft.room(), "the literal is large");
+  require(fits_a_literal(draft, wanted.dims), "the literal is large");
   const DType dtype = wanted.dtype ? *wanted.dtype : draw_dtype(draft, DTypes::integer);
   Choices bulk = draft.choices.branch();
   const Tensor value = tabulate({wanted.dims, dtype, wanted.sparse_dim}, [&](const Point& at) {

@@ -167,7 +167,7 @@ class Lockstep {
       if (const auto* dim = std::get_if<Dim>(&scope_.at(name))) given = given | Dims{*dim};
     }
     const Dims made = result->dims() - given;
-    const Dims rivals = (given & computed_).empty() ? made : result->dims();
+    const Dims rivals = overlap(given, computed_) ? result->dims() : made;
     return std::ranges::any_of(std::views::cartesian_product(made, rivals), [](const auto& pair) {
       const auto& [dim, rival] = pair;
       return dim != rival && same_set(dim.dependencies(), rival.dependencies()) &&

@@ -36,7 +36,7 @@ std::optional<ValidCase> with_op(Case program, std::size_t index, const Signatur
 Case with_distinct_floats(Case program) {
   std::int64_t count = 1;
   for (Step& step : program.steps) {
-    if (step.op == "tensor" && step["dtype"].as<std::string>().starts_with("float"))
+    if (step.op == "tensor" && is_float(dtype_named(step["dtype"].as<std::string>()).value()))
       for_each_number(step, [&](Term& number) { number = {++count}; });
   }
   return program;

@@ -29,7 +29,7 @@ const Content& content_of(const Call& call, std::string_view parameter) {
 const Module& module_of(const Call& call) { return *call.content<ModulePointer>("module"); }
 
 void require_foreign(const Module& module, const Dims& dims) {
-  require((dims & module.own_dims).empty(), "the module has its own use for {}", dims & module.own_dims);
+  require(!overlap(dims, module.own_dims), "the module has its own use for {}", dims & module.own_dims);
 }
 
 void require_all_rows(const Dims& dims) {

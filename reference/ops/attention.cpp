@@ -134,7 +134,7 @@ bool has_all_rows(const Dims& dims) {
 
 void require_independent(const Dims& dims, const Dims& axes) {
   for (const Dim& dim : dims)
-    require((dim.dependencies() & axes).empty(), "dim {} depends on {}", dim, dim.dependencies() & axes);
+    require(!overlap(dim.dependencies(), axes), "dim {} depends on {}", dim, dim.dependencies() & axes);
 }
 
 void define_attention(Meanings& ops) { ops["dot_attention"] = dot_attention; }

@@ -16,7 +16,7 @@ using Numbers = std::vector<Number>;
 
 void require_independent(const Dims& dims, const Dims& axes) {
   for (const Dim& dim : dims) {
-    require((dim.dependencies() & axes).empty(), "dim {} may not depend on {}", dim, axes);
+    require(!overlap(dim.dependencies(), axes), "dim {} may not depend on {}", dim, axes);
   }
 }
 
@@ -115,7 +115,7 @@ Results label_smoothing(const Call& call) {
 /// The dims over which two operands' sequences along `axes` are paired.
 Dims paired_rows(const Type& first, const Type& second, const Dims& axes) {
   Dims rows = first.without({axes[0]}).dims | second.without({axes[1]}).dims;
-  require((rows & axes).empty(), "one of {} is spatial in one operand only", axes);
+  require(!overlap(rows, axes), "one of {} is spatial in one operand only", axes);
   require_independent(rows, axes);
   for (const Dim& axis : axes) {
     require(contains_all(rows, axis.dependencies()), "dim {} may only depend on {}", axis, rows);

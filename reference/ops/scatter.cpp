@@ -37,7 +37,7 @@ class Routes {
     if (!call.has("out_dim") && indices_.type().sparse_dim) to_ = {*indices_.type().sparse_dim};
     require(!from_.empty() && !to_.empty(), "scatter needs an 'indices_dim', and an 'out_dim' or sparse_dim");
     for (const Dim& dim : to_) {
-      require((dim.dependencies() & (source_.dims() - indices_.dims())).empty(),
+      require(!overlap(dim.dependencies(), source_.dims() - indices_.dims()),
               "dim {} depends on a dim that the indices lack", dim);
     }
     require_distinct(type().dims);

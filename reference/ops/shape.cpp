@@ -160,7 +160,7 @@ Results merge_dims(const Call& call) {
   const Type rows = x.type().without(dims);
   if (dims.size() == 1 && !call.has("out_dim")) return {x, dims.front()};
   const auto leaves_gaps = [&](const Dim& dim) {
-    return dim.is_ragged() && (dim != dims.front() || !(dim.dependencies() & dims).empty());
+    return dim.is_ragged() && (dim != dims.front() || overlap(dim.dependencies(), dims));
   };
   Dims factors = dims;
   if (std::ranges::any_of(dims, leaves_gaps)) std::ranges::transform(dims, factors.begin(), at_largest);

@@ -16,11 +16,11 @@ Dim dim_of_sizes(const Tensor& sizes) {
 }
 
 void require_unlisted(const Leaves& leaves, const Dims& axes) {
-  require((listed_dims(leaves) & axes).empty(), "none of {} may be a leaf", axes);
+  require(!overlap(listed_dims(leaves), axes), "none of {} may be a leaf", axes);
 }
 
 void require_untouched(const Tensor& steering, const Replacements& replacements) {
-  require((steering.dims() & replacements.replaced()).empty(),
+  require(!overlap(steering.dims(), replacements.replaced()),
           "the mask or indices have a dim that is replaced");
 }
 
@@ -56,7 +56,7 @@ class RowPicker {
 
  private:
   [[nodiscard]] bool is_affected(const Tensor& x) const {
-    return !(x.dims() & (axes_ | replacements_.replaced())).empty();
+    return overlap(x.dims(), axes_ | replacements_.replaced());
   }
 
   /// While rows move, neither the old sizes nor the new ones fit them. So sequences travel in dims that
@@ -128,7 +128,7 @@ void require_one_partner_each(const std::vector<DimPair>& pairs, const Replaceme
   Dims paired;
   for (const auto& [first, second] : pairs) {
     const Dims both = Dims{selected.original_of(first)} | Dims{selected.original_of(second)};
-    require((paired & both).empty(), "one of {} is paired with two different dims", both);
+    require(!overlap(paired, both), "one of {} is paired with two different dims", both);
     paired = paired | both;
   }
 }
@@ -245,7 +245,7 @@ Results mask_nested(const Call& call) {
   const bool may_extend = call.flag("allow_dim_extension");
 
   const auto stays = [&](const Tensor& x, const Tensor& value) {
-    return !may_extend && !mask.dims().empty() && ((x.dims() | value.dims()) & mask.dims()).empty();
+    return !may_extend && !mask.dims().empty() && !overlap(x.dims() | value.dims(), mask.dims());
   };
   const auto where = [&](const Tensor& x, const Tensor& value) {
     require(may_extend || contains_all(x.dims(), mask.dims() | value.dims()),
