@@ -6,6 +6,7 @@ target_link_libraries(dimfuzz PRIVATE
 # Tiny tensors spend a fifth of their time in glibc's allocator. The sanitizers need their own.
 if(NOT DIMFUZZ_SANITIZE)
   find_package(mimalloc REQUIRED)
+  target_sources(dimfuzz PRIVATE allocator.cpp)
   target_link_libraries(dimfuzz PRIVATE mimalloc)
 endif()
 set_target_properties(dimfuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

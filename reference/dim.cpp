@@ -8,10 +8,9 @@ namespace dimfuzz::reference {
 namespace {
 
 void visit_cells(std::span<const Dim> dims, Point& at, const std::function<void(const Point&)>& visit) {
-  if (dims.empty()) return visit(at);
   for (std::int64_t i = 0, size = dims.front().largest(); i < size; ++i) {
     at.set(dims.front(), i);
-    visit_cells(dims.subspan(1), at, visit);
+    dims.size() == 1 ? visit(at) : visit_cells(dims.subspan(1), at, visit);
   }
 }
 
@@ -71,13 +70,6 @@ bool Point::has_all(const Dims& dims) const {
 }
 
 void Point::refuse_lacking(const Dim& dim) { throw std::logic_error("the point lacks dim " + dim.name()); }
-
-void Point::set(const Dim& dim, std::int64_t index) {
-  const std::size_t slot = find(dim);
-  dims_.at(slot) = dim.data_.get();
-  indices_[slot] = static_cast<std::int32_t>(std::clamp<std::int64_t>(index, -1, max_elements));
-  count_ = std::max(count_, slot + 1);
-}
 
 Point Point::with(const Dim& dim, std::int64_t index) const {
   Point moved = *this;
@@ -154,18 +146,21 @@ std::int64_t volume(const Dims& dims) {
 }
 
 void for_each_cell(const Dims& dims, const Point& at, const std::function<void(const Point&)>& visit) {
+  if (dims.empty()) return visit(at);
   Point cursor = at;
   if (volume(dims) > 0) visit_cells(dims, cursor, visit);
 }
 
 void for_each_point(const Dims& dims, const Point& at, const std::function<void(const Point&)>& visit) {
+  if (std::ranges::none_of(dims, &Dim::is_ragged)) return for_each_cell(dims, at, visit);
   for_each_cell(dims, at, [&](const Point& cell) {
     if (is_inside(dims, cell)) visit(cell);
   });
 }
 
 bool is_inside(const Dims& dims, const Point& at) {
-  return std::ranges::all_of(dims, [&](const Dim& dim) { return at[dim] < dim.size(at); });
+  return std::ranges::all_of(
+      dims, [&](const Dim& dim) { return at[dim] < (dim.is_ragged() ? dim.size(at) : dim.largest()); });
 }
 
 }  // namespace dimfuzz::reference

@@ -1,6 +1,7 @@
 // Dims, and points: coordinates by dim.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <functional>
@@ -80,7 +81,12 @@ class Point {
     if (slot == count_) refuse_lacking(dim);
     return indices_[slot];
   }
-  void set(const Dim& dim, std::int64_t index);
+  void set(const Dim& dim, std::int64_t index) {
+    const std::size_t slot = find(dim);
+    dims_.at(slot) = dim.data_.get();
+    indices_[slot] = static_cast<std::int32_t>(std::clamp<std::int64_t>(index, -1, max_elements));
+    count_ = std::max(count_, slot + 1);
+  }
   [[nodiscard]] Point with(const Dim& dim, std::int64_t index) const;
   [[nodiscard]] Point only(const Dims& dims) const;
 

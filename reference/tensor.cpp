@@ -55,9 +55,11 @@ Tensor tabulate(Type type, const ElementAt& element) {
 
   std::vector<Number> cells;
   cells.reserve(volume(type.dims));
+  const bool is_dense = std::ranges::none_of(type.dims, &Dim::is_ragged);
   for_each_cell(type.dims, {}, [&](const Point& at) {
     const auto reached = [&](const Dim& dim) { return some_sequence_reaches(dim, type.dims, at); };
-    const bool exists = is_inside(type.dims, at) && std::ranges::all_of(partly_determined, reached);
+    const bool exists =
+        is_dense || (is_inside(type.dims, at) && std::ranges::all_of(partly_determined, reached));
     cells.push_back(exists ? element(at) : Number::unspecified(type.dtype));
   });
   Tensor tensor;
