@@ -19,6 +19,7 @@ dependencies:
   - fmt=12.1
   - cli11=2.7
   - nlohmann_json=3.12
+  - inja=3.5
   - reproc-cpp=14.2
   - mimalloc=3.4
   - rapidcheck=2023.4.13
@@ -28,3 +29,5 @@ dependencies:
   - ruff=0.16
   - mypy=1.20
   - uv=0.12
+  - pip
+  - actionlint=1.7

@@ -192,7 +192,7 @@ Slide spread_along(const Dim& in_dim, const Spread& spread, const std::optional<
 }
 
 at::Tensor mean_of_taps(const Tensor& source, const Tensor& taps, const std::vector<Slide>& slides) {
-  const Tensor ones(at::ones({}, source.dtype()).expand(shape_of(source.dims())), source.dims());
+  const Tensor ones(at::ones({}, on_device(source.dtype())).expand(shape_of(source.dims())), source.dims());
   const at::Tensor counts = read_taps(ones, slides, 0).raw().sum(-1);
   return taps.raw().sum(-1).div(counts.clamp_min(1));
 }

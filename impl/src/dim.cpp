@@ -59,7 +59,7 @@ const Dims& Dim::dependencies() const { return state_->dependencies; }
 std::int64_t Dim::max_size() const { return state_->max_size; }
 
 Tensor Dim::sizes() const {
-  return {is_static() ? at::scalar_tensor(max_size(), at::kInt) : state_->sizes, dependencies()};
+  return {is_static() ? at::scalar_tensor(max_size(), on_device(at::kInt)) : state_->sizes, dependencies()};
 }
 
 Tensor Dim::mask() const {

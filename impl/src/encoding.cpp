@@ -28,7 +28,8 @@ std::int64_t half_of(const Dim& feat_dim) {
 /// Frequency i is base^(-i / steps). Angles are float64 whatever the dtype, so far positions stay accurate.
 Tensor encode(const Ints& positions, const Dim& feat_dim, double base, std::int64_t steps, DType dtype) {
   require_dtype(dtype, Takes::floats, "an encoding");
-  const at::Tensor frequencies = at::pow(base, at::arange(half_of(feat_dim), at::kDouble).div(-steps));
+  const at::Tensor frequencies =
+      at::pow(base, at::arange(half_of(feat_dim), on_device(at::kDouble)).div(-steps));
   const at::Tensor angles = positions.tensor().raw().unsqueeze(-1).mul(frequencies);
   return {at::cat({angles.sin(), angles.cos()}, -1).to(dtype),
           chained(positions.dims(), {feat_dim}),

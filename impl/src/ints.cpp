@@ -40,10 +40,12 @@ Ints Ints::lengths(const Dim& dim, const Dims& within) {
   return is_ragged_within(dim, within) ? of(dim.sizes()) : Ints(dim.max_size(), dim.is_static());
 }
 
-Ints Ints::positions(const Dim& dim) { return of(Tensor(at::arange(dim.max_size(), at::kLong), {dim})); }
+Ints Ints::positions(const Dim& dim) {
+  return of(Tensor(at::arange(dim.max_size(), on_device(at::kLong)), {dim}));
+}
 
 Tensor Ints::tensor() const {
-  return varying_ ? *varying_ : Tensor(at::scalar_tensor(value_, at::kLong), {});
+  return varying_ ? *varying_ : Tensor(at::scalar_tensor(value_, on_device(at::kLong)), {});
 }
 
 Ints Ints::largest() const {

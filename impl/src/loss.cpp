@@ -253,7 +253,7 @@ Tensor edit_distance(const TensorAndDim& a, const TensorAndDim& b, DType dtype) 
   const at::Tensor lengths = pairs.lengths(a.dim);
 
   // From the part of `a` that has been read to each prefix of `b`.
-  const at::Tensor prefixes = at::arange(to.size(1) + 1, at::kLong);
+  const at::Tensor prefixes = at::arange(to.size(1) + 1, on_device(at::kLong));
   at::Tensor costs = prefixes.expand({to.size(0), -1});
   for (std::int64_t i = 0; i < from.size(1); ++i) {
     const at::Tensor substituted = costs.narrow(1, 0, to.size(1)).add(to.ne(from.narrow(1, i, 1)));

@@ -24,7 +24,8 @@ Tensor as_range(const at::Tensor& positions, Dims dims, const Dim& axis, DType d
 }  // namespace
 
 Tensor range_over_dim(const Dim& dim, std::optional<DType> dtype) {
-  return as_range(at::arange(dim.max_size(), at::kLong), {dim}, dim, dtype ? *dtype : dim.sizes().dtype());
+  return as_range(at::arange(dim.max_size(), on_device(at::kLong)), {dim}, dim,
+                  dtype ? *dtype : dim.sizes().dtype());
 }
 
 TensorAndDim range_over_dim_strided(const Dim& dim, const StridedRangeOptions& options) {
@@ -40,7 +41,7 @@ TensorAndDim range_over_dim_strided(const Dim& dim, const StridedRangeOptions& o
 
 Tensor range_over_merged_dims(const Dims& dims, DType dtype) {
   if (dims.empty()) fail("a range over merged dims needs a dim");
-  const Tensor positions(at::arange(count_of(dims), at::kLong).view(shape_of(dims)), dims);
+  const Tensor positions(at::arange(count_of(dims), on_device(at::kLong)).view(shape_of(dims)), dims);
   return as_range(positions.raw(), dims, merge_dims(positions, {.dims = dims}).dim, dtype);
 }
 
@@ -50,7 +51,7 @@ Tensor sequence_mask(const Dims& dims) {
   for (const Dim& dim : dims) {
     if (dim.is_ragged()) all = united(united(std::move(all), dim.dependencies()), {dim});
   }
-  return valid_mask(all, all).value_or(Tensor(at::scalar_tensor(true, at::kBool), {}));
+  return valid_mask(all, all).value_or(Tensor(at::scalar_tensor(true, on_device(at::kBool)), {}));
 }
 
 Tensor num_elements_of_shape(const Dims& dims, bool use_mask) {

@@ -37,13 +37,13 @@ at::Tensor scalar(std::int64_t number, DType dtype) {
   const bool fits = dtype == at::kBool ? number == 0 || number == 1
                                        : dtype != at::kInt || std::in_range<std::int32_t>(number);
   if (!fits) fail("{} does not fit {}", number, dimtag::name_of(dtype));
-  return at::scalar_tensor(number, dtype);
+  return at::scalar_tensor(number, on_device(dtype));
 }
 
 at::Tensor scalar(double number, DType dtype) {
   if (!is_among(dtype, Takes::floats)) fail("the float {} does not fit {}", number, dimtag::name_of(dtype));
   // Rounded here, because ATen refuses a number that rounds to infinity.
-  return at::scalar_tensor(dtype == at::kFloat ? static_cast<float>(number) : number, dtype);
+  return at::scalar_tensor(dtype == at::kFloat ? static_cast<float>(number) : number, on_device(dtype));
 }
 
 }  // namespace

@@ -64,7 +64,7 @@ Tensor everything_in(const Dims& dims) {
   require_distinct(dims);
   Dims all = dims;
   for (const Dim& dim : dims) all = united(std::move(all), dim.dependencies());
-  return {at::scalar_tensor(true, at::kBool).expand(shape_of(all)), all};
+  return {at::scalar_tensor(true, on_device(at::kBool)).expand(shape_of(all)), all};
 }
 
 TensorAndDim pack_longest_first(const Tensor& source, const Dim& entries, const Dim& axis,
@@ -90,7 +90,7 @@ TensorAndDim masked_select(const Tensor& source, const SelectOptions& options) {
   const Dims extra = without(source.dims(), mask.dims());
 
   // Packs the numbers of the source's slices first, so that the slices themselves are copied once.
-  const Tensor numbers(at::arange(count_of(masked), at::kLong).view(shape_of(masked)), masked);
+  const Tensor numbers(at::arange(count_of(masked), on_device(at::kLong)).view(shape_of(masked)), masked);
   at::Tensor picks = numbers.raw_as(mask.dims()).masked_select(mask.raw());
   if (packed.is_ragged()) {
     picks = picks.new_zeros(shape_of(selection.packed_dims()))

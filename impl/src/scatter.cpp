@@ -98,7 +98,7 @@ at::Tensor winners(const Routes& routes, std::string_view extremum) {
   const std::int64_t count = values.size(1);
   const at::Tensor wins =
       values.eq(routes.look_up(routes.reduce(values, extremum))).logical_or(values.isnan());
-  return routes.reduce(at::where(wins, at::arange(count, at::kLong), count), "amin");
+  return routes.reduce(at::where(wins, at::arange(count, on_device(at::kLong)), count), "amin");
 }
 
 /// By position, because ATen's own gradient gives a share to the value that a cell starts from.
@@ -140,9 +140,9 @@ at::Tensor reduced(const Routes& routes, ScatterMode mode, const at::Tensor& cou
 at::Tensor fill_of(const ScatterReduceOptions& options, DType dtype) {
   using enum ScatterMode;
   if (options.fill_value) return as_tensor(*options.fill_value, dtype).raw_as({});
-  if (options.mode == sum || options.mode == mean) return at::scalar_tensor(0, dtype);
-  if (options.mode == argmax) return at::scalar_tensor(-1, dtype);
-  return at::scalar_tensor(options.mode == min ? highest_of(dtype) : lowest_of(dtype), dtype);
+  if (options.mode == sum || options.mode == mean) return at::scalar_tensor(0, on_device(dtype));
+  if (options.mode == argmax) return at::scalar_tensor(-1, on_device(dtype));
+  return at::scalar_tensor(options.mode == min ? highest_of(dtype) : lowest_of(dtype), on_device(dtype));
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ at::Tensor hann_weights(std::int64_t samples, const StftOptions& options) {
   const std::int64_t size =
       options.frame_length - (options.window_enforce_even ? options.frame_length % 2 : 0);
   const std::int64_t offset = options.align_window_left ? 0 : (samples - size) / 2;
-  return at::constant_pad_nd(at::hann_window(size, /*periodic=*/true, at::kDouble),
+  return at::constant_pad_nd(at::hann_window(size, /*periodic=*/true, on_device(at::kDouble)),
                              {offset, samples - size - offset});
 }
 

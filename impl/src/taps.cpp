@@ -31,8 +31,8 @@ Dim made_or_given(const Dim& made, const std::optional<Dim>& given) {
 
 at::Tensor tap_positions(const Dim& out_dim, std::int64_t size, std::int64_t stride, std::int64_t dilation,
                          std::int64_t left) {
-  const at::Tensor starts = at::arange(out_dim.max_size(), at::kLong).mul(stride).sub(left);
-  return starts.unsqueeze(1).add(at::arange(size, at::kLong).mul(dilation));
+  const at::Tensor starts = at::arange(out_dim.max_size(), on_device(at::kLong)).mul(stride).sub(left);
+  return starts.unsqueeze(1).add(at::arange(size, on_device(at::kLong)).mul(dilation));
 }
 
 Slide slide_along(const Dim& in_dim, const SlideOptions& options) {

@@ -1,7 +1,9 @@
 #include "targets/impl/impl_target.hpp"
 
+#include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <c10/util/Type.h>
+#include <torch/version.h>
 
 #include <algorithm>
 #include <ranges>
@@ -23,7 +25,7 @@ std::vector<Reported> elements_as(const at::Tensor& contiguous) {
 }
 
 decltype(RawTensor::data) elements_of(const at::Tensor& raw) {
-  const at::Tensor contiguous = raw.contiguous();
+  const at::Tensor contiguous = raw.cpu().contiguous();
   switch (raw.scalar_type()) {
     case at::kBool:
       return elements_as<bool, std::int64_t>(contiguous);
@@ -180,7 +182,8 @@ class ImplTarget final : public Target {
  private:
   Bindings ops_;
   std::function<void(std::size_t)> before_step_;
-  Capabilities capabilities_{.library = "impl", .version = DIMFUZZ_IMPL_VERSION};
+  Capabilities capabilities_{
+      .library = "impl", .version = DIMFUZZ_IMPL_VERSION, .torch_version = TORCH_VERSION};
 };
 
 }  // namespace
@@ -190,6 +193,14 @@ std::unique_ptr<Target> make_target(Bindings ops) {
 }
 
 }  // namespace dimfuzz::impl
+
+void dimfuzz::run_impl_on_cuda() {
+  if (!at::hasCUDA()) throw TargetError("--device cuda: this LibTorch sees no CUDA device");
+  // TF32 keeps 10 bits of a float32, which is far outside the reference's bounds.
+  at::globalContext().setAllowTF32CuBLAS(false);
+  at::globalContext().setAllowTF32CuDNN(false);
+  dimtag::set_default_device(at::kCUDA);
+}
 
 std::unique_ptr<dimfuzz::Target> dimfuzz::make_impl_target(
     std::function<void(std::size_t step)> before_step) {

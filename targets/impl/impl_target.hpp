@@ -13,4 +13,7 @@ namespace dimfuzz {
 /// whoever watches the process can blame a crash on the right one.
 std::unique_ptr<Target> make_impl_target(std::function<void(std::size_t step)> before_step = {});
 
+/// For all such targets of this process. Throws TargetError without a GPU.
+void run_impl_on_cuda();
+
 }  // namespace dimfuzz

@@ -71,7 +71,7 @@ class Placement {
     if (!dim.is_ragged() || deepest == dims_.size()) return {};
     if (deepest > level_of(dim))
       throw std::invalid_argument(dim.name() + " must come after the dims that it depends on");
-    return dim.sizes().raw().to(at::kLong);
+    return dim.sizes().raw().to(at::kCPU, at::kLong);
   }
 
   [[nodiscard]] std::int64_t length(std::size_t level) const {
@@ -170,7 +170,8 @@ dimtag::Tensor make_tensor(const Call& call) {
   const auto dtype = call.get<dimtag::DType>("dtype");
   const at::Tensor buffer = at::empty({layout.buffer_size}, dtype);
   fill_for(dtype)(buffer, call.step()["pad"], placement);
-  at::Tensor raw = buffer.as_strided(layout.shape, layout.strides, layout.offset);
+  at::Tensor raw =
+      buffer.to(dimtag::on_device(dtype)).as_strided(layout.shape, layout.strides, layout.offset);
   if (call.flag("requires_grad")) raw = raw.detach().requires_grad_();
   return {raw,
           order,

@@ -7,6 +7,7 @@
 #include <optional>
 #include <variant>
 
+#include "dimtag/device.hpp"
 #include "dimtag/dim.hpp"
 
 namespace dimtag {

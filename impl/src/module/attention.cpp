@@ -54,7 +54,7 @@ std::vector<Tensor> projected(const Linear& linear, const Tensor& source, const 
 Tensor rotated(const Tensor& x, const Dim& key_dim, const Ints& positions) {
   const Dims dims = chained(without(x.dims(), {key_dim}), {key_dim});
   const std::int64_t half = key_dim.max_size() / 2;
-  const at::Tensor frequencies = at::pow(rotary_base, at::arange(half, at::kDouble).div(-half));
+  const at::Tensor frequencies = at::pow(rotary_base, at::arange(half, on_device(at::kDouble)).div(-half));
   const at::Tensor angles = positions.tensor().raw_as(dims).mul(frequencies);
   const at::Tensor cos = angles.cos().to(x.dtype());
   const at::Tensor sin = angles.sin().to(x.dtype());
@@ -213,7 +213,7 @@ CausalSelfAttention::State CausalSelfAttention::initial_state(const Dims& batch_
   const Dim history(0, {.name = "history"});
   const auto empty = [&](const Dim& features) {
     const Dims dims = chained(batch_dims, {history, head_dim_, features});
-    return Tensor(at::zeros(shape_of(dims), at::kFloat), dims);
+    return Tensor(at::zeros(shape_of(dims), on_device(at::kFloat)), dims);
   };
   return {.keys = empty(key_dim_), .values = empty(value_dim_), .axis = history};
 }

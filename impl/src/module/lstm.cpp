@@ -26,7 +26,7 @@ LSTM::LSTM(Dim in_dim, Dim out_dim, const BiasOptions& options)
 
 LSTM::State LSTM::initial_state(const Dims& batch_dims) const {
   const Dims dims = chained(batch_dims, {out_dim_});
-  const Tensor zeros(at::zeros(shape_of(dims), at::kFloat), dims, {.feature_dim = out_dim_});
+  const Tensor zeros(at::zeros(shape_of(dims), on_device(at::kFloat)), dims, {.feature_dim = out_dim_});
   return {.h = zeros, .c = zeros};
 }
 

@@ -39,12 +39,12 @@ void require_even(const Dim& dim) {
 at::Tensor glorot(at::IntArrayRef shape) {
   const std::int64_t fans = (shape[0] + shape[1]) * c10::multiply_integers(shape.slice(2));
   const double limit = std::sqrt(6 / static_cast<double>(fans));
-  return at::empty(shape, at::kFloat).uniform_(-limit, limit);
+  return at::empty(shape, on_device(at::kFloat)).uniform_(-limit, limit);
 }
 
 at::Tensor filled(const Dims& dims, double value) {
   for (const Dim& dim : dims) width_of(dim);
-  return at::full(shape_of(dims), value, at::kFloat);
+  return at::full(shape_of(dims), value, on_device(at::kFloat));
 }
 
 void require_source(const Tensor& source, const Dims& in_dims) {

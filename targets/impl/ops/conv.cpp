@@ -59,7 +59,7 @@ Results pool_of(Args c, std::optional<Int> nd) {
 Results length_result(const Amount& length) {
   if (const auto* dim = std::get_if<Dim>(&length)) return *dim;
   if (const auto* tensor = std::get_if<Tensor>(&length)) return *tensor;
-  return Tensor(at::scalar_tensor(std::get<Int>(length), at::kLong), {});
+  return Tensor(at::scalar_tensor(std::get<Int>(length), on_device(at::kLong)), {});
 }
 
 }  // namespace
