@@ -21,6 +21,7 @@ struct Run {
   Observe observe = Observe::every_step;
   /// The same for all runs of one process.
   std::string setup;
+  bool wants_coverage = false;
 };
 
 /// Asks a worker that forks for a process that has run no case.

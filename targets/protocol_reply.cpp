@@ -93,6 +93,7 @@ Json reply_json(const Welcome& welcome) {
                             {"uncovered", capabilities.uncovered},
                             {"jagged", capabilities.is_jagged},
                             {"setups", capabilities.setups},
+                            {"torch", capabilities.torch_version},
                             {"forks", welcome.forks}});
 }
 
@@ -100,6 +101,7 @@ Json reply_json(const Trace& trace) {
   Json json;
   json["steps"] = list_json(trace.steps, outcome_json);
   json["dims"] = list_json(trace.dims, dim_json);
+  if (!trace.coverage.empty()) json["coverage"] = trace.coverage;
   return tagged("trace", std::move(json));
 }
 
@@ -126,15 +128,17 @@ Refusal refusal_from(const Json& json) {
 
 Welcome welcome_from(const Json& json) {
   check_version(json);
-  return {{json.at("library"), json.at("version"), json.at("ops"),
-           each_from(json.at("refusals"), refusal_from), json.value("uncovered", std::vector<std::string>{}),
-           json.value("jagged", false), json.value("setups", std::vector<std::string>{})},
-          json.value("forks", false)};
+  return {
+      {json.at("library"), json.at("version"), json.at("ops"), each_from(json.at("refusals"), refusal_from),
+       json.value("uncovered", std::vector<std::string>{}), json.value("jagged", false),
+       json.value("setups", std::vector<std::string>{}), json.value("torch", "")},
+      json.value("forks", false)};
 }
 
 class TraceReader {
  public:
-  explicit TraceReader(const Json& json) : steps_(json.at("steps")), dims_(list_from(json.at("dims"))) {}
+  explicit TraceReader(const Json& json)
+      : steps_(json.at("steps")), dims_(list_from(json.at("dims"))), coverage_(given(json, "coverage")) {}
 
   [[nodiscard]] Trace read() const {
     Trace trace{.steps = each_from(steps_, [this](const Json& step) { return outcome(step); })};
@@ -146,6 +150,7 @@ class TraceReader {
       trace.dims.emplace_back(equals, sizes(given(json, "sizes")));
       if (const Json* largest = given(json, "largest")) trace.dims.back().largest = int_from(*largest);
     }
+    if (coverage_ != nullptr) coverage_->get_to(trace.coverage);
     return trace;
   }
 
@@ -210,6 +215,7 @@ class TraceReader {
 
   const Json& steps_;
   const Json::array_t& dims_;
+  const Json* coverage_;
 };
 
 }  // namespace

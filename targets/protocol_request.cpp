@@ -82,6 +82,7 @@ Json request_json(const Run& run) {
   Json json;
   json["observe"] = run.observe == Observe::every_step ? "every_step" : "at_the_end";
   if (!run.setup.empty()) json["setup"] = run.setup;
+  if (run.wants_coverage) json["coverage"] = true;
   json["steps"] = run.program.steps | std::views::transform(step_json) | std::ranges::to<Json::array_t>();
   return tagged("run", std::move(json));
 }
@@ -93,7 +94,8 @@ Run run_from(const Json& json) {
   if (observe != "every_step" && observe != "at_the_end") throw Fault("unknown way to observe");
   return {{list_from(json.at("steps")) | std::views::transform(step_from) | std::ranges::to<std::vector>()},
           observe == "every_step" ? Observe::every_step : Observe::at_the_end,
-          json.value("setup", "")};
+          json.value("setup", ""),
+          json.value("coverage", false)};
 }
 
 }  // namespace

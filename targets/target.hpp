@@ -78,6 +78,8 @@ struct Trace {
   std::vector<Outcome> steps;
   /// Indexed by DimId.
   std::vector<DimReport> dims;
+  /// If asked for: a number for each place in the library that this process had not run before.
+  std::vector<std::uint32_t> coverage;
 };
 
 /// An exception by which a library says, in its own words, that it does not offer something.
@@ -103,6 +105,8 @@ struct Capabilities {
   bool is_jagged = false;
   /// The ways in which users run the library apart from the usual one, such as "native-off".
   std::vector<std::string> setups;
+  /// That of the PyTorch beneath the library, if there is one.
+  std::string torch_version;
 };
 
 enum class Observe {
@@ -131,6 +135,9 @@ class Target {
 
   /// Later cases run in this one of the capabilities' `setups`, or for "" in the usual way.
   virtual void set_up(const std::string& /*setup*/) {}
+
+  /// The coverage of the runs since the last call. A target does not collect any before the first.
+  virtual std::vector<std::uint32_t> take_coverage() { return {}; }
 };
 
 }  // namespace dimfuzz

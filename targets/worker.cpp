@@ -67,6 +67,11 @@ class Worker final : public Target {
     if (std::exchange(setup_, setup) != setup) restart();
   }
 
+  std::vector<std::uint32_t> take_coverage() override {
+    wants_coverage_ = true;
+    return std::exchange(coverage_, {});
+  }
+
  private:
   protocol::Welcome spawn() {
     child_.emplace(command_.arguments);
@@ -93,7 +98,7 @@ class Worker final : public Target {
 
   Trace converse(const Case& program, Observe observe) {
     const bool was_used = std::exchange(used_, true);
-    child_->write_line(protocol::encode(protocol::Run{program, observe, setup_}));
+    child_->write_line(protocol::encode(protocol::Run{program, observe, setup_, wants_coverage_}));
 
     // Steps go up, then up once more for the work that they deferred, so a worker cannot put off its time
     // limit for ever.
@@ -111,6 +116,7 @@ class Worker final : public Target {
 
     if (auto* trace = std::get_if<Trace>(&reply)) {
       check_fit(*trace, program);
+      coverage_.append_range(trace->coverage);
       return std::move(*trace);
     }
     const auto* died = std::get_if<Died>(&reply);
@@ -130,6 +136,8 @@ class Worker final : public Target {
   std::optional<ChildProcess> child_;
   bool used_ = false;
   std::string setup_;
+  bool wants_coverage_ = false;
+  std::vector<std::uint32_t> coverage_;
   protocol::Welcome welcome_;
 };
 

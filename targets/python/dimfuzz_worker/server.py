@@ -6,6 +6,7 @@ import gc
 import importlib
 import os
 import resource
+import select
 import signal
 import sys
 import tempfile
@@ -15,12 +16,16 @@ from typing import Any, NoReturn, TextIO
 
 from .adapter import Adapter
 from .channel import Channel
+from .coverage import Coverage
 from .interpreter import BUILT_IN_OPS, reset, run_case
+from .progress import Progress
 
 PROTOCOL = 1
 MEMORY_LIMIT = 4 << 30
 #: The exit status of a fork that was asked to make way for a fresh one.
 RESTARTING = 75
+#: How often the harness hears which step a long case is at.
+REPORT_SECONDS = 0.05
 
 
 def serve(load: Callable[[], Adapter]) -> None:
@@ -60,6 +65,7 @@ def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:
         "uncovered": sorted(set(adapter.public_functions()) - set(ops)),
         "jagged": adapter.is_jagged,
         "setups": list(adapter.setups),
+        "torch": str(getattr(sys.modules.get("torch"), "__version__", "")),
         "forks": True,
     }
 
@@ -67,12 +73,21 @@ def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:
 def _supervise(adapter: Adapter, channel: Channel) -> None:
     """This process runs no case itself, so each of its forks starts from a library that is just loaded."""
     restarted = False
+    progress = Progress()
     while True:
+        progress.rest()
         with tempfile.TemporaryFile("w+") as imports:
+            # The pipe ends when the fork does, and unlike `waitpid` can be waited for with a limit.
+            ending, held_by_fork = os.pipe()
             fork = os.fork()
             if fork == 0:
-                _be_fork(adapter, channel, restarted, imports)
+                _be_fork(adapter, channel, progress, restarted, imports)
+            os.close(held_by_fork)
+            while not select.select([ending], [], [], REPORT_SECONDS)[0]:
+                progress.report(channel.announce)
+            os.close(ending)
             status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
+            progress.report(channel.announce)
             imports.seek(0)
             _import_ahead(imports.read().split())
         if status != RESTARTING:
@@ -92,17 +107,24 @@ def _import_ahead(modules: list[str]) -> None:
     gc.freeze()
 
 
-def _be_fork(adapter: Adapter, channel: Channel, restarted: bool, imports: TextIO) -> NoReturn:
+def _be_fork(
+    adapter: Adapter, channel: Channel, progress: Progress, restarted: bool, imports: TextIO
+) -> NoReturn:
     inherited = len(sys.modules)
     try:
         if restarted:
             channel.send("ready", {})
         is_set_up = False
+        coverage = None
         while (request := channel.receive()) is not None and "run" in request:
             if not is_set_up:
                 adapter.set_up(request["run"].get("setup", ""))
                 is_set_up = True
-            channel.send("trace", run_case(adapter, request["run"], channel.announce))
+            if coverage is None and request["run"].get("coverage"):
+                coverage = Coverage(adapter.package)
+            trace = run_case(adapter, request["run"], progress.reach)
+            progress.rest()
+            channel.send("trace", trace | {"coverage": coverage.take()} if coverage else trace)
             reset(adapter)
         print(*list(sys.modules)[inherited:], file=imports, flush=True)
         os._exit(0 if request is None else RESTARTING)

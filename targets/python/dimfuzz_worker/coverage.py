@@ -1,0 +1,28 @@
+"""Tells libFuzzer which lines of the library a case was the first to run. Needs Python 3.12."""
+
+import os
+import sys
+import zlib
+from pathlib import Path
+from types import CodeType
+
+
+class Coverage:
+    """Each line reports once in a process, so lines that were seen cost nothing."""
+
+    def __init__(self, package: Path) -> None:
+        self._inside = f"{package}{os.sep}"
+        self._places: list[int] = []
+        tool, line = sys.monitoring.COVERAGE_ID, sys.monitoring.events.LINE
+        sys.monitoring.use_tool_id(tool, "dimfuzz")
+        sys.monitoring.register_callback(tool, line, self._reach)
+        sys.monitoring.set_events(tool, line)
+
+    def take(self) -> list[int]:
+        places, self._places = self._places, []
+        return places
+
+    def _reach(self, code: CodeType, line: int) -> object:
+        if code.co_filename.startswith(self._inside):
+            self._places.append(zlib.crc32(f"{code.co_filename.removeprefix(self._inside)}:{line}".encode()))
+        return sys.monitoring.DISABLE

@@ -1,0 +1,43 @@
+"""The step that a fork is at, in memory that it shares with its supervisor.
+
+A line for each step would wake the harness each time. It needs to hear only of a step that is slow or fatal.
+"""
+
+import fcntl
+import mmap
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+IDLE = -1
+
+
+class Progress:
+    def __init__(self) -> None:
+        self._shared = memoryview(mmap.mmap(-1, 16)).cast("q")
+        self._shared[0] = self._shared[1] = IDLE
+        self._lock = tempfile.TemporaryFile()  # noqa: SIM115 (lives as long as the worker)
+
+    def reach(self, step: int) -> None:
+        self._shared[0] = step
+
+    def rest(self) -> None:
+        """From here on the supervisor writes nothing, so the fork is free to."""
+        with self._locked():
+            self._shared[0] = self._shared[1] = IDLE
+
+    def report(self, announce: Callable[[int], None]) -> None:
+        """For the supervisor: announces the step, unless it has done so already."""
+        with self._locked():
+            step, announced = self._shared
+            if step != announced:
+                self._shared[1] = step
+                announce(step)
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        fcntl.lockf(self._lock, fcntl.LOCK_EX)  # ends with a process that dies
+        try:
+            yield
+        finally:
+            fcntl.lockf(self._lock, fcntl.LOCK_UN)
