@@ -1,5 +1,5 @@
 dimfuzz_library(harness
-  SOURCES check.cpp compare.cpp expect.cpp gradients.cpp modules.cpp
+  SOURCES check.cpp compare.cpp expect.cpp gradients.cpp input_features.cpp modules.cpp
           candidates.cpp edit.cpp needs.cpp refit.cpp shrink.cpp
           finding.cpp naming.cpp store.cpp
   USES dimfuzz_reference

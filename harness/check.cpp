@@ -7,6 +7,7 @@
 #include "harness/edit.hpp"
 #include "harness/expect.hpp"
 #include "harness/gradients.hpp"
+#include "harness/input_features.hpp"
 #include "harness/modules.hpp"
 #include "lang/error.hpp"
 #include "lang/signature.hpp"
@@ -29,16 +30,16 @@ class Lockstep {
   Verdict run() && {
     verdict_.held.resize(program_.steps.size());
     for (const auto& [index, step] : std::views::enumerate(program_.steps)) {
-      counts_ = {.steps = 1};
+      counts_ = {{.steps = 1}};
       try {
         check_step(index);
       } catch (const Mismatch& mismatch) {
         verdict_.failures.push_back(failure(index, mismatch));
         counts_.steps_checked = 1;
       } catch (const Undecided& undecided) {
-        ++verdict_.tally.skipped[undecided.reason];
+        skip(undecided.reason);
       } catch (const Invalid&) {
-        ++verdict_.tally.skipped["the target's own inputs make the step invalid"];
+        skip("the target's own inputs make the step invalid");
       }
       if (signature_of(step.op).is_op()) count_step(index);
     }
@@ -53,7 +54,8 @@ class Lockstep {
     return {index,
             {op, is_gradient ? FailureKind::wrong_gradient : mismatch.kind, mismatch.site, mismatch.caller},
             mismatch.detail,
-            culprit};
+            culprit,
+            mismatch.grid};
   }
 
   /// A write into an input also changes whatever shares its memory, so later steps would get the blame.
@@ -61,11 +63,19 @@ class Lockstep {
     return !verdict_.failures.empty() && verdict_.failures.back().symptom.kind == FailureKind::input_changed;
   }
 
+  void skip(const std::string& reason) {
+    ++verdict_.tally.skipped[reason];
+    ++counts_.skipped[reason];
+  }
+
   void count_step(std::size_t index) {
+    const InputFeatures features = features_.of_inputs(program_.steps[index]);
+    for (std::size_t i = 0; i < features.size(); ++i)
+      counts_.with_feature[i] = features[i] ? counts_.steps_checked : 0;
     Tally& tally = verdict_.tally;
     tally.add(counts_);
-    tally.by_op[program_.steps[index].op].add(counts_);
-    if (const auto module = module_of(program_, index)) tally.by_op[program_.steps[*module].op].add(counts_);
+    tally.by_op[program_.steps[index].op] += counts_;
+    if (const auto module = module_of(program_, index)) tally.by_op[program_.steps[*module].op] += counts_;
   }
 
   void check_step(std::size_t index) {
@@ -140,6 +150,7 @@ class Lockstep {
       if (const auto* dim = std::get_if<Dim>(&held.value); dim != nullptr && is_op) computed_.push_back(*dim);
     }
     assign(step, values, scope_);
+    features_.note(step, verdict_.held[index]);
   }
 
   [[noreturn]] void judge(const Exception& exception, std::size_t index, const Results& wanted) {
@@ -195,8 +206,9 @@ class Lockstep {
   Scope scope_;
   /// The dims that ops returned.
   Dims computed_;
+  FeatureNotes features_;
   /// Of the step that is being checked.
-  Counts counts_;
+  OpTally counts_;
   Verdict verdict_;
 };
 

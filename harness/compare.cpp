@@ -39,24 +39,49 @@ void require_extents(const Dims& axes, const RawTensor& got) {
            extents);
 }
 
+Number right_at(const Tensor& want, const Point& at) {
+  return want.padding && !is_inside(want.dims(), at) ? want.padding(at) : want[at];
+}
+
+bool is_right(const Tensor& want, const Point& at, const Number& got) {
+  return right_at(want, at).admits(got) || (want.is_also_right && want.is_also_right(at, got));
+}
+
+Grid grid_of(const Tensor& want, const Dims& dims, const ElementAt& got) {
+  constexpr std::int64_t most_cells = 256;
+  if (volume(dims) > most_cells) return {};
+  Grid grid;
+  for (const Dim& dim : dims) {
+    grid.dims.push_back(dim.name());
+    grid.shape.push_back(dim.largest());
+  }
+  for_each_cell(dims, {}, [&](const Point& at) {
+    using enum Grid::State;
+    const Number wanted = right_at(want, at);
+    const Grid::State open = is_inside(dims, at) ? unspecified : padding;
+    const Grid::State state = !wanted.specified() ? open : is_right(want, at, got(at)) ? right : wrong;
+    grid.cells.emplace_back(print(got(at).term()), print(wanted.term()), state);
+  });
+  return grid;
+}
+
 void require_elements(const Tensor& want, const ElementAt& got) {
   std::int64_t count = 0;
   std::int64_t wrong = 0;
   std::string first;
   const Dims dims = nesting_order(want.dims());
   for_each_cell(dims, {}, [&](const Point& at) {
-    const bool is_promised = want.padding && !is_inside(dims, at);
-    const Number right = is_promised ? want.padding(at) : want[at];
+    const Number right = right_at(want, at);
     if (!right.specified()) return;
     ++count;
     const Number given = got(at);
-    if (right.admits(given) || (want.is_also_right && want.is_also_right(at, given))) return;
-    if (wrong++ > 0) return;
+    if (right.admits(given) || is_right(want, at, given) || wrong++ > 0) return;
     first = fmt::format("{}got {}, want {}", locate(dims, at), print(given.term()), print(right.term()));
   });
-  if (wrong > 0) mismatch(wrong_value, "values", "{}   ({} of {} elements differ)", first, wrong, count);
-  if (const auto objection = want.objection ? want.objection(got) : std::nullopt)
-    mismatch(wrong_value, "values", "{}", *objection);
+  std::optional<std::string> objection;
+  if (wrong > 0) objection = fmt::format("{}   ({} of {} elements differ)", first, wrong, count);
+  if (wrong == 0 && want.objection) objection = want.objection(got);
+  if (objection) throw Mismatch{wrong_value, "values", *objection, "", grid_of(want, dims, got)};
 }
 
 void require_sizes(const Dim& want, const Dim& got, std::string_view site, const std::string& context) {
@@ -65,8 +90,10 @@ void require_sizes(const Dim& want, const Dim& got, std::string_view site, const
     const Number right = want.sizes()[at];
     const Number given = got.sizes()[at];
     if (!given.specified() || right.admits(given)) return;
-    mismatch(wrong_size, site, "{}{}got size {}, want {}", context, locate(rows, at), given.integer(),
-             right.integer());
+    throw Mismatch{
+        wrong_size, std::string(site),
+        fmt::format("{}{}got size {}, want {}", context, locate(rows, at), given.integer(), right.integer()),
+        "", grid_of(want.sizes(), rows, [&](const Point& row) { return got.sizes()[row]; })};
   });
 }
 
@@ -99,7 +126,7 @@ Mismatch as_mismatch(const Exception& exception) {
   const auto& [type, function, message, caller] = exception;
   const std::string detail =
       fmt::format("{}{}{}: {:.1000}", type, function.empty() ? "" : " in ", function, message);
-  return {FailureKind::raised, site_of(exception), detail, caller};
+  return {FailureKind::raised, site_of(exception), detail, blamed_for(exception)};
 }
 
 std::string locate(const Dims& dims, const Point& at) {
@@ -209,7 +236,7 @@ Dim Comparer::compare_dim(const Dim& wanted, DimId got) {
   }
   Dim want = over_held_dims(wanted);
   const std::optional<Dim> given = reported(got);
-  if (given) require_sizes(want, *given, "sizes", fmt::format("dim {}: ", want));
+  if (given) require_sizes(want, *given, "sizes", "dim " + want.name() + ": ");
   const Pairing* equal = pairing(got);
   if (equal != nullptr) {
     require_sizes(want, equal->held, equality_site,

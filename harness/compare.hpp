@@ -16,6 +16,7 @@ struct Mismatch {
   std::string site;
   std::string detail;
   std::string caller;
+  Grid grid;
 };
 
 /// There is no telling whether the target is right.

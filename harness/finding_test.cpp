@@ -45,7 +45,7 @@ x = tensor([batch, time], "float32", [[0], [0, 0]], pad=1)
 y = reduce_sum(x, axis=time)
 expect(y, [batch], [0, 0], dtype="float32")
 )");
-  EXPECT_EQ(found.signature(), "reduce_sum: wrong-value: batched, padding, ragged");
+  EXPECT_EQ(found.signature(), "reduce_sum: wrong-value: padding, ragged");
   EXPECT_FALSE(found.is_flaky);
   EXPECT_FALSE(found.is_minor());
   EXPECT_EQ(finding(found.program).signature(), found.signature());
@@ -91,7 +91,7 @@ TEST_F(Investigate, RanksAFaultThatNeedsNanInThePaddingLast) {
   Case program = cluttered;
   program.steps[4].set("pad", {std::nan("")});
   const Finding found = finding(program);
-  EXPECT_EQ(found.signature(), "reduce_sum: wrong-value: batched, nonfinite-padding, ragged");
+  EXPECT_EQ(found.signature(), "reduce_sum: wrong-value: nonfinite-padding, ragged");
   EXPECT_TRUE(found.is_minor());
 }
 

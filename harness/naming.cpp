@@ -42,7 +42,64 @@ Case with_distinct_floats(Case program) {
   return program;
 }
 
+/// `reduce_mean` for `reduce` with the mode "mean", and `add` for `combine` with the kind "add".
+std::optional<ValidCase> with_special_op(Case program, std::size_t index) {
+  Step& step = program.steps[index];
+  const auto is_choice = [&](const Argument& argument) {
+    return signature_of(step.op)[argument.parameter].takes(Form::choice) && argument.term.is<std::string>();
+  };
+  const auto choice = std::ranges::find_if(step.arguments, is_choice);
+  if (choice == step.arguments.end()) return std::nullopt;
+  const std::string& text = choice->term.as<std::string>();
+  const Signature* special = find_signature(step.op + "_" + text);
+  if (special == nullptr) special = find_signature(text);
+  if (special == nullptr || special->family != signature_of(step.op).family) return std::nullopt;
+  step.arguments.erase(choice);
+  return with_op(std::move(program), index, *special);
+}
+
+bool fails_alike(Trials& trials, const std::optional<ValidCase>& variant, std::size_t index,
+                 Symptom symptom) {
+  if (!variant || trials.is_spent()) return false;
+  symptom.op = variant->program.steps[index].op;
+  return trials.verdict(variant->program).find(symptom) != nullptr;
+}
+
+/// A need that says nothing beside another: the shortest of unequal rows is often empty, and the way that
+/// a kernel treats inf and NaN hangs on the layout.
+bool is_implied(const std::string& need, const std::vector<std::string>& needs) {
+  const auto has = [&](const char* other) { return std::ranges::contains(needs, other); };
+  if (need == "batched") return has("ragged");
+  if (need == "empty") return has("batched");
+  return (need == "order" || need == "strides") && has("nonfinite");
+}
+
+std::vector<std::string> causes_of(const std::string& op, const Symptom& symptom,
+                                   const std::vector<Need>& needs) {
+  const auto names = needs | std::views::transform(&Need::name) | std::ranges::to<std::vector>();
+  if (is_named_by_site(symptom.kind)) {
+    if (!std::ranges::contains(names, negative_need)) return {symptom.site};
+    return {symptom.site, std::string(negative_need)};
+  }
+  if (symptom.site == "feature_dim" || symptom.site == "sparse_dim") return {symptom.site};
+  std::vector<std::string> causes = names;
+  std::erase_if(causes, [&](const std::string& need) {
+    const bool is_in_op = need.contains('=') && op.ends_with("_" + need.substr(need.find('=') + 1));
+    return is_in_op || is_implied(need, names);
+  });
+  return causes;
+}
+
 }  // namespace
+
+std::string blamed_for(const Exception& exception) {
+  const std::string raiser = exception.function.substr(exception.function.rfind('.') + 1);
+  // A private helper is code that its callers share.
+  if (raiser.starts_with('_') && !raiser.starts_with("__")) return raiser;
+  // An op that only moves elements has no excuse, whichever op called it.
+  const Signature* op = find_signature(raiser);
+  return op != nullptr && op->family == "shape" && !exception.caller.empty() ? raiser : exception.caller;
+}
 
 std::string site_of(const Exception& exception) {
   const auto words = exception.message | std::views::split(' ') |
@@ -56,25 +113,27 @@ std::string site_of(const Exception& exception) {
 std::string first_op_alike(Trials& trials, const Specimen& specimen) {
   const Failure& failure = specimen.failure;
   const std::size_t index = failure.culprit.value_or(failure.step);
-  const Signature& own = signature_of(specimen.program.steps[index].op);
-  if (!own.is_op() || !failure.symptom.caller.empty()) return failure.symptom.op;
-  const std::array programs{specimen.program, with_distinct_floats(specimen.program)};
+  if (!signature_of(specimen.program.steps[index].op).is_op() || !failure.symptom.caller.empty())
+    return failure.symptom.op;
+  Case program = specimen.program;
+  if (auto special = with_special_op(program, index); fails_alike(trials, special, index, failure.symptom))
+    program = special.value().program;
+
+  const Signature& own = signature_of(program.steps[index].op);
+  const std::array programs{program, with_distinct_floats(program)};
   for (const Signature& sibling : std::span(all_signatures().data(), &own)) {
-    if (sibling.family != own.family || trials.is_spent()) continue;
-    Symptom alike = failure.symptom;
-    alike.op = sibling.name;
-    for (const Case& program : programs) {
-      const std::optional<ValidCase> swapped = with_op(program, index, sibling);
-      if (swapped && trials.verdict(swapped->program).find(alike) != nullptr) return alike.op;
-    }
+    const auto shows_it = [&](const Case& each) {
+      return fails_alike(trials, with_op(each, index, sibling), index, failure.symptom);
+    };
+    if (sibling.family == own.family && std::ranges::any_of(programs, shows_it))
+      return std::string(sibling.name);
   }
-  return failure.symptom.op;
+  return std::string(own.name);
 }
 
 std::string signature_text(const std::string& op, const Symptom& symptom, const std::vector<Need>& needs) {
   std::string scope = symptom.caller.empty() ? op : symptom.caller;
-  auto causes = needs | std::views::transform(&Need::name) | std::ranges::to<std::vector>();
-  if (is_named_by_site(symptom.kind)) causes = {symptom.site};
+  std::vector<std::string> causes = causes_of(op, symptom, needs);
   // Dims that are confused by their labels are confused in each op that makes a dim.
   const auto is_label = [](const std::string& need) { return need == "kind" || need == "name"; };
   if (symptom.site == equality_site && std::ranges::any_of(causes, is_label)) {

@@ -8,6 +8,9 @@
 
 namespace dimfuzz {
 
+/// The library's function that an exception is blamed on, or "" for the op.
+std::string blamed_for(const Exception& exception);
+
 /// The exception's type, its function, and the first plain words of its message.
 std::string site_of(const Exception& exception);
 

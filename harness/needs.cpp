@@ -30,6 +30,11 @@ std::optional<std::string> need_of(const Step& step, const Argument& argument) {
   return parameter.takes(Form::flag) ? argument.parameter + "=" + print(argument.term) : argument.parameter;
 }
 
+bool is_negative_form(const Step& step, const Argument& argument) {
+  return argument.term.is<std::int64_t>() && argument.term.as<std::int64_t>() < 0 &&
+         signature_of(step.op)[argument.parameter].takes(Form::negative);
+}
+
 bool has_term(const Term& whole, const std::function<bool(const Term&)>& is_wanted) {
   bool found = false;
   for_each_term(whole, [&](const Term& term) { found |= is_wanted(term); });
@@ -59,6 +64,7 @@ class Explainer {
     flip("dead-dim", without_steps(program(), [&](std::size_t i) { return program().steps[i].op == "drop"; }),
          "nothing is dropped");
     if (program().steps[specimen_.failure.step].op != "gradient") flip_arguments(specimen_.failure.step);
+    flip_negatives(specimen_.failure.culprit.value_or(specimen_.failure.step));
     if (const auto culprit = specimen_.failure.culprit) flip_arguments(*culprit);
 
     std::vector<Need> needs;
@@ -199,6 +205,19 @@ class Explainer {
     }
   }
 
+  /// A negative int has a meaning of its own, and so code of its own.
+  void flip_negatives(std::size_t index) {
+    for (const Argument& argument : program().steps[index].arguments) {
+      if (!is_negative_form(program().steps[index], argument)) continue;
+      Flip worst = Flip::untestable;
+      for (const std::int64_t natural : {0, 1, 2}) {
+        const Flip outcome = outcome_of(with(index, argument.parameter, {natural}));
+        if (outcome != Flip::untestable && (worst == Flip::untestable || outcome < worst)) worst = outcome;
+      }
+      record(negative_need, worst, argument.parameter + " is not negative");
+    }
+  }
+
   Trials& trials_;
   const Specimen& specimen_;
   std::map<std::string, std::pair<Flip, std::string>, std::less<>> needs_;
@@ -210,12 +229,17 @@ std::vector<Need> find_needs(Trials& trials, const Specimen& specimen) {
   return Explainer(trials, specimen).run();
 }
 
+bool has_negative_form(const Step& step) {
+  return std::ranges::any_of(step.arguments, std::bind_front(is_negative_form, std::cref(step)));
+}
+
 std::set<std::string> possible_needs(const Case& program, const Failure& failure) {
   std::set<std::string> needs;
   const Step& call = program.steps[failure.culprit.value_or(failure.step)];
   for (const Argument& argument : call.arguments) {
     if (const auto need = need_of(call, argument); need && !is_literal(call)) needs.insert(*need);
   }
+  if (has_negative_form(call)) needs.emplace(negative_need);
   if (std::ranges::contains(program.steps, "drop", &Step::op)) needs.insert("dead-dim");
   for (const Step& step : ancestry(program, failure.step).steps | std::views::filter(is_literal)) {
     for (const auto& [parameter, term] : step.arguments) {

@@ -15,6 +15,10 @@ struct Need {
   std::string evidence;
 };
 
+/// The one need that tells exceptions apart: an argument is a negative int.
+inline constexpr std::string_view negative_need = "negative";
+bool has_negative_form(const Step& step);
+
 /// Sorted by name.
 std::vector<Need> find_needs(Trials& trials, const Specimen& specimen);
 

@@ -44,7 +44,7 @@ struct Symptom {
   FailureKind kind;
   /// For an exception, where and how it was raised. Otherwise what was being compared, such as "dtype".
   std::string site;
-  /// The exception's `caller`, which is blamed in place of the op.
+  /// For an exception, the library's function that is blamed in place of the op.
   std::string caller;
 
   auto operator<=>(const Symptom&) const = default;
@@ -55,6 +55,21 @@ inline constexpr std::string_view expect_site = "expect";
 /// The site of a failure in which the target calls dims of different sizes equal.
 inline constexpr std::string_view equality_site = "equality";
 
+/// Got beside want, for each cell that the target stores.
+struct Grid {
+  enum class State { right, wrong, unspecified, padding };
+  struct Cell {
+    std::string got;
+    std::string want;
+    State state = State::right;
+  };
+
+  std::vector<std::string> dims;
+  std::vector<std::int64_t> shape;
+  /// Row-major. None for a failure that is not about elements or sizes, or that has too many to show.
+  std::vector<Cell> cells;
+};
+
 struct Failure {
   std::size_t step = 0;
   Symptom symptom;
@@ -63,6 +78,7 @@ struct Failure {
   /// The step of `symptom.op` if that is another one: the op that a gradient goes wrong in, or a module's
   /// constructor.
   std::optional<std::size_t> culprit;
+  Grid grid;
 };
 
 struct Counts {
@@ -81,9 +97,28 @@ struct Counts {
   }
 };
 
+/// What the inputs of a step may have. Reports show which ops were compared with which.
+enum class InputFeature { ragged, nested, dynamic, empty, order, strides, padding, sparse, gradient, count };
+inline constexpr std::array<std::string_view, std::to_underlying(InputFeature::count)> input_feature_names{
+    "ragged", "nested", "dynamic", "empty", "order", "strides", "padding", "sparse", "gradient"};
+
+struct OpTally : Counts {
+  /// Checked steps, by InputFeature.
+  std::array<std::int64_t, input_feature_names.size()> with_feature{};
+  /// Steps, by reason.
+  std::map<std::string, std::int64_t> skipped;
+
+  OpTally& operator+=(const OpTally& other) {
+    add(other);
+    for (std::size_t i = 0; i < with_feature.size(); ++i) with_feature[i] += other.with_feature[i];
+    for (const auto& [reason, count] : other.skipped) skipped[reason] += count;
+    return *this;
+  }
+};
+
 struct Tally : Counts {
   /// The calls of a module count for its class too.
-  std::map<std::string, Counts> by_op;
+  std::map<std::string, OpTally> by_op;
   std::int64_t expects_checked = 0;
   /// Steps, by reason.
   std::map<std::string, std::int64_t> skipped;
@@ -92,7 +127,7 @@ struct Tally : Counts {
 
   Tally& operator+=(const Tally& other) {
     add(other);
-    for (const auto& [op, counts] : other.by_op) by_op[op].add(counts);
+    for (const auto& [op, counts] : other.by_op) by_op[op] += counts;
     expects_checked += other.expects_checked;
     for (const auto& [reason, count] : other.skipped) skipped[reason] += count;
     return *this;
