@@ -93,12 +93,17 @@ Campaign plan(const TargetOptions& target, const FuzzOptions& options) {
                     .seconds = options.seconds || options.cases ? options.seconds : default_seconds,
                     .cases = options.cases};
   set_shard(campaign, options.shard);
+  const WorkerCommand worker = worker_command(target.name, target.python);
+  campaign.start_target = std::bind_front(start_worker, worker);
   if (target.name == "impl") {
     campaign.scout_command = {this_program(), "scout"};
   } else if (campaign.source.engine == Engine::libfuzzer) {
-    throw BadInput("--engine libfuzzer is guided by the coverage of impl, so it takes no other target");
+    campaign.scout_command = {this_program(), "scout", "--"};
+    campaign.scout_command.append_range(worker.arguments);
+    campaign.scout_limit = std::chrono::hours(1);  // its worker has limits of its own
+  } else {
+    campaign.is_steered = true;
   }
-  campaign.start_target = std::bind_front(start_worker, worker_command(target.name, target.python));
   if (options.known) campaign.known = known_signatures(*options.known, campaign);
   return campaign;
 }

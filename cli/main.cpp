@@ -7,6 +7,7 @@
 #include "fuzz/scout.hpp"
 #include "lang/error.hpp"
 #include "targets/impl/impl_target.hpp"
+#include "targets/open.hpp"
 #include "targets/serve.hpp"
 
 namespace dimfuzz::cli {
@@ -77,7 +78,12 @@ int run(int argc, char** argv) {
 
   // The processes that the commands above start. An empty group hides them from the help.
   app.add_subcommand("worker")->group("")->callback([] { serve(make_impl_target); });
-  app.add_subcommand("scout")->group("")->callback([] { run_scout(*make_impl_target()); });
+  WorkerCommand scouted;
+  app.add_subcommand("scout")
+      ->group("")
+      ->callback(
+          [&] { run_scout(*(scouted.arguments.empty() ? make_impl_target() : start_worker(scouted))); })
+      ->add_option("worker", scouted.arguments);
 
   try {
     app.parse(argc, argv);

@@ -103,7 +103,6 @@ def test_minimize_prints_a_case_that_still_fails():
         (["fuzz", "--seed", "-1"], "--seed"),
         (["fuzz", "--jobs", "0"], "--jobs"),
         (["fuzz", "--shard", "5/4"], "--shard takes I/N"),
-        (["fuzz", "--target", "returnn", "--engine", "libfuzzer"], "coverage of impl"),
         (["fuzz", "--out", "good.case"], "cannot use the folder"),
         (["fuzz", "--known", "absent"], "no such file"),
         (["replay", "empty"], "no .case file"),

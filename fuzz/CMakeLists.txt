@@ -1,5 +1,6 @@
 dimfuzz_library(generator
   SOURCES call.cpp draft.cpp entries.cpp features.cpp flaws.cpp generate.cpp inputs.cpp lifetimes.cpp
+          situations.cpp steering.cpp
           recipes/activation.cpp recipes/attention.cpp recipes/conv.cpp recipes/dims.cpp
           recipes/elementwise.cpp recipes/encoding.cpp recipes/fill.cpp recipes/gradient.cpp
           recipes/index.cpp recipes/lengths.cpp recipes/loss.cpp recipes/mask.cpp recipes/module.cpp
@@ -19,7 +20,7 @@ target_compile_options(dimtag PRIVATE -fsanitize-coverage=inline-8bit-counters,p
 target_link_libraries(dimtag INTERFACE ${LIBFUZZER})
 
 dimfuzz_library(campaign
-  SOURCES campaign.cpp explore.cpp libfuzzer.cpp scout.cpp triage.cpp
+  SOURCES campaign.cpp explore.cpp hindsight.cpp libfuzzer.cpp mutate.cpp scout.cpp triage.cpp
   USES dimfuzz_generator
   PRIVATE dimfuzz_targets nlohmann_json::nlohmann_json ${LIBFUZZER})
 

@@ -36,6 +36,15 @@ bool names_results(const Parameter& parameter) {
   return parameter.fallback && std::ranges::contains(result_parameters, parameter.name);
 }
 
+bool leaves_much_open(const Results& results) {
+  constexpr std::int64_t much = 16;
+  const auto* tensor = results.empty() ? nullptr : std::get_if<Tensor>(&results.front());
+  if (tensor == nullptr || volume(tensor->dims()) < much) return false;
+  std::int64_t open = 0;
+  for_each_point(tensor->dims(), {}, [&](const Point& at) { open += (*tensor)[at].specified() ? 0 : 1; });
+  return open >= much;
+}
+
 }  // namespace
 
 const Term& CallDraft::operator[](std::string_view parameter) {
@@ -185,7 +194,9 @@ Results CallDraft::add() {
   for (const Parameter& parameter : signature_.parameters) decide(parameter);
   draw_out_dims();
   is_added_ = true;
-  return draft.add(step_);
+  Results results = draft.add(step_);
+  require(!leaves_much_open(results) || draft.choices.one_in(2), "little of the result can be checked");
+  return results;
 }
 
 void add_call(Draft& draft, const Signature& signature) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <chrono>
+#include <condition_variable>
 #include <future>
 #include <mutex>
 
+#include "fuzz/hindsight.hpp"
 #include "fuzz/scout.hpp"
 #include "fuzz/triage.hpp"
 
@@ -40,7 +42,9 @@ class Run {
   }
 
   void work_or_stop_all(std::int64_t job) try { work(job); } catch (...) {
+    const std::scoped_lock lock(mutex_);
     has_failed_ = is_stopped_ = true;
+    has_learnt_.notify_all();
     throw;
   }
 
@@ -55,13 +59,12 @@ class Run {
     });
     std::optional<Scout> scout;
     if (!campaign_.scout_command.empty()) {
-      scout.emplace(campaign_.scout_command, source_, job * campaign_.shards + campaign_.shard);
+      scout.emplace(campaign_.scout_command, source_, job * campaign_.shards + campaign_.shard,
+                    store_.folder() / "corpus", campaign_.scout_limit);
     }
-    // Each job has its own batches, so that what libFuzzer learns does not depend on the other jobs' pace.
-    for (std::int64_t number = job; const std::optional<Batch> batch = batch_of(number);
-         number += campaign_.jobs) {
-      target->set_up(setup_of(batch->first));
-      record(number, scout ? scout->explore(*batch, *target) : explore(*target, source_, *batch));
+    for (std::int64_t round = 0; const auto claimed = claim(job, round); ++round) {
+      const auto& [number, batch] = *claimed;
+      record(number, scout ? scout->explore(batch, *target) : explore(*target, source_, batch));
       follow_leads(*target);
     }
     if (const std::scoped_lock lock(mutex_); --exploring_ == 0) triage_.close();
@@ -75,11 +78,23 @@ class Run {
       result_.lacking_ops = std::erase_if(source_.ops, is_lacking);
   }
 
-  [[nodiscard]] std::optional<Batch> batch_of(std::int64_t number) const {
-    const std::int64_t left = campaign_.cases ? *campaign_.cases - number * batch_size : batch_size;
+  /// A job's next batch, with its number in this run.
+  std::optional<std::pair<std::int64_t, Batch>> claim(std::int64_t job, std::int64_t round) {
+    std::unique_lock lock(mutex_);
+    std::shared_ptr<const Experience> experience;
+    if (campaign_.is_steered) {
+      has_learnt_.wait(lock, [&] { return is_stopped_ || (experience = hindsight_.for_batch(claimed_)); });
+    }
+    // With libFuzzer each job has its own batches, so that what it learns does not depend on the others'
+    // pace.
+    const std::int64_t number =
+        source_.engine == Engine::libfuzzer ? (round * campaign_.jobs) + job : claimed_;
+    const std::int64_t left = campaign_.cases ? *campaign_.cases - (number * batch_size) : batch_size;
     if (left <= 0 || is_stopped_ || (campaign_.seconds && elapsed() >= *campaign_.seconds))
       return std::nullopt;
-    return Batch{(number * campaign_.shards + campaign_.shard) * batch_size, std::min(left, batch_size)};
+    ++claimed_;
+    const std::int64_t first = ((number * campaign_.shards) + campaign_.shard) * batch_size;
+    return std::pair(number, Batch{first, std::min(left, batch_size), setup_of(first), experience});
   }
 
   /// A change of setup costs a fresh process, so the others get stretches of batches.
@@ -94,6 +109,8 @@ class Run {
     const std::scoped_lock lock(mutex_);
     result_.progress.cases += harvest.cases;
     result_.progress.tally += harvest.tally;
+    if (campaign_.is_steered) hindsight_.submit(number, std::move(harvest.trials));
+    has_learnt_.notify_all();
     triage_.submit(number, std::move(harvest.sightings), elapsed());
     report();
   }
@@ -105,7 +122,7 @@ class Run {
       const Sighting& seen = lead->sighting;
       const double start = elapsed();
       Finding finding = investigate_in(setup_of(seen.number), target, seen.program, seen.failure,
-                                       Origin{[&] { return cases_before(seen.number); }});
+                                       Origin{[&] { return cases_before(seen); }});
       finding.shrink_seconds = elapsed() - start;
       lock.lock();
       triage_.settle(*lead, finding.needs);
@@ -119,11 +136,12 @@ class Run {
   }
 
   /// Those of the same batch. libFuzzer's cannot be had again.
-  [[nodiscard]] std::vector<Case> cases_before(std::int64_t number) const {
+  [[nodiscard]] std::vector<Case> cases_before(const Sighting& seen) const {
     std::vector<Case> cases;
     if (source_.engine != Engine::random) return cases;
-    for (std::int64_t earlier = number - number % batch_size; earlier < number; ++earlier) {
-      cases.push_back(source_.at(earlier));
+    for (std::int64_t earlier = seen.number - (seen.number % batch_size); earlier < seen.number; ++earlier) {
+      Steering steering(seen.experience.get());
+      cases.push_back(source_.at(earlier, &steering));
     }
     return cases;
   }
@@ -145,6 +163,9 @@ class Run {
   std::mutex mutex_;
   Store& store_;
   std::int64_t exploring_;
+  std::int64_t claimed_ = 0;
+  Hindsight hindsight_;
+  std::condition_variable has_learnt_;
   Triage triage_;
   Result result_;
 };

@@ -1,6 +1,7 @@
 // A fuzzing run: jobs explore batches of cases, and shrink what the triage hands them.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -28,6 +29,10 @@ struct Campaign {
   /// Starts a scout for the target. Without one, cases go through the target itself, and the engine is
   /// random.
   std::vector<std::string> scout_command;
+  /// A scout that takes longer for a batch is stopped.
+  std::chrono::seconds scout_limit{30};
+  /// Whether cases without a scout are steered by how earlier ones fared. That pays for a slow target.
+  bool is_steered = false;
   std::int64_t jobs = 1;
   std::optional<double> seconds;
   std::optional<std::int64_t> cases;

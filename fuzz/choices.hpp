@@ -1,6 +1,7 @@
 // The one stream from which the generator draws every decision.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <ranges>
@@ -16,7 +17,20 @@ class Choices {
   /// One byte for each choice, so that a mutation changes one decision. Past their end, every choice is 0.
   explicit Choices(std::span<const std::uint8_t> bytes) : bytes_(bytes) {}
 
+  /// Each call of a case draws from a block of its own, so that bytes can be spliced between calls.
+  static constexpr std::size_t block_size = 96;
+
   [[nodiscard]] bool is_exhausted() const { return bytes_ && bytes_->empty(); }
+
+  /// Goes on to the next block of bytes, and says whether there is one. Without bytes, says `is_planned`.
+  bool next_block(bool is_planned) {
+    if (!bytes_) return is_planned;
+    bytes_ = bytes_->subspan(std::min(bytes_->size(), block_size - used_));
+    used_ = 0;
+    is_in_blocks_ = true;
+    state_ = bytes_->empty() ? 0 : bytes_->front();
+    return !is_exhausted();
+  }
 
   /// From 0 up to `count` - 1, which is at most 255 for bytes to reach all.
   std::int64_t below(std::int64_t count) { return static_cast<std::int64_t>(next() % count); }
@@ -59,8 +73,10 @@ class Choices {
   }
 
   std::uint64_t next() {
-    if (!bytes_) return mix(state_ += 0x9e3779b97f4a7c15);
+    // A call that needs more than its block does not eat into the next.
+    if (!bytes_ || (is_in_blocks_ && used_ == block_size)) return mix(state_ += 0x9e3779b97f4a7c15);
     if (bytes_->empty()) return 0;
+    used_ = (used_ % block_size) + 1;
     const std::uint8_t byte = bytes_->front();
     bytes_ = bytes_->subspan(1);
     return byte;
@@ -68,6 +84,9 @@ class Choices {
 
   std::uint64_t state_ = 0;
   std::optional<std::span<const std::uint8_t>> bytes_;
+  /// Of the current block.
+  std::size_t used_ = 0;
+  bool is_in_blocks_ = false;
 };
 
 }  // namespace dimfuzz

@@ -108,6 +108,9 @@ Results Draft::add(Step step) {
             "the result is large");
     if (is_unnamed) step.results.push_back(new_name());
   }
+  if (step.op == "drop") {
+    for (const std::string& name : step.inputs()) dropped_.insert(scope_.extract(name));
+  }
   assign(step, results, scope_);
   program_.steps.push_back(std::move(step));
   return results;
@@ -128,15 +131,22 @@ std::size_t Draft::draw_earlier_call() {
   return choices.one_in(2) ? choices.pick(calls) : calls.back();
 }
 
+void Draft::undo_last_step() {
+  const Step& step = program_.steps.back();
+  for (const std::string& name : step.results) scope_.erase(name);
+  if (step.op == "drop") {
+    for (const std::string& name : step.inputs()) scope_.insert(dropped_.extract(name));
+  }
+  program_.steps.pop_back();
+}
+
 bool Draft::attempt(const std::function<void()>& build) {
   const std::size_t size = program_.steps.size();
-  Scope before = scope_;
   try {
     build();
     return true;
   } catch (const Invalid&) {
-    program_.steps.resize(size);
-    scope_ = std::move(before);
+    while (program_.steps.size() > size) undo_last_step();
     return false;
   }
 }

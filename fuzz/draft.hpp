@@ -90,12 +90,14 @@ class Draft {
 
  private:
   [[nodiscard]] bool is_usable(const reference::Dim& dim) const;
+  void undo_last_step();
 
   const Ops& ops_;
   Layout layout_;
   std::bitset<std::to_underlying(Feature::count)> features_;
   Case program_;
   reference::Scope scope_;
+  reference::Scope dropped_;
   int names_ = 0;
   bool has_large_size_ = false;
 };

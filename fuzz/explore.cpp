@@ -1,27 +1,35 @@
 #include "fuzz/explore.hpp"
 
+#include <ranges>
+
 #include "harness/check.hpp"
 
 namespace dimfuzz {
 
-Case Source::at(std::int64_t number) const {
+Case Source::at(std::int64_t number, Steering* steering) const {
   Choices choices(seed, number);
-  return generate(choices, ops, layout);
+  return generate(choices, ops, layout, steering);
 }
 
-void Harvest::try_case(Target& target, const Case& program, std::int64_t number) {
+void Harvest::try_case(Target& target, const Case& program, std::int64_t number, Steering* steering) {
   ++cases;
   if (program.steps.empty()) return;
   Verdict verdict = examine(target, program);
   tally += verdict.tally;
+  if (steering != nullptr)
+    trials.append_range(steering->take_trials(program, verdict) | std::views::as_rvalue);
   for (Failure& failure : verdict.failures) sightings.emplace_back(number, program, std::move(failure));
 }
 
-Harvest explore(Target& target, const Source& source, Batch batch) {
+Harvest explore(Target& target, const Source& source, const Batch& batch) {
+  target.set_up(batch.setup);
   Harvest harvest;
   for (std::int64_t number = batch.first; number < batch.first + batch.count; ++number) {
-    harvest.try_case(target, source.at(number), number);
+    Steering own(batch.experience.get());
+    Steering* steering = batch.experience ? &own : nullptr;
+    harvest.try_case(target, source.at(number, steering), number, steering);
   }
+  for (Sighting& sighting : harvest.sightings) sighting.experience = batch.experience;
   return harvest;
 }
 

@@ -8,6 +8,7 @@
 #include "fuzz/entries.hpp"
 #include "fuzz/flaws.hpp"
 #include "fuzz/lifetimes.hpp"
+#include "fuzz/steering.hpp"
 #include "lang/error.hpp"
 #include "lang/suggest.hpp"
 #include "reference/tape.hpp"
@@ -34,9 +35,9 @@ bool takes_no_tensor(const Draft& draft) {
 }
 
 /// More ways to call an op leave more room for bugs. Past a dozen, most are options that few kernels see.
-/// A module is mostly made of other ops, and takes ten times as long.
+/// A module is mostly made of other ops, and takes ten times as long; a whole model a hundred times.
 double weight_of(const Signature& op) {
-  if (op.family == "module") return 2;
+  if (op.family == "module") return op.find("num_layers") == nullptr ? 0.5 : 0.15;
   std::size_t forms = 0;
   for (const Parameter& parameter : op.parameters) forms += parameter.forms.size();
   return std::clamp<std::size_t>(forms, 3, 12);
@@ -88,35 +89,44 @@ Ops ops_named(const std::vector<std::string>& names) {
   return ops;
 }
 
-Case generate(Choices& choices, const Ops& ops, Layout layout) {
+Case generate(Choices& choices, const Ops& ops, Layout layout, Steering* steering) {
   Draft draft(choices, ops, layout);
-  Ops swarm(choices.between(1, 6));
+  const auto steered = [&](const std::function<void()>& build) {
+    return [&, build] {
+      const std::size_t first = draft.program().steps.size();
+      build();
+      reference::require(steering == nullptr || steering->accepts(draft, first),
+                         "the call shows nothing new");
+    };
+  };
   // `gradient` follows other calls.
   Ops leading = ops;
   if (ops.size() > 1) std::erase(leading, &signature_of("gradient"));
-  for (const Signature*& op : swarm) op = draw_op(choices, leading);
 
-  const int length = draft.has(Feature::long_program) ? 6 : 1;
-  for (std::int64_t calls = length * choices.between(2, max_calls); calls > 0 && !choices.is_exhausted();
-       --calls) {
+  const bool ends_one_by_one = choices.one_in(16);
+  const bool ends_flawed = !draft.is_jagged() && choices.one_in(8);
+  Ops swarm;
+  std::int64_t calls = (draft.has(Feature::long_program) ? 6 : 1) * choices.between(2, max_calls);
+  while (choices.next_block(calls-- > 0)) {
     if (draft.uses(Feature::lifetimes, 3)) {
-      draft.attempt([&] { choices.one_in(128) ? flood_with_calls(draft) : repeat_call(draft); });
+      draft.attempt(steered([&] { choices.one_in(128) ? flood_with_calls(draft) : repeat_call(draft); }));
       continue;
     }
-    const Signature& op = *choices.pick(swarm);
-    if (!try_to(draft, [&] { add_call(draft, op); })) continue;
+    if (swarm.empty() || choices.below(5) < 2) swarm.push_back(draw_op(choices, leading));
+    const Signature& op = *(choices.one_in(4) ? choices.pick(swarm) : swarm.back());
+    if (!try_to(draft, steered([&] { add_call(draft, op); }))) continue;
     // Libraries cache what they compute from dims alone.
     if (!draft.is_jagged() && takes_no_tensor(draft) && choices.one_in(2)) {
-      draft.attempt([&] { repeat_call(draft); });
+      draft.attempt(steered([&] { repeat_call(draft); }));
       continue;
     }
     const auto is_differentiable = std::bind_front(is_tracked, std::cref(draft));
     if (std::ranges::any_of(draft.program().steps.back().results, is_differentiable) && !choices.one_in(3)) {
-      try_to(draft, [&] { add_call(draft, signature_of("gradient")); });
+      try_to(draft, steered([&] { add_call(draft, signature_of("gradient")); }));
     }
   }
-  if (choices.one_in(16)) try_to(draft, [&] { run_one_by_one(draft); });
-  if (!draft.is_jagged() && choices.one_in(8)) try_to(draft, [&] { add_flawed_call(draft); });
+  if (ends_one_by_one) try_to(draft, [&] { run_one_by_one(draft); });
+  if (ends_flawed) try_to(draft, [&] { add_flawed_call(draft); });
   return draft.program();
 }
 

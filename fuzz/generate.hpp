@@ -18,7 +18,9 @@ enum class Layout { any, jagged };
 /// The ops of these names, or all without any. Throws BadInput for a name that is no op.
 Ops ops_named(const std::vector<std::string>& names = {});
 
+class Steering;
+
 /// A case that calls some of the ops. It has no step if the choices gave no valid call.
-Case generate(Choices& choices, const Ops& ops, Layout layout = Layout::any);
+Case generate(Choices& choices, const Ops& ops, Layout layout = Layout::any, Steering* steering = nullptr);
 
 }  // namespace dimfuzz

@@ -222,6 +222,7 @@ Dims draw_subset(Draft& draft, const Dims& dims) {
 DType draw_dtype(Draft& draft, DTypes allowed) {
   using enum DType;
   std::vector dtypes{float32, int32, float32, int64, float64, boolean};
+  if (draft.has(gradients)) dtypes.insert(dtypes.end(), {float32, float32, float64, float32});
   std::erase_if(dtypes, [&](DType dtype) { return !contains(allowed, dtype); });
   return draft.choices.pick(dtypes);
 }

@@ -1,17 +1,62 @@
 #include "fuzz/libfuzzer.hpp"
 
+#include <algorithm>
+#include <array>
 #include <fstream>
 #include <string>
 
-// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
-extern "C" int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*test)(const std::uint8_t*, std::size_t));
+#include "fuzz/mutate.hpp"
+
+namespace {
+
+using Counters = std::array<std::uint8_t, 1 << 16>;
+// libFuzzer finds these by their section, and clears them before each input.
+[[gnu::used, gnu::section("__libfuzzer_extra_counters")]] Counters situation_counters;
+[[gnu::used, gnu::section("__libfuzzer_extra_counters")]] Counters place_counters;
+
+std::size_t write_out(const dimfuzz::Input& input, std::uint8_t* out, std::size_t most) {
+  return std::ranges::copy(input | std::views::take(most), out).out - out;
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): libFuzzer's names
+extern "C" {
+int LLVMFuzzerRunDriver(int* argc, char*** argv, int (*test)(const std::uint8_t*, std::size_t));
+std::size_t LLVMFuzzerMutate(std::uint8_t* data, std::size_t size, std::size_t most);
+
+std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::size_t most, unsigned seed) {
+  dimfuzz::Choices choices(seed);
+  const auto tweak = [](std::span<std::uint8_t> block) {
+    LLVMFuzzerMutate(block.data(), block.size(), block.size());
+  };
+  return write_out(dimfuzz::mutated({data, data + size}, choices, tweak), data, most);
+}
+
+std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* head, std::size_t head_size,
+                                      const std::uint8_t* tail, std::size_t tail_size, std::uint8_t* out,
+                                      std::size_t most, unsigned seed) {
+  dimfuzz::Choices choices(seed);
+  return write_out(dimfuzz::spliced({head, head + head_size}, {tail, tail + tail_size}, choices), out, most);
+}
+}
+// NOLINTEND(readability-identifier-naming)
 
 namespace dimfuzz {
+
+void count_situations(std::span<const std::uint32_t> situations) {
+  for (const std::uint32_t situation : situations)
+    situation_counters[situation % situation_counters.size()] = 1;
+}
+
+void count_places(std::span<const std::uint32_t> places) {
+  for (const std::uint32_t place : places) place_counters[place % place_counters.size()] = 1;
+}
 
 void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed,
                    const std::function<void(std::span<const std::uint8_t>)>& test) {
   static const auto& current_test = test;  // libFuzzer takes a plain function
-  std::filesystem::create_directories(folder / "corpus");
+  std::filesystem::create_directories(folder / "inputs");
   // Written before each test, so that it is there however the process ends.
   static std::ofstream record(folder / "last-input", std::ios::binary);
   std::vector<std::string> arguments{
@@ -20,8 +65,8 @@ void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed,
       "-artifact_prefix=" + (folder / "").string(),
       "-verbosity=0",
       "-print_funcs=0",
-      // A case takes a few hundred choices, so inputs should not start short.
-      "-max_len=768",
+      // The features and a dozen calls.
+      "-max_len=" + std::to_string(13 * Choices::block_size),
       "-len_control=0",
       // Reloading goes by the clock, which would make runs differ.
       "-reload=0",
@@ -36,7 +81,7 @@ void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed,
       "-report_slow_units=1000000",
       "-rss_limit_mb=0",
       "-detect_leaks=0",
-      folder / "corpus",
+      folder / "inputs",
   };
   std::vector<char*> pointers;
   pointers.reserve(arguments.size());

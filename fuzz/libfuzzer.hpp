@@ -13,6 +13,10 @@ namespace dimfuzz {
 [[noreturn]] void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed,
                                 const std::function<void(std::span<const std::uint8_t>)>& test);
 
+// Beside that coverage, these tell libFuzzer what the current input has reached.
+void count_situations(std::span<const std::uint32_t> situations);
+void count_places(std::span<const std::uint32_t> places);
+
 /// The input that was being tested when such a process crashed or was stopped.
 std::vector<std::uint8_t> last_input(const std::filesystem::path& folder);
 

@@ -28,30 +28,28 @@ void from_json(const json& list, Failure& failure) {
   if (!list.at(3).is_null()) failure.culprit = list.at(3).get<std::size_t>();
 }
 // As a list, since each batch reports these for dozens of ops.
-void to_json(json& list, const Counts& counts) {
-  list = {counts.steps, counts.steps_checked, counts.elements, counts.elements_unspecified};
+void to_json(json& list, const OpTally& op) {
+  list = {op.steps, op.steps_checked, op.elements, op.elements_unspecified, op.with_feature, op.skipped};
 }
-void from_json(const json& list, Counts& counts) {
-  counts = {list.at(0), list.at(1), list.at(2), list.at(3)};
+void from_json(const json& list, OpTally& op) {
+  op = {{list.at(0), list.at(1), list.at(2), list.at(3)}, list.at(4), list.at(5)};
 }
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tally, steps, steps_checked, elements, elements_unspecified, by_op,
                                    skipped)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sighting, number, program, failure)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Harvest, cases, tally, sightings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, first, count)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, first, count, setup)
 
 namespace {
-
-/// A batch takes milliseconds. This leaves room for loading the library.
-constexpr std::chrono::seconds batch_limit(30);
 
 struct Orders {
   Engine engine;
   std::uint64_t seed;
   std::vector<std::string> ops;
+  Layout layout;
   std::string folder;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, engine, seed, ops, folder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, engine, seed, ops, layout, folder)
 
 fs::path new_temporary_folder() {
   std::string path = fs::temp_directory_path() / "dimfuzz-XXXXXX";
@@ -61,44 +59,49 @@ fs::path new_temporary_folder() {
 
 }  // namespace
 
-Scout::Scout(std::vector<std::string> command, Source source, std::int64_t number)
-    : command_(std::move(command)), source_(std::move(source)), seeds_(source_.seed, number) {
-  if (source_.engine == Engine::libfuzzer) folder_ = new_temporary_folder();
+Scout::Scout(std::vector<std::string> command, Source source, std::int64_t number, const fs::path& corpora,
+             std::chrono::seconds limit)
+    : command_(std::move(command)), source_(std::move(source)), seeds_(source_.seed, number), limit_(limit) {
+  if (source_.engine != Engine::libfuzzer) return;
+  is_temporary_ = corpora.empty();
+  folder_ = is_temporary_ ? new_temporary_folder() : corpora / std::to_string(number);
 }
 
 Scout::~Scout() {
   child_.reset();
   std::error_code ignored;
-  fs::remove_all(folder_, ignored);
+  if (is_temporary_) fs::remove_all(folder_, ignored);
 }
 
 void Scout::start() {
   // A new seed after each crash, or libFuzzer would walk into it again.
   Orders orders{.engine = source_.engine,
                 .seed = source_.engine == Engine::random ? source_.seed : seeds_.between(1, INT32_MAX),
+                .layout = source_.layout,
                 .folder = folder_};
   for (const Signature* op : source_.ops) orders.ops.emplace_back(op->name);
   child_.emplace(command_).write_line(json(orders).dump());
 }
 
-Harvest Scout::explore(Batch batch, Target& worker) {
+Harvest Scout::explore(const Batch& batch, Target& worker) {
   if (!child_) start();
   child_->write_line(json(batch).dump());
-  const auto reply = child_->read_line(batch_limit);
+  const auto reply = child_->read_line(limit_);
   if (const auto* line = std::get_if<std::string>(&reply)) return json::parse(*line);
   child_.reset();
   return after_death(batch, worker, std::get<Died>(reply));
 }
 
-Harvest Scout::after_death(Batch batch, Target& worker, const Died& died) const {
+Harvest Scout::after_death(const Batch& batch, Target& worker, const Died& died) const {
   std::vector<Case> suspects;
   if (source_.engine == Engine::libfuzzer) {
     const std::vector<std::uint8_t> bytes = last_input(folder_);
     Choices choices(bytes);
-    suspects.push_back(generate(choices, source_.ops));
+    suspects.push_back(generate(choices, source_.ops, source_.layout));
   } else {
     for (std::int64_t i = 0; i < batch.count; ++i) suspects.push_back(source_.at(batch.first + i));
   }
+  worker.set_up(batch.setup);
   Harvest harvest;
   for (const Case& program : suspects) harvest.try_case(worker, program, batch.first + harvest.cases);
 
@@ -117,7 +120,7 @@ void run_scout(Target& target) {
   ParentChannel parent;
   limit_resources();
   const Orders orders = json::parse(parent.read_line().value());
-  const Source source{orders.engine, orders.seed, ops_named(orders.ops)};
+  const Source source{orders.engine, orders.seed, ops_named(orders.ops), orders.layout};
   const auto next_batch = [&]() -> Batch {
     const std::optional<std::string> line = parent.read_line();
     if (!line) std::_Exit(0);  // libFuzzer has no way to stop early, and takes `exit` for a crash
@@ -132,7 +135,12 @@ void run_scout(Target& target) {
   Harvest harvest;
   run_libfuzzer(orders.folder, orders.seed, [&](std::span<const std::uint8_t> bytes) {
     Choices choices(bytes);
-    harvest.try_case(target, generate(choices, source.ops), batch.first + harvest.cases);
+    Steering noted(nullptr);
+    target.set_up(batch.setup);
+    harvest.try_case(target, generate(choices, source.ops, source.layout, &noted),
+                     batch.first + harvest.cases, &noted);
+    for (const Trial& trial : std::exchange(harvest.trials, {})) count_situations(trial.situations);
+    count_places(target.take_coverage());
     if (harvest.cases < batch.count) return;
     report(std::exchange(harvest, {}));
     batch = next_batch();

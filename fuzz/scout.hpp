@@ -1,5 +1,5 @@
-// A scout is a child process that explores with the library linked in. That spares each case the trip
-// through the worker protocol, and lets libFuzzer see the library's coverage.
+// A scout is a child process that explores. With the library linked in, it spares each case the trip through
+// the worker protocol. It is also where libFuzzer runs, which needs a process of its own.
 #pragma once
 
 #include <filesystem>
@@ -14,24 +14,28 @@ namespace dimfuzz {
 
 class Scout {
  public:
-  /// `command` must end up in `run_scout`. Scouts of one source differ by their number.
-  Scout(std::vector<std::string> command, Source source, std::int64_t number);
+  /// `command` must end up in `run_scout`. Scouts of one source differ by their number. libFuzzer keeps the
+  /// inputs that showed something new below `corpora`, or else only while this object lives.
+  Scout(std::vector<std::string> command, Source source, std::int64_t number,
+        const std::filesystem::path& corpora = {}, std::chrono::seconds limit = std::chrono::seconds(30));
   Scout(const Scout&) = delete;
   Scout& operator=(const Scout&) = delete;
   ~Scout();
 
   /// If the scout dies, the cases that may have killed it run on `worker`, which can tell the step.
-  Harvest explore(Batch batch, Target& worker);
+  Harvest explore(const Batch& batch, Target& worker);
 
  private:
   void start();
-  Harvest after_death(Batch batch, Target& worker, const Died& died) const;
+  Harvest after_death(const Batch& batch, Target& worker, const Died& died) const;
 
   std::vector<std::string> command_;
   Source source_;
   Choices seeds_;
+  std::chrono::seconds limit_;
   /// Holds libFuzzer's corpus, which outlives a crash.
   std::filesystem::path folder_;
+  bool is_temporary_ = false;
   std::optional<ChildProcess> child_;
 };
 

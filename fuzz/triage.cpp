@@ -50,10 +50,13 @@ void Triage::close() {
 
 void Triage::consider(std::vector<Lead> leads) {
   for (Lead& lead : leads) {
-    const auto& [number, program, failure] = lead.sighting;
+    const Case& program = lead.sighting.program;
+    const Failure& failure = lead.sighting.failure;
     // Exceptions tell by themselves whether they are the same, so one of each is enough.
     if (is_named_by_site(failure.symptom.kind)) {
-      lead.is_sample = ++counts_[by_route(failure.symptom)] == 1;
+      auto route = by_route(failure.symptom);
+      if (has_negative_form(program.steps[failure.step])) route.second += negative_need;
+      lead.is_sample = ++counts_[route] == 1;
       if (lead.is_sample) chosen_.push_back(std::move(lead));
       continue;
     }

@@ -16,12 +16,25 @@ constexpr std::array<std::string_view, 9> arithmetic_ops{"dim_add",          "di
 
 void draw_operands(CallDraft& call, int depth);
 
+/// Dims and ints added up, as padding and concatenating leave a length.
+Term draw_sum(Draft& draft) {
+  Term sum = name_of(draw_dim(draft));
+  for (std::int64_t count = draft.choices.between(2, 3); count > 0; --count) {
+    const Term part = draft.choices.one_in(2) ? Term{draft.choices.between(1, 3)} : name_of(draw_dim(draft));
+    const Term::List sides = draft.choices.shuffled(Term::List{sum, part});
+    draft.add({.op = "dim_add", .arguments{{"a", sides[0]}, {"b", sides[1]}}});
+    sum = draft.result();
+  }
+  return sum;
+}
+
 /// Adds arithmetic that is at most `depth` deep, and gives the name of its result.
 Term draw_expression(Draft& draft, int depth) {
   std::vector<std::string_view> ops(arithmetic_ops.begin(), arithmetic_ops.end());
   ops.insert(ops.end(), {"dim_add", "dim_add", "dim_mul"});  // most models' expressions are built from these
   std::erase_if(ops, [&](std::string_view op) { return !draft.may_call(op); });
   if (depth == 0 || ops.empty()) return name_of(draw_dim(draft));
+  if (depth == max_depth && draft.may_call("dim_add") && draft.choices.one_in(3)) return draw_sum(draft);
   CallDraft inner(draft, signature_of(draft.choices.pick(ops)));
   draw_operands(inner, depth - 1);
   inner.add();

@@ -1,0 +1,140 @@
+#include "fuzz/situations.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <ranges>
+
+#include "harness/edit.hpp"
+#include "harness/modules.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+using Hash = std::uint64_t;
+
+Hash joined(Hash first, Hash second) { return std::rotl(first * 0x9e3779b97f4a7c15, 29) ^ second; }
+Hash hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
+
+/// Collects the traits of arguments.
+class Traits {
+ public:
+  Traits(const Case& program, const Scope& scope) : program_(program), scope_(scope) {}
+
+  void add(const Step& step) {
+    lead_.reset();
+    for (const Parameter& parameter : signature_of(step.op).parameters) {
+      parameter_ = joined(hash_of(step.op), hash_of(parameter.name));
+      const Term* term = step.find(parameter.name);
+      if (term == nullptr || parameter.takes(Form::parameters)) {
+        note(term == nullptr ? "omitted" : "given");
+        continue;
+      }
+      for_each_term(*term, [&](const Term& part) { describe(part); });
+    }
+  }
+
+  std::vector<Hash> take() && {
+    std::ranges::sort(traits_);
+    traits_.erase(std::ranges::unique(traits_).begin(), traits_.end());
+    return std::move(traits_);
+  }
+
+ private:
+  void note(std::string_view trait, Hash degree = 0) {
+    traits_.push_back(joined(joined(parameter_, hash_of(trait)), degree));
+  }
+
+  void describe(const Term& term) {
+    if (term.is<None>()) note("none");
+    if (term.is<bool>()) note("flag", term.as<bool>() ? 1 : 0);
+    if (term.is<std::int64_t>()) note("int", std::clamp<std::int64_t>(term.as<std::int64_t>(), -1, 3));
+    if (term.is<double>()) note(std::isfinite(term.as<double>()) ? "float" : "nonfinite");
+    if (term.is<std::string>()) note(term.as<std::string>());
+    if (term.is<Term::List>()) note("list", std::min(term.as<Term::List>().size(), 3UZ));
+    if (!term.is<Name>()) return;
+    const auto value = scope_.find(term.as<Name>().text);
+    if (value == scope_.end()) return note("single step");
+    describe_maker(program_.steps[definition_of(program_, value->first)]);
+    if (const auto* dim = std::get_if<Dim>(&value->second)) describe(*dim, "is");
+    if (const auto* tensor = std::get_if<Tensor>(&value->second)) describe(*tensor);
+  }
+
+  void describe_maker(const Step& maker) {
+    // Libraries simplify expressions of dims, so there it matters which op came before.
+    if (!is_literal(maker)) return note(signature_of(maker.op).family == "dims" ? maker.op : "computed");
+    for (const auto& [option, term] : maker.arguments) {
+      if (!signature_of(maker.op)[option].fallback) continue;
+      note(option, term.is<std::string>() ? hash_of(term.as<std::string>()) : 0);
+    }
+  }
+
+  void describe(const Dim& dim, std::string_view role) {
+    const auto note_dim = [&](std::string_view trait) { note(trait, hash_of(role)); };
+    const Dims& rows = dim.dependencies();
+    note_dim(dim.is_static() ? "static" : dim.is_ragged() ? "ragged" : "scalar-sized");
+    if (rows.size() > 1) note_dim("over several dims");
+    if (std::ranges::any_of(rows, &Dim::is_ragged)) note_dim("over a ragged dim");
+    if (dim.is_open()) return;
+    if (dim.largest() < 2) note_dim(dim.largest() == 0 ? "empty" : "of size 1");
+    if (dim.is_ragged() && !std::ranges::all_of(elements_along(dim.sizes(), rows, {}), &Number::truth))
+      note_dim("with an empty row");
+  }
+
+  void describe(const Tensor& tensor) {
+    const Dims& dims = tensor.dims();
+    note(name_of(tensor.dtype()));
+    note("rank", std::min(dims.size(), 4UZ));
+    note("ragged dims", std::min<std::int64_t>(std::ranges::count_if(dims, &Dim::is_ragged), 2));
+    for (const Dim& dim : dims) {
+      describe(dim, "has");
+      if (!contains_all(dims, dim.dependencies())) note("lacks rows");
+      if (dim.is_ragged()) describe_storage(dim);
+    }
+    if (lead_ && !contains_all(dims, *lead_)) note("lacks a dim of the lead");
+    if (lead_ && !contains_all(*lead_, dims)) note("has a dim that the lead lacks");
+    if (!lead_) lead_ = dims;
+    if (tensor.dtype() != DType::boolean) return;
+    const std::vector<Number> elements = elements_along(tensor, dims, {});
+    if (std::ranges::none_of(elements, &Number::truth)) note("all false");
+    if (std::ranges::all_of(elements, &Number::truth)) note("all true");
+  }
+
+  /// How the rows of a jagged tensor lie is an option of its dim.
+  void describe_storage(const Dim& dim) {
+    const std::size_t maker = definition_of(program_, dim.name());
+    const Term* jagged = maker < program_.steps.size() ? program_.steps[maker].find("jagged") : nullptr;
+    if (jagged != nullptr) note(jagged->as<std::string>());
+  }
+
+  const Case& program_;
+  const Scope& scope_;
+  Hash parameter_ = 0;
+  /// The dims of the step's first tensor.
+  std::optional<Dims> lead_;
+  std::vector<Hash> traits_;
+};
+
+}  // namespace
+
+Situations situations_of(const Case& program, std::size_t index, const Scope& scope) {
+  const Step& step = program.steps[index];
+  Traits collected(program, scope);
+  collected.add(step);
+  const std::optional<std::size_t> partner =
+      step.op == "gradient" ? definition_of(program, step["y"].as<Name>().text) : module_of(program, index);
+  if (partner && !is_literal(program.steps[*partner])) collected.add(program.steps[*partner]);
+
+  const std::vector<Hash> traits = std::move(collected).take();
+  const Hash op = hash_of(step.op);
+  Situations situations;
+  situations.reserve(traits.size() * (traits.size() + 1) / 2);
+  for (std::size_t first = 0; first < traits.size(); ++first) {
+    for (std::size_t second = first; second < traits.size(); ++second)
+      situations.push_back(joined(joined(joined(op, traits[first]), traits[second]), 0) % situation_count);
+  }
+  return situations;
+}
+
+}  // namespace dimfuzz

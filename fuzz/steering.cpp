@@ -1,0 +1,80 @@
+#include "fuzz/steering.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "fuzz/draft.hpp"
+
+namespace dimfuzz {
+namespace {
+
+/// So many stale trials in a row are no chance. From then on, the trials of a situation grow with the root
+/// of the draws, so a rare bug behind a common one is late but not lost.
+constexpr double patience = 8;
+/// A situation is rare if it came up in fewer than one of so many trials.
+constexpr double rarity = 4000;
+/// Values matter too, so the commonest call keeps this chance.
+constexpr double least_novelty = 0.25;
+
+void count_up(std::uint16_t& count) { count += count < UINT16_MAX ? 1 : 0; }
+
+}  // namespace
+
+void Experience::learn(const Trial& trial) {
+  const bool is_news = trial.symptom && symptoms_.insert(*trial.symptom).second;
+  ++trials_;
+  for (const Situation situation : trial.situations) {
+    Record& record = records_[situation];
+    count_up(record.tried);
+    count_up(record.stale);
+    if (!trial.is_lost || is_news) record.stale = 0;
+  }
+}
+
+double Experience::promise(const Situations& call) const {
+  double stale = patience;
+  for (const Situation situation : call) stale = std::max<double>(stale, records_[situation].stale);
+  return patience / stale;
+}
+
+double Experience::novelty(const Situations& call) const {
+  double fewest = UINT16_MAX;
+  for (const Situation situation : call) fewest = std::min<double>(fewest, records_[situation].tried);
+  return std::clamp((2 + trials_ / rarity) / (fewest + 1), least_novelty, 1.0);
+}
+
+bool Steering::accepts(Draft& draft, std::size_t first) {
+  const Case& program = draft.program();
+  std::map<std::size_t, Situations> added;
+  double promise = 1;
+  double novelty = 0;
+  for (std::size_t index = first; index < program.steps.size(); ++index) {
+    if (!signature_of(program.steps[index].op).is_op()) continue;
+    const Situations& call = added[index] = situations_of(program, index, draft.scope());
+    if (experience_ == nullptr) continue;
+    promise = std::min(promise, experience_->promise(call));
+    novelty = std::max(novelty, experience_->novelty(call));
+  }
+  constexpr std::int64_t steps = 1024;
+  if (experience_ != nullptr && draft.choices.below(steps) >= promise * novelty * steps) return false;
+  calls_.merge(added);
+  return true;
+}
+
+std::vector<Trial> Steering::take_trials(const Case& program, const Verdict& verdict) {
+  std::set<std::string> lost;
+  const auto is_lost = [&](const std::string& name) { return lost.contains(name); };
+  std::vector<Trial> trials;
+  for (const auto& [index, step] : std::views::enumerate(program.steps)) {
+    const bool has_results = !verdict.held[index].empty();
+    if (!has_results) lost.insert(step.results.begin(), step.results.end());
+    const auto call = calls_.find(index);
+    if (call == calls_.end() || (!has_results && std::ranges::any_of(step.inputs(), is_lost))) continue;
+    const auto failure = std::ranges::find(verdict.failures, call->first, &Failure::step);
+    trials.emplace_back(std::move(call->second), !has_results);
+    if (failure != verdict.failures.end()) trials.back().symptom = failure->symptom;
+  }
+  return trials;
+}
+
+}  // namespace dimfuzz

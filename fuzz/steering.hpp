@@ -1,0 +1,60 @@
+// Aims the generator at situations that a run has rarely tried, and away from those that always end alike.
+// Drawing a call again costs a tenth of what a Python library takes to run it.
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "fuzz/situations.hpp"
+#include "harness/verdict.hpp"
+
+namespace dimfuzz {
+
+class Draft;
+
+/// How one call fared.
+struct Trial {
+  Situations situations;
+  /// It failed or was skipped, though it had all its inputs.
+  bool is_lost = false;
+  std::optional<Symptom> symptom;
+};
+
+class Experience {
+ public:
+  void learn(const Trial& trial);
+
+  /// From 0 to 1: how likely such a call is to be compared, or to fail in a new way.
+  [[nodiscard]] double promise(const Situations& call) const;
+  /// From 0 to 1: how rare its rarest situation is.
+  [[nodiscard]] double novelty(const Situations& call) const;
+
+ private:
+  struct Record {
+    std::uint16_t tried = 0;
+    /// Trials in a row that were lost with no new symptom.
+    std::uint16_t stale = 0;
+  };
+
+  std::vector<Record> records_ = std::vector<Record>(situation_count);
+  std::set<Symptom> symptoms_;
+  std::int64_t trials_ = 0;
+};
+
+/// Goes along with one case, from the generator to the verdict.
+class Steering {
+ public:
+  /// Without experience it accepts all calls, and only notes them.
+  explicit Steering(const Experience* experience) : experience_(experience) {}
+
+  /// Whether to keep the steps from `first` on.
+  bool accepts(Draft& draft, std::size_t first);
+  std::vector<Trial> take_trials(const Case& program, const Verdict& verdict);
+
+ private:
+  const Experience* experience_;
+  /// By step.
+  std::map<std::size_t, Situations> calls_;
+};
+
+}  // namespace dimfuzz
