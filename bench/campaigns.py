@@ -1,9 +1,10 @@
 """Runs the dimfuzz command for the benchmarks, and lays out their tables."""
 
+import contextlib
 import json
 import os
 import subprocess
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +25,21 @@ def dimfuzz(*arguments: object) -> str:
     return done.stdout
 
 
-def campaign(folder: Path, *flags: object) -> Summary:
+def fuzz_until(is_enough: Callable[[], bool], *flags: object) -> None:
+    with subprocess.Popen(command("fuzz", *flags), stdout=subprocess.DEVNULL) as run:
+        while run.poll() is None and not is_enough():
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                run.wait(2)
+        run.terminate()
+    if run.returncode not in WORKED:
+        raise SystemExit(run.returncode)
+
+
+def campaign(folder: Path, *flags: object, is_enough: Callable[[], bool] = lambda: False) -> Summary:
     """One whose summary is there already is not run again."""
     file = folder / "summary.json"
     if not file.exists():
-        dimfuzz("fuzz", "--out", folder, *flags)
+        fuzz_until(is_enough, "--out", folder, *flags)
     summary: Summary = json.loads(file.read_text())
     return summary
 

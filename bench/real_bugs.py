@@ -56,13 +56,20 @@ def signatures_of(bugs: list[Bug]) -> list[str | None]:
     ]
 
 
-def sightings(target: str, seed: int, options: argparse.Namespace) -> dict[str | None, Sighting]:
-    """By signature."""
+def has_all(folder: Path, signatures: list[str | None]) -> bool:
+    titles = {case.read_text().partition("\n")[0] for case in folder.glob("findings/*.case")}
+    return all(f"# {signature}" in titles for signature in signatures if signature)
+
+
+def sightings(
+    target: str, seed: int, wanted: list[str | None], options: argparse.Namespace
+) -> dict[str | None, Sighting]:
+    """By signature. The campaign is stopped once it has all that are wanted, and is told nothing of them."""
     folder = options.out / f"{target}-seed-{seed}"
     flags = ["--target", target, "--time", options.time, "--jobs", options.jobs, "--seed", seed]
     return {
         finding["signature"]: Sighting(finding["first_seen_seconds"], folder / finding["case"])
-        for finding in campaign(folder, *flags)["findings"]
+        for finding in campaign(folder, *flags, is_enough=lambda: has_all(folder, wanted))["findings"]
     }
 
 
@@ -106,8 +113,9 @@ def main() -> None:
     found = {}
     for target in dict.fromkeys(bug.target for bug in bugs):
         own = [bug for bug in bugs if bug.target == target]
-        campaigns = [sightings(target, seed, options) for seed in options.seeds]
-        for bug, signature in zip(own, signatures_of(own), strict=True):
+        signatures = signatures_of(own)
+        campaigns = [sightings(target, seed, signatures, options) for seed in options.seeds]
+        for bug, signature in zip(own, signatures, strict=True):
             found[bug] = [seen.get(signature) for seen in campaigns]
     print(report(found, options.seeds))
 
