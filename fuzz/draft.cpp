@@ -116,6 +116,10 @@ Results Draft::add(Step step) {
   return results;
 }
 
+void Draft::shun_last_results() {
+  for (const std::string& name : program_.steps.back().results) scope_.erase(name);
+}
+
 void Draft::add_refused(Step step) {
   std::ranges::fill(step.results, placeholder);
   program_.steps.push_back({.op = "expect_refusal"});

@@ -75,6 +75,8 @@ class Draft {
 
   /// Names the step's results unless it does so itself. Throws Invalid, also for a result that is too large.
   reference::Results add(Step step);
+  /// No later step will use them.
+  void shun_last_results();
   /// Ends the case with an invalid call.
   void add_refused(Step step);
   /// The index of an op's step, mostly the last.

@@ -55,7 +55,7 @@ class Traits {
     if (term.is<Term::List>()) note("list", std::min(term.as<Term::List>().size(), 3UZ));
     if (!term.is<Name>()) return;
     const auto value = scope_.find(term.as<Name>().text);
-    if (value == scope_.end()) return note("single step");
+    if (value == scope_.end()) return note("no value");
     describe_maker(program_.steps[definition_of(program_, value->first)]);
     if (const auto* dim = std::get_if<Dim>(&value->second)) describe(*dim, "is");
     if (const auto* tensor = std::get_if<Tensor>(&value->second)) describe(*tensor);

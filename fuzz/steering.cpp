@@ -18,6 +18,11 @@ constexpr double least_novelty = 0.25;
 
 void count_up(std::uint16_t& count) { count += count < UINT16_MAX ? 1 : 0; }
 
+bool happens(Choices& choices, double chance) {
+  constexpr std::int64_t steps = 1024;
+  return choices.below(steps) < chance * steps;
+}
+
 }  // namespace
 
 void Experience::learn(const Trial& trial) {
@@ -25,6 +30,7 @@ void Experience::learn(const Trial& trial) {
   ++trials_;
   for (const Situation situation : trial.situations) {
     Record& record = records_[situation];
+    if (trial.is_lost && record.tried < UINT16_MAX) ++record.lost;
     count_up(record.tried);
     count_up(record.stale);
     if (!trial.is_lost || is_news) record.stale = 0;
@@ -35,6 +41,13 @@ double Experience::promise(const Situations& call) const {
   double stale = patience;
   for (const Situation situation : call) stale = std::max<double>(stale, records_[situation].stale);
   return patience / stale;
+}
+
+double Experience::risk(const Situations& call) const {
+  double worst = 0;
+  for (const Situation situation : call)
+    worst = std::max(worst, records_[situation].lost / (records_[situation].tried + 1.0));
+  return worst;
 }
 
 double Experience::novelty(const Situations& call) const {
@@ -48,15 +61,17 @@ bool Steering::accepts(Draft& draft, std::size_t first) {
   std::map<std::size_t, Situations> added;
   double promise = 1;
   double novelty = 0;
+  double risk = 0;
   for (std::size_t index = first; index < program.steps.size(); ++index) {
     if (!signature_of(program.steps[index].op).is_op()) continue;
     const Situations& call = added[index] = situations_of(program, index, draft.scope());
     if (experience_ == nullptr) continue;
     promise = std::min(promise, experience_->promise(call));
+    risk = std::max(risk, experience_->risk(call));
     novelty = std::max(novelty, experience_->novelty(call));
   }
-  constexpr std::int64_t steps = 1024;
-  if (experience_ != nullptr && draft.choices.below(steps) >= promise * novelty * steps) return false;
+  if (experience_ != nullptr && !happens(draft.choices, promise * novelty)) return false;
+  if (risk > 0 && happens(draft.choices, risk)) draft.shun_last_results();
   calls_.merge(added);
   return true;
 }

@@ -26,12 +26,15 @@ class Experience {
 
   /// From 0 to 1: how likely such a call is to be compared, or to fail in a new way.
   [[nodiscard]] double promise(const Situations& call) const;
+  /// From 0 to 1: how often calls in its worst situation gave no result.
+  [[nodiscard]] double risk(const Situations& call) const;
   /// From 0 to 1: how rare its rarest situation is.
   [[nodiscard]] double novelty(const Situations& call) const;
 
  private:
   struct Record {
     std::uint16_t tried = 0;
+    std::uint16_t lost = 0;
     /// Trials in a row that were lost with no new symptom.
     std::uint16_t stale = 0;
   };
@@ -47,7 +50,8 @@ class Steering {
   /// Without experience it accepts all calls, and only notes them.
   explicit Steering(const Experience* experience) : experience_(experience) {}
 
-  /// Whether to keep the steps from `first` on.
+  /// Whether to keep the steps from `first` on. Keeps later calls from building on results that the target
+  /// is unlikely to give.
   bool accepts(Draft& draft, std::size_t first);
   std::vector<Trial> take_trials(const Case& program, const Verdict& verdict);
 
