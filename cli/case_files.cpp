@@ -1,6 +1,10 @@
 #include "cli/case_files.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <fstream>
+#include <ranges>
 
 #include "harness/check.hpp"
 #include "lang/error.hpp"
@@ -21,6 +25,31 @@ std::vector<fs::path> case_files(const fs::path& path) try {
   return files;
 } catch (const fs::filesystem_error& error) {
   throw BadInput(fmt::format("{}: {}", path.string(), error.code().message()));
+}
+
+Notes notes_of(const fs::path& file) {
+  const auto trimmed = [](std::string text) {
+    constexpr const char* blanks = " \t\r";
+    text.erase(text.find_last_not_of(blanks) + 1);
+    return text.erase(0, text.find_first_not_of(blanks));
+  };
+  Notes notes;
+  std::ifstream stream(file);
+  for (std::string line; std::getline(stream, line);) {
+    line = trimmed(line.starts_with("\uFEFF") ? line.substr(3) : line);
+    const std::size_t colon = line.find(':');
+    if (!line.starts_with('#') || colon == std::string::npos) continue;
+    std::string key = trimmed(line.substr(1, colon - 1));
+    for (char& letter : key) letter = std::tolower(letter, std::locale::classic());
+    notes.emplace(key, trimmed(line.substr(colon + 1)));
+  }
+  return notes;
+}
+
+std::string Judgement::skip_reason() const {
+  if (tally.skipped.empty())
+    return tally.is_empty() ? "it has no expect, and no op with a specified element" : "";
+  return fmt::to_string(fmt::join(tally.skipped | std::views::keys, "; "));
 }
 
 CaseFile::CaseFile(const fs::path& file) : program(parse_file(file)), unmet(rehearse(program, file)) {}

@@ -12,6 +12,10 @@ namespace dimfuzz::cli {
 /// A file as it is, or the `.case` files below a folder, sorted. Throws BadInput if the path does not exist.
 std::vector<std::filesystem::path> case_files(const std::filesystem::path& path);
 
+/// The comments of the form `# key: text`. Of several with one key, the first counts.
+using Notes = std::map<std::string, std::string>;
+Notes notes_of(const std::filesystem::path& file);
+
 struct CaseFile {
   Case program;
   /// An expectation that the reference itself does not meet.
@@ -27,6 +31,9 @@ struct Judgement {
   std::optional<Failure> failure;
   /// The same, shrunk.
   std::optional<Finding> finding;
+
+  /// Why a case that did not fail is no pass either, or "".
+  [[nodiscard]] std::string skip_reason() const;
 };
 
 /// A case that passes in the usual setup of the target is tried in the others too.

@@ -7,14 +7,11 @@
 #include <string>
 #include <vector>
 
+#include "cli/target_options.hpp"
+
 namespace dimfuzz::cli {
 
 enum ExitStatus { clean = 0, found = 1, bad_input = 2, unchecked = 3 };
-
-struct TargetOptions {
-  std::string name = "impl";
-  std::optional<std::filesystem::path> python;
-};
 
 struct FuzzOptions {
   std::optional<double> seconds;
@@ -34,9 +31,29 @@ struct ReplayOptions {
   std::optional<std::filesystem::path> junit;
 };
 
+struct ReportOptions {
+  std::filesystem::path folder;
+  std::optional<std::filesystem::path> junit;
+};
+
+struct MergeOptions {
+  std::filesystem::path out;
+  std::vector<std::filesystem::path> folders;
+};
+
+struct AcceptOptions {
+  std::filesystem::path known;
+  std::filesystem::path run;
+  /// All new findings if there are none.
+  std::vector<std::string> ids;
+};
+
 ExitStatus fuzz(const TargetOptions& target, const FuzzOptions& options);
 ExitStatus replay(const TargetOptions& target, const ReplayOptions& options);
 ExitStatus minimize(const TargetOptions& target, const std::filesystem::path& file);
 ExitStatus ops(const TargetOptions& target, bool json);
+ExitStatus report(const ReportOptions& options);
+ExitStatus merge(const MergeOptions& options);
+ExitStatus accept(const AcceptOptions& options);
 
 }  // namespace dimfuzz::cli

@@ -1,63 +1,22 @@
 // `dimfuzz fuzz`.
-#include <fmt/format.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <atomic>
-#include <csignal>
 #include <random>
-#include <ranges>
 #include <regex>
 
-#include "cli/case_files.hpp"
 #include "cli/commands.hpp"
-#include "cli/text.hpp"
-#include "fuzz/campaign.hpp"
+#include "cli/folders.hpp"
+#include "cli/known.hpp"
+#include "cli/progress.hpp"
 #include "lang/error.hpp"
+#include "report/text.hpp"
 #include "targets/child_process.hpp"
-#include "targets/open.hpp"
 
 namespace dimfuzz::cli {
 namespace {
 
 constexpr double default_seconds = 30;
-
-/// After the first Ctrl-C or SIGTERM the run winds up. A second one ends it.
-const std::atomic<bool>& catch_interrupts() {
-  static std::atomic<bool> is_interrupted = false;
-  for (const int signal : {SIGINT, SIGTERM}) {
-    std::signal(signal, [](int number) {
-      is_interrupted = true;
-      std::signal(number, SIG_DFL);
-    });
-  }
-  return is_interrupted;
-}
-
-/// One line on a terminal that is rewritten in place.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() { clear(); }
-
-  void show(const Progress& progress) {
-    if (!is_terminal_ || progress.seconds < next_seconds_) return;
-    next_seconds_ = progress.seconds + 0.1;
-    fmt::print(stderr, "\r{:.0f} s   {}   {} checked   {}\x1b[K", progress.seconds,
-               counted(progress.cases, "case"), counted(progress.tally.steps_checked, "step"),
-               counted(progress.findings, "finding"));
-  }
-  void clear() {
-    if (is_terminal_) std::fputs("\r\x1b[K", stderr);
-    next_seconds_ = 0;
-  }
-
- private:
-  bool is_terminal_ = isatty(STDERR_FILENO) != 0;
-  double next_seconds_ = 0;
-};
+/// A run that is killed loses the counts of at most so long, and no finding.
+constexpr double seconds_between_saves = 5;
 
 /// Shard N is also called 0, so that job arrays may count from either 0 or 1.
 void set_shard(Campaign& campaign, const std::string& text) {
@@ -70,20 +29,6 @@ void set_shard(Campaign& campaign, const std::string& text) {
   campaign.shard = std::stoi(parts[1]) % campaign.shards;
 }
 
-std::set<std::string> known_signatures(const std::filesystem::path& folder, const Campaign& campaign) {
-  const std::vector<std::filesystem::path> files = case_files(folder);
-  const std::unique_ptr<Target> target = campaign.start_target();
-  std::set<std::string> signatures;
-  for (const std::filesystem::path& file : files) {
-    if (const auto finding = judge(*target, CaseFile(file)).finding) {
-      signatures.insert(finding->signature());
-    } else {
-      fmt::println(stderr, "dimfuzz: the known case {} does not fail here", file.string());
-    }
-  }
-  return signatures;
-}
-
 Campaign plan(const TargetOptions& target, const FuzzOptions& options) {
   if (options.seconds && !(*options.seconds > 0)) throw BadInput("--time takes a number of seconds above 0");
   Campaign campaign{.source{.engine = options.engine == "random" ? Engine::random : Engine::libfuzzer,
@@ -93,10 +38,10 @@ Campaign plan(const TargetOptions& target, const FuzzOptions& options) {
                     .seconds = options.seconds || options.cases ? options.seconds : default_seconds,
                     .cases = options.cases};
   set_shard(campaign, options.shard);
-  const WorkerCommand worker = worker_command(target.name, target.python);
+  const WorkerCommand worker = target.worker();
   campaign.start_target = std::bind_front(start_worker, worker);
   if (target.name == "impl") {
-    campaign.scout_command = {this_program(), "scout"};
+    campaign.scout_command = {this_program(), "scout", "--device", target.device};
   } else if (campaign.source.engine == Engine::libfuzzer) {
     campaign.scout_command = {this_program(), "scout", "--"};
     campaign.scout_command.append_range(worker.arguments);
@@ -104,34 +49,63 @@ Campaign plan(const TargetOptions& target, const FuzzOptions& options) {
   } else {
     campaign.is_steered = true;
   }
-  if (options.known) campaign.known = known_signatures(*options.known, campaign);
   return campaign;
 }
 
-void print_checked(const Progress& done) {
+/// Has the campaign go on where the folder's runs of its seed and shard stopped, and returns those.
+Stream resume(Campaign& campaign, const FuzzOptions& options, const Summary& summary) {
+  if (!options.seed && !summary.streams.empty()) campaign.source.seed = summary.total().seed;
+  const Stream fresh{campaign.source.seed, campaign.shards, campaign.shard == 0 ? campaign.shards : campaign.shard,
+                     options.engine, options.ops};
+  const auto earlier = std::ranges::find(summary.streams, fresh.key(), &Stream::key);
+  if (earlier == summary.streams.end()) return fresh;
+  campaign.first_batch = earlier->batches;
+  campaign.seconds_before = earlier->seconds;
+  return *earlier;
+}
+
+Stream extended(Stream stream, const Progress& progress) {
+  stream.batches = progress.next_batch;
+  stream.seconds += progress.seconds;
+  stream.cases += progress.cases;
+  stream.tally += progress.tally;
+  return stream;
+}
+
+void print_checked(const Result& result, const TargetOptions& target) {
+  const Progress& done = result.progress;
   const Tally& tally = done.tally;
   fmt::println("Checked {} in {}, in {:.1f} s ({:.0f} cases a second).", counted(tally.steps_checked, "step"),
                counted(done.cases, "case"), done.seconds, done.cases / done.seconds);
-  fmt::println("Left unspecified: {} of {}.", fmt::group_digits(tally.elements_unspecified),
+  fmt::println("Left unspecified: {} of {}.", grouped(tally.elements_unspecified),
                counted(tally.elements, "element"));
-  std::vector<std::pair<std::string, std::int64_t>> skipped(std::from_range, tally.skipped);
-  std::ranges::stable_sort(skipped, std::greater(), &std::pair<std::string, std::int64_t>::second);
-  for (const auto& [reason, count] : skipped) fmt::println("Skipped {}: {}.", counted(count, "step"), reason);
+  for (const auto& [reason, count] : commonest_first(tally.skipped))
+    fmt::println("Skipped {}: {}.", counted(count, "step"), reason);
+  if (result.lacking_ops > 0) {
+    fmt::println("Not generated: {} that the target lacks; see {}.", counted(result.lacking_ops, "op"),
+                 command_line("ops", target));
+  }
   if (!done.known.empty()) fmt::println("Not reported: {}.", counted(done.known.size(), "known finding"));
 }
 
-void print_findings(const Store& store, const TargetOptions& target) {
-  const std::vector<StoredFinding> findings = store.ranked();
-  if (findings.empty()) {
-    fmt::println("\nNo findings. To try next:");
-    if (target.name == "impl") {
-      fmt::println("  {}\n      a RETURNN release with real bugs",
-                   command_line("fuzz", {"returnn@1.20250119.205709"}));
-      fmt::println("  {}\n      guided by coverage", command_line("fuzz", target, {"--engine", "libfuzzer"}));
-    }
-    fmt::println("  {}\n      a longer run", command_line("fuzz", target, {"--time", "600", "--jobs", "2"}));
-    return;
+void print_known(const Summary& summary) {
+  for (const Witness& witness : summary.known_as(Witness::Status::fixed))
+    fmt::println("Known, and now fixed: {} ({})", witness.title, witness.file);
+  if (const auto skipped = summary.known_as(Witness::Status::skipped); !skipped.empty())
+    fmt::println("Not testable on this target: {}.", counted(skipped.size(), "known case"));
+}
+
+void print_no_findings(const TargetOptions& target) {
+  fmt::println("\nNo findings. To try next:");
+  if (target.name == "impl") {
+    fmt::println("  {}\n      a RETURNN release with real bugs", command_line("fuzz", {"returnn@1.20250119.205709"}));
+    fmt::println("  {}\n      guided by coverage", command_line("fuzz", target, {"--engine", "libfuzzer"}));
   }
+  fmt::println("  {}\n      a longer run", command_line("fuzz", target, {"--time", "600", "--jobs", "2"}));
+}
+
+void print_findings(const Store& store, const TargetOptions& target, const std::filesystem::path& known) {
+  const std::vector<StoredFinding> findings = store.summary().new_findings();
   fmt::println("\n{} in {}, worst first:", counted(findings.size(), "finding"), store.folder().string());
   for (const StoredFinding& finding : findings) {
     const std::string signature = finding.signature();
@@ -141,23 +115,44 @@ void print_findings(const Store& store, const TargetOptions& target) {
   }
   fmt::println("\nTo try next:\n  {}\n      the first of them, explained",
                command_line("replay", target, {findings.front().file}));
-  fmt::println("  {}\n      a run that reports new ones only",
-               command_line("fuzz", target, {"--known", store.folder()}));
+  fmt::println("  {}\n  {}\n      a run that reports new ones only",
+               command_line("accept", {}, {"--known", known, store.folder()}),
+               command_line("fuzz", target, {"--known", known}));
 }
 
 }  // namespace
 
 ExitStatus fuzz(const TargetOptions& target, const FuzzOptions& options) {
+  std::vector<Witness> known = options.known ? read_witnesses(*options.known) : std::vector<Witness>();
   Campaign campaign = plan(target, options);
-  const std::uint64_t seed = campaign.source.seed;
-  Store store(options.out.value_or(fmt::format("dimfuzz-out/seed-{}", seed)));
-  fmt::println(stderr, "Fuzzing {} with seed {}{}.", target.name, seed,
-               campaign.seconds ? fmt::format(" for {} s", *campaign.seconds) : "");
-
-  ProgressLine line;
+  Store store(options.out.value_or(unused_path(fmt::format("dimfuzz-out/seed-{}", campaign.source.seed))));
   const std::atomic<bool>& is_interrupted = catch_interrupts();
-  campaign.on_progress = [&](const Progress& progress) {
+  if (!known.empty()) fmt::println(stderr, "Replaying {}.", counted(known.size(), "known case"));
+  replay_witnesses(known, campaign, is_interrupted);
+  for (const Witness& witness : known) {
+    if (witness.finding) campaign.known.insert(witness.finding->signature());
+  }
+
+  Stream before = resume(campaign, options, store.summary());
+  campaign.on_start = [&](const Capabilities& capabilities) {
+    store.set_subject({target.name, capabilities.version, capabilities.torch_version, target.device});
+    // The counts of another version are gone now.
+    if (store.summary().streams.empty()) before = {before.seed, before.shards, before.shard, before.engine, before.ops};
+    store.set_stream(before);
+    store.set_known(known);
+    store.save();
+    fmt::println(stderr, "Fuzzing {} with seed {}{}{}.", target.name, before.seed,
+                 campaign.seconds ? fmt::format(" for {} s", *campaign.seconds) : "",
+                 before.cases > 0 ? fmt::format(", after the {} in its folder", counted(before.cases, "case")) : "");
+  };
+  ProgressLine line;
+  campaign.on_progress = [&, next_save = 0.0](const Progress& progress) mutable {
     line.show(progress);
+    if (progress.seconds >= next_save) {
+      next_save = progress.seconds + seconds_between_saves;
+      store.set_stream(extended(before, progress));
+      store.save();
+    }
     return !is_interrupted;
   };
   campaign.on_finding = [&](const StoredFinding& finding, const Capabilities& capabilities) {
@@ -166,18 +161,21 @@ ExitStatus fuzz(const TargetOptions& target, const FuzzOptions& options) {
                  command_line("replay", target, {finding.file}));
     std::fflush(stdout);
   };
-  const auto [done, capabilities, lacking_ops] = run(campaign, store);
+  const Result result = run(campaign, store);
   line.clear();
+  store.set_stream(extended(before, result.progress));
+  store.save();
 
-  store.write({target.name, capabilities, options.engine, seed, done.seconds, done.cases, done.tally});
-  print_checked(done);
-  if (lacking_ops > 0) {
-    fmt::println("Not generated: {} that the target lacks; see {}.", counted(lacking_ops, "op"),
-                 command_line("ops", target));
+  print_checked(result, target);
+  print_known(store.summary());
+  fmt::println("The report is {}.", write_report(store.folder(), store.summary()).string());
+  if (!store.summary().new_findings().empty()) {
+    print_findings(store, target, options.known.value_or("known"));
+    return found;
   }
-  if (store.size() == 0 && done.tally.steps_checked == 0) throw TargetError("nothing was compared");
-  print_findings(store, target);
-  return store.size() > 0 ? found : clean;
+  if (result.progress.tally.steps_checked == 0) throw TargetError("nothing was compared");
+  print_no_findings(target);
+  return clean;
 }
 
 }  // namespace dimfuzz::cli

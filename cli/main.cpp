@@ -15,6 +15,12 @@ namespace {
 
 constexpr std::int64_t max_jobs = 1024;
 
+void add_device_option(CLI::App& command, TargetOptions& target) {
+  command.add_option("--device", target.device, "Where the target computes")
+      ->check(CLI::IsMember({"cpu", "cuda"}))
+      ->capture_default_str();
+}
+
 void add_fuzz_options(CLI::App& command, FuzzOptions& options) {
   command.add_option("--time", options.seconds, "Seconds to run (30 unless --cases is given)");
   command.add_option("--cases", options.cases, "Stop after this many cases")
@@ -27,12 +33,51 @@ void add_fuzz_options(CLI::App& command, FuzzOptions& options) {
   command.add_option("--engine", options.engine, "What makes the generator's choices")
       ->check(CLI::IsMember({"random", "libfuzzer"}))
       ->capture_default_str();
-  command.add_option("--out", options.out, "Where findings go (dimfuzz-out/seed-N by default)")
+  command.add_option("--out", options.out, "Where findings go; a run that is there is resumed (dimfuzz-out/seed-N by default)")
       ->type_name("DIR");
   command.add_option("--known", options.known, "Cases whose failures are not to be reported")
       ->type_name("DIR");
   command.add_option("--shard", options.shard, "Run part I of N disjoint parts of a seed's cases")
       ->type_name("I/N");
+}
+
+void add_folder_commands(CLI::App& app, ExitStatus& status) {
+  const auto reporting = std::make_shared<ReportOptions>();
+  CLI::App& report_command = *app.add_subcommand("report", "Write a folder's report.html, and print a summary")
+                                  ->callback([&status, reporting] { status = report(*reporting); });
+  report_command.add_option("folder", reporting->folder, "An output folder")->required();
+  report_command.add_option("--junit", reporting->junit, "Also write a JUnit report")->type_name("FILE");
+
+  const auto merging = std::make_shared<MergeOptions>();
+  CLI::App& merge_command = *app.add_subcommand("merge", "Join the output folders of shards or runs")
+                                 ->callback([&status, merging] { status = merge(*merging); });
+  merge_command.add_option("--out", merging->out, "The folder that takes them")->type_name("DIR")->required();
+  merge_command.add_option("folders", merging->folders, "Output folders")->required();
+
+  const auto accepting = std::make_shared<AcceptOptions>();
+  CLI::App& accept_command = *app.add_subcommand("accept", "Copy a run's findings into a folder of known ones")
+                                  ->callback([&status, accepting] { status = accept(*accepting); });
+  accept_command.add_option("--known", accepting->known, "The folder that takes them")->type_name("DIR")->required();
+  accept_command.add_option("folder", accepting->run, "An output folder")->required();
+  accept_command.add_option("ids", accepting->ids, "Only these findings");
+}
+
+/// The processes that the other commands start. An empty group hides them from the help.
+void add_child_commands(CLI::App& app) {
+  const auto target = std::make_shared<TargetOptions>();
+  const auto worker = std::make_shared<WorkerCommand>();
+  const auto add = [&](const char* name, const std::function<void()>& action) -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name)->group("")->callback([target, action] {
+      if (target->device == "cuda") run_impl_on_cuda();
+      action();
+    });
+    add_device_option(command, *target);
+    return command;
+  };
+  add("worker", [] { serve(make_impl_target); });
+  add("scout", [worker] {
+    run_scout(*(worker->arguments.empty() ? make_impl_target() : start_worker(*worker)));
+  }).add_option("worker", worker->arguments);
 }
 
 int run(int argc, char** argv) {
@@ -52,6 +97,7 @@ int run(int argc, char** argv) {
         .add_option("--target", target.name, "impl, returnn, returnn@VERSION, returnn@PATH or torch-nested")
         ->capture_default_str();
     command.add_option("--python", target.python, "The interpreter for a Python target")->type_name("PATH");
+    add_device_option(command, target);
     return command;
   };
 
@@ -76,14 +122,8 @@ int run(int argc, char** argv) {
     return ops(target, json);
   }).add_flag("--json", json, "Print one JSON object for each op");
 
-  // The processes that the commands above start. An empty group hides them from the help.
-  app.add_subcommand("worker")->group("")->callback([] { serve(make_impl_target); });
-  WorkerCommand scouted;
-  app.add_subcommand("scout")
-      ->group("")
-      ->callback(
-          [&] { run_scout(*(scouted.arguments.empty() ? make_impl_target() : start_worker(scouted))); })
-      ->add_option("worker", scouted.arguments);
+  add_folder_commands(app, status);
+  add_child_commands(app);
 
   try {
     app.parse(argc, argv);

@@ -11,7 +11,7 @@
 namespace dimfuzz::cli {
 
 ExitStatus ops(const TargetOptions& options, bool json) {
-  const Capabilities target = start_worker(worker_command(options.name, options.python))->capabilities();
+  const Capabilities target = start_worker(options.worker())->capabilities();
   std::string_view family;
   for (const Signature* op : ops_named()) {
     const auto offered = target.ops.find(op->name);

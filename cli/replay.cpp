@@ -1,17 +1,13 @@
 // `dimfuzz replay` and `dimfuzz minimize`.
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
-#include <ranges>
 
 #include "cli/case_files.hpp"
 #include "cli/commands.hpp"
-#include "cli/junit.hpp"
-#include "cli/text.hpp"
 #include "harness/store.hpp"
 #include "lang/error.hpp"
-#include "targets/open.hpp"
+#include "report/junit.hpp"
+#include "report/text.hpp"
 
 namespace dimfuzz::cli {
 namespace {
@@ -26,17 +22,10 @@ std::string describe(const CaseFile& file, const Judgement& judgement, const Tar
   return describe(as_written, target.capabilities());
 }
 
-/// Why a case that did not fail is no pass either, or "".
-std::string skip_reason(const Tally& tally) {
-  if (tally.skipped.empty())
-    return tally.is_empty() ? "it has no expect, and no op with a specified element" : "";
-  return fmt::to_string(fmt::join(tally.skipped | std::views::keys, "; "));
-}
-
 class Replay {
  public:
   Replay(const TargetOptions& target, const ReplayOptions& options)
-      : target_options_(target), options_(options), command_(worker_command(target.name, target.python)) {}
+      : target_options_(target), options_(options), command_(target.worker()) {}
 
   ExitStatus run() {
     for (const fs::path& path : options_.paths) {
@@ -89,7 +78,7 @@ class Replay {
                    {"signature", finding->signature()}});
       text = fmt::format("{}: {}  signature: {}\n  replay: {}\n\n", path.string(), result.message,
                          finding->signature(), command_line("replay", target_options_, {path}));
-    } else if (const std::string reason = skip_reason(judgement.tally); !reason.empty()) {
+    } else if (const std::string reason = judgement.skip_reason(); !reason.empty()) {
       result = {path, "skipped", reason};
       json.update({{"verdict", "skip"}, {"reason", reason}});
       text = fmt::format("{}: skipped: {}\n", path.string(), reason);
@@ -118,14 +107,14 @@ ExitStatus minimize(const TargetOptions& options, const fs::path& path) {
   if (fs::is_directory(path))
     throw BadInput(path.string() + ": this is a folder; minimize takes one case file");
   const CaseFile file(path);
-  const std::unique_ptr<Target> target = start_worker(worker_command(options.name, options.python));
+  const std::unique_ptr<Target> target = start_worker(options.worker());
   const Judgement judgement = judge(*target, file);
   if (judgement.finding) {
     fmt::print(stderr, "{}\n", describe(file, judgement, *target));
     fmt::print("{}", print(*judgement.finding));
     return found;
   }
-  const std::string reason = skip_reason(judgement.tally);
+  const std::string reason = judgement.skip_reason();
   fmt::println(stderr, "dimfuzz: {} {} on {}, so there is nothing to shrink{}", path.string(),
                reason.empty() ? "passes" : "is skipped", options.name, reason.empty() ? "" : ": " + reason);
   return reason.empty() || judgement.tally.steps_checked > 0 ? clean : unchecked;

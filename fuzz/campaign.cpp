@@ -21,7 +21,12 @@ constexpr std::int64_t stretches_in_a_round = 4;
 class Run {
  public:
   Run(const Campaign& campaign, Store& store)
-      : campaign_(campaign), source_(campaign.source), store_(store), exploring_(campaign.jobs) {}
+      : campaign_(campaign), source_(campaign.source), store_(store), exploring_(campaign.jobs),
+        leftovers_(unshrunk_in(store.folder())) {
+    result_.progress.next_batch = campaign.first_batch;
+    triage_.on_chosen = [this](const Lead& lead) { store_.keep_unshrunk(name_of(lead), unshrunk_of(lead)); };
+    triage_.on_dropped = [this](const Lead& lead) { store_.forget_unshrunk(name_of(lead)); };
+  }
 
   Result finish() && {
     std::vector<std::future<void>> jobs;
@@ -50,13 +55,8 @@ class Run {
 
   void work(std::int64_t job) {
     const std::unique_ptr<Target> target = campaign_.start_target();
-    // Starting may mean compiling the library, which is no part of the time to fuzz.
-    std::call_once(started_, [&] {
-      start_ = Clock::now();
-      result_.capabilities = target->capabilities();
-      leave_out_lacking_ops();
-      if (result_.capabilities.is_jagged) source_.layout = Layout::jagged;
-    });
+    start(target->capabilities());
+    shrink_leftovers(*target);
     std::optional<Scout> scout;
     if (!campaign_.scout_command.empty()) {
       scout.emplace(campaign_.scout_command, source_, job * campaign_.shards + campaign_.shard,
@@ -69,6 +69,17 @@ class Run {
     }
     if (const std::scoped_lock lock(mutex_); --exploring_ == 0) triage_.close();
     follow_leads(*target);
+  }
+
+  /// Starting a target may mean compiling the library, which is no part of the time to fuzz.
+  void start(const Capabilities& capabilities) {
+    const std::scoped_lock lock(mutex_);
+    if (start_) return;
+    campaign_.on_start(capabilities);
+    start_ = Clock::now();
+    result_.capabilities = capabilities;
+    leave_out_lacking_ops();
+    if (capabilities.is_jagged) source_.layout = Layout::jagged;
   }
 
   /// If the target has none of the ops, they stay, so that the skips say why nothing was compared.
@@ -93,7 +104,7 @@ class Run {
     if (left <= 0 || is_stopped_ || (campaign_.seconds && elapsed() >= *campaign_.seconds))
       return std::nullopt;
     ++claimed_;
-    const std::int64_t first = ((number * campaign_.shards) + campaign_.shard) * batch_size;
+    const std::int64_t first = (((campaign_.first_batch + number) * campaign_.shards) + campaign_.shard) * batch_size;
     return std::pair(number, Batch{first, std::min(left, batch_size), setup_of(first), experience});
   }
 
@@ -108,31 +119,56 @@ class Run {
   void record(std::int64_t number, Harvest harvest) {
     const std::scoped_lock lock(mutex_);
     result_.progress.cases += harvest.cases;
+    result_.progress.next_batch = std::max(result_.progress.next_batch, campaign_.first_batch + number + 1);
     result_.progress.tally += harvest.tally;
     if (campaign_.is_steered) hindsight_.submit(number, std::move(harvest.trials));
     has_learnt_.notify_all();
-    triage_.submit(number, std::move(harvest.sightings), elapsed());
+    triage_.submit(number, std::move(harvest.sightings), campaign_.seconds_before + elapsed());
     report();
+  }
+
+  [[nodiscard]] std::string name_of(const Lead& lead) const {
+    return fmt::format("{}-{}-{}", source_.seed, lead.sighting.number, lead.sighting.failure.step);
+  }
+
+  [[nodiscard]] Unshrunk unshrunk_of(const Lead& lead) const {
+    const Sighting& seen = lead.sighting;
+    return {seen.program, seen.failure, setup_of(seen.number), lead.seconds};
+  }
+
+  void shrink_leftovers(Target& target) {
+    std::unique_lock lock(mutex_);
+    while (!leftovers_.empty() && !is_stopped_) {
+      const auto leftover = leftovers_.extract(leftovers_.begin());
+      shrink(target, leftover.key(), leftover.mapped(), {[] { return std::vector<Case>(); }}, lock);
+    }
   }
 
   void follow_leads(Target& target) {
     std::unique_lock lock(mutex_);
     while (const std::optional<Lead> lead = has_failed_ ? std::nullopt : triage_.take()) {
-      lock.unlock();
-      const Sighting& seen = lead->sighting;
-      const double start = elapsed();
-      Finding finding = investigate_in(setup_of(seen.number), target, seen.program, seen.failure,
-                                       Origin{[&] { return cases_before(seen); }});
-      finding.shrink_seconds = elapsed() - start;
-      lock.lock();
-      triage_.settle(*lead, finding.needs);
-      if (campaign_.known.contains(finding.signature())) {
-        result_.progress.known.insert(finding.signature());
-      } else if (const StoredFinding* added = store_.add(finding, lead->seconds)) {
-        campaign_.on_finding(*added, result_.capabilities);
-      }
-      report();
+      const Origin origin{[&] { return cases_before(lead->sighting); }};
+      triage_.settle(*lead, shrink(target, name_of(*lead), unshrunk_of(*lead), origin, lock));
     }
+  }
+
+  /// Stores the finding in the place of the unshrunk failure, and returns its needs. Lets go of the lock
+  /// while it works.
+  std::vector<Need> shrink(Target& target, const std::string& name, const Unshrunk& seen, const Origin& origin,
+                           std::unique_lock<std::mutex>& lock) {
+    lock.unlock();
+    const double start = elapsed();
+    Finding finding = investigate_in(seen.setup, target, seen.program, seen.failure, origin);
+    finding.shrink_seconds = elapsed() - start;
+    lock.lock();
+    if (campaign_.known.contains(finding.signature())) {
+      result_.progress.known.insert(finding.signature());
+    } else if (const StoredFinding* added = store_.add(finding, seen.seconds)) {
+      campaign_.on_finding(*added, result_.capabilities);
+    }
+    store_.forget_unshrunk(name);
+    report();
+    return finding.needs;
   }
 
   /// Those of the same batch. libFuzzer's cannot be had again.
@@ -154,7 +190,6 @@ class Run {
 
   const Campaign& campaign_;
   Source source_;
-  std::once_flag started_;
   std::optional<Clock::time_point> start_;
   std::atomic<bool> is_stopped_ = false;
   std::atomic<bool> has_failed_ = false;
@@ -163,6 +198,7 @@ class Run {
   std::mutex mutex_;
   Store& store_;
   std::int64_t exploring_;
+  std::map<std::string, Unshrunk> leftovers_;
   std::int64_t claimed_ = 0;
   Hindsight hindsight_;
   std::condition_variable has_learnt_;

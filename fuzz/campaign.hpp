@@ -16,6 +16,8 @@ namespace dimfuzz {
 struct Progress {
   double seconds = 0;
   std::int64_t cases = 0;
+  /// Where a later run of the same seed and shard goes on.
+  std::int64_t next_batch = 0;
   Tally tally;
   std::size_t findings = 0;
   /// The known signatures that have come up.
@@ -39,10 +41,14 @@ struct Campaign {
   /// Of every `shards` batches, this run takes the one at `shard`.
   std::int64_t shard = 0;
   std::int64_t shards = 1;
+  /// How far earlier runs of the same seed and shard came.
+  std::int64_t first_batch = 0;
+  double seconds_before = 0;
   /// Findings with these signatures are not stored.
   std::set<std::string> known;
 
   // No two of these are called at the same time.
+  std::function<void(const Capabilities&)> on_start = [](auto&&...) {};
   std::function<void(const StoredFinding&, const Capabilities&)> on_finding = [](auto&&...) {};
   /// Called after each batch and each shrunk failure. Returning false ends the run as if time were up.
   std::function<bool(const Progress&)> on_progress = [](const Progress&) { return true; };
@@ -55,7 +61,8 @@ struct Result {
   std::size_t lacking_ops = 0;
 };
 
-/// Failures that were seen in time are still shrunk when it is up. Throws TargetError.
+/// First shrinks what earlier runs left in the store. Failures that were seen in time are still shrunk when it
+/// is up. Throws TargetError.
 Result run(const Campaign& campaign, Store& store);
 
 }  // namespace dimfuzz

@@ -18,6 +18,7 @@ class Campaigns : public testing::Test {
 
   /// The text of each finding.
   std::vector<std::string> findings() {
+    std::filesystem::remove_all(folder);
     Store store(folder);
     progress = run(campaign, store).progress;
     std::vector<std::string> texts;

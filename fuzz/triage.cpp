@@ -57,16 +57,18 @@ void Triage::consider(std::vector<Lead> leads) {
       auto route = by_route(failure.symptom);
       if (has_negative_form(program.steps[failure.step])) route.second += negative_need;
       lead.is_sample = ++counts_[route] == 1;
-      if (lead.is_sample) chosen_.push_back(std::move(lead));
+      if (lead.is_sample) choose(std::move(lead));
       continue;
     }
     const bool is_backward = program.steps[failure.step].op == "gradient";
     const Step& call = program.steps[is_backward ? failure.culprit.value_or(failure.step) : failure.step];
     lead.is_sample = is_power_of_four(++counts_[{failure.symptom, options_of(call)}]);
     lead.possible_needs = possible_needs(program, failure);
-    if (is_worth_shrinking(lead)) chosen_.push_back(std::move(lead));
+    if (is_worth_shrinking(lead)) choose(std::move(lead));
   }
 }
+
+void Triage::choose(Lead lead) { on_chosen(chosen_.emplace_back(std::move(lead))); }
 
 /// A failure that lacks a need of each finding so far must have another signature.
 bool Triage::is_worth_shrinking(const Lead& lead) const {
@@ -78,7 +80,11 @@ bool Triage::is_worth_shrinking(const Lead& lead) const {
 }
 
 std::optional<Lead> Triage::take() {
-  chosen_.remove_if([&](const Lead& lead) { return !is_worth_shrinking(lead); });
+  chosen_.remove_if([&](const Lead& lead) {
+    if (is_worth_shrinking(lead)) return false;
+    on_dropped(lead);
+    return true;
+  });
   const auto next = std::ranges::find_if(
       chosen_, [&](const Lead& lead) { return !taken_.contains(lead.sighting.failure.symptom); });
   if (next == chosen_.end()) return std::nullopt;

@@ -23,6 +23,10 @@ struct Lead {
 /// time. So its choice depends on neither the clock nor the number of jobs.
 class Triage {
  public:
+  /// Hears of each lead when it is chosen, and again if it is dropped since a finding explains it.
+  std::function<void(const Lead&)> on_chosen = [](const Lead&) {};
+  std::function<void(const Lead&)> on_dropped = [](const Lead&) {};
+
   void submit(std::int64_t batch, std::vector<Sighting> sightings, double seconds);
   std::optional<Lead> take();
   /// Each lead that is taken must be settled, with what its shrunk case needs.
@@ -32,6 +36,7 @@ class Triage {
 
  private:
   void consider(std::vector<Lead> leads);
+  void choose(Lead lead);
   [[nodiscard]] bool is_worth_shrinking(const Lead& lead) const;
 
   std::map<std::int64_t, std::vector<Lead>> waiting_;

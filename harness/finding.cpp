@@ -87,6 +87,7 @@ std::string indented(std::string_view text) {
 }  // namespace
 
 std::string Finding::signature() const {
+  if (stored_signature) return *stored_signature;
   return signature_text(op_alike.value_or(failure.symptom.op), failure.symptom, needs);
 }
 
@@ -94,6 +95,11 @@ bool Finding::is_minor() const {
   const auto has = [&](std::string_view need) { return std::ranges::contains(needs, need, &Need::name); };
   const bool has_bad_index = failure.symptom.kind == FailureKind::raised && has("padding");
   return failure.symptom.site == "feature_dim" || has("nonfinite-padding") || has_bad_index;
+}
+
+std::tuple<bool, bool, FailureKind> Finding::rank() const {
+  const FailureKind kind = failure.symptom.kind;
+  return {kind == FailureKind::accepted_invalid, is_minor(), kind};
 }
 
 Finding investigate(Target& target, const Case& program, const Failure& failure,

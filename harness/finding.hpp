@@ -20,10 +20,14 @@ struct Finding {
   std::optional<std::string> op_alike;
   /// How long a campaign took to confirm, shrink and explain it.
   double shrink_seconds = 0;
+  /// For one that was read from a folder, which holds less than the signature was made from.
+  std::optional<std::string> stored_signature;
 
   [[nodiscard]] std::string signature() const;
   /// It is about something that a library may not promise.
   [[nodiscard]] bool is_minor() const;
+  /// Lower for silent faults, and highest for what a library may not promise.
+  [[nodiscard]] std::tuple<bool, bool, FailureKind> rank() const;
 };
 
 /// What is known of a generated case.

@@ -1,8 +1,10 @@
 #include "harness/store.hpp"
 
+#include <sys/file.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <fstream>
-#include <nlohmann/json.hpp>
 #include <ranges>
 #include <regex>
 
@@ -14,50 +16,137 @@ namespace dimfuzz {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::ordered_json;
 
 constexpr std::size_t max_id_length = 120;
 
-/// The text breaks ties, so that the outcome does not depend on which job came first.
+/// The text breaks ties, so that the outcome does not depend on which job or shard came first.
 bool is_better(const Finding& a, const Finding& b) {
   if (a.is_flaky != b.is_flaky) return b.is_flaky;
+  if (a.program == b.program) return false;
   const std::optional<ValidCase> first = refit(a.program);
   const std::optional<ValidCase> second = refit(b.program);
   if (!first || !second) return false;
   return is_simpler(*first, *second) || (!is_simpler(*second, *first) && print(a.program) < print(b.program));
 }
 
-Json fields_of(const Counts& counts) {
-  return {{"steps", counts.steps},
-          {"steps_checked", counts.steps_checked},
-          {"elements", counts.elements},
-          {"elements_unspecified", counts.elements_unspecified}};
+/// Without the path of a checkout, which differs between machines.
+std::string describe(const Subject& subject) {
+  return fmt::format("{} {}{}", subject.target.substr(0, subject.target.find('@')), subject.version,
+                     subject.device == Subject().device ? "" : " on " + subject.device);
+}
+
+std::string title_of(const Finding& finding) {
+  return comment(finding.signature() + (finding.is_flaky ? " (flaky)" : ""));
 }
 
 }  // namespace
 
 Store::Store(fs::path folder) : folder_(std::move(folder)) {
   std::error_code error;
-  fs::create_directories(folder_ / "findings", error);
+  for (const char* part : {"findings", "unshrunk"}) fs::create_directories(folder_ / part, error);
+  if (!error) lock_.reset(std::fopen((folder_ / ".lock").c_str(), "we"));
+  if (!error && !lock_) error.assign(errno, std::generic_category());
   if (error) throw BadInput(fmt::format("cannot use the folder {}: {}", folder_.string(), error.message()));
+  if (flock(fileno(lock_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw BadInput(fmt::format("another run is using the folder {}", folder_.string()));
+  if (fs::exists(folder_ / "summary.json")) summary_ = read_summary(folder_);
+}
+
+void Store::set_subject(const Subject& subject) {
+  if (describe(subject) != describe(summary_.subject) && !summary_.subject.target.empty()) {
+    if (size() > 0 || !fs::is_empty(folder_ / "unshrunk")) {
+      throw BadInput(fmt::format("the folder {} has findings on {}, so it cannot take those on {}",
+                                 folder_.string(), describe(summary_.subject), describe(subject)));
+    }
+    summary_.streams.clear();
+  }
+  summary_.subject = subject;
+}
+
+void Store::set_stream(const Stream& stream) {
+  std::erase_if(summary_.streams, [&](const Stream& other) { return other.key() == stream.key(); });
+  summary_.streams.push_back(stream);
+  std::ranges::sort(summary_.streams, {}, &Stream::key);
+}
+
+void Store::set_known(std::vector<Witness> known) {
+  std::set<std::string> signatures;
+  for (const Witness& witness : known) {
+    if (witness.finding) signatures.insert(witness.finding->signature());
+  }
+  for (StoredFinding& finding : summary_.findings) finding.is_known = signatures.contains(finding.signature());
+  summary_.known = std::move(known);
+  std::ranges::sort(summary_.known, {}, &Witness::file);
 }
 
 const StoredFinding* Store::add(const Finding& finding, double seen_seconds) {
+  const bool is_new = find(finding.signature()) == nullptr;
+  if (!place(finding, seen_seconds)) return nullptr;
+  rank();
+  save();
+  return is_new ? find(finding.signature()) : nullptr;
+}
+
+bool Store::place(const Finding& finding, double seen_seconds) {
   const std::string signature = finding.signature();
-  const bool is_new = !by_signature_.contains(signature);
-  if (is_new) {
-    const std::string id = new_id(signature);
-    by_signature_[signature] = {finding, id, folder_ / "findings" / (id + ".case"), seen_seconds};
+  auto old = std::ranges::find(summary_.findings, signature, &Finding::signature);
+  const bool is_new = old == summary_.findings.end();
+  if (!is_new) old->first_seen_seconds = std::min(old->first_seen_seconds, seen_seconds);
+  if (!is_new && !is_better(finding, *old)) return false;
+
+  const std::string id = is_new ? new_id(signature) : old->id;
+  StoredFinding stored{finding, id, folder_ / "findings" / (id + ".case"),
+                       is_new ? seen_seconds : old->first_seen_seconds};
+  const std::string text = title_of(finding) + seen_on(summary_.subject) + print(finding.program);
+  write_whole(stored.file, text);
+  stored.program = parse(text);  // for the line numbers
+  stored.stored_signature = signature;
+  (is_new ? summary_.findings.emplace_back() : *old) = std::move(stored);
+  return true;
+}
+
+void Store::merge(const fs::path& other) {
+  const Summary theirs = read_summary(other);
+  if (!summary_.subject.target.empty() && describe(theirs.subject) != describe(summary_.subject)) {
+    throw BadInput(fmt::format("{} is a run on {}, and cannot be merged with one on {}", other.string(),
+                               describe(theirs.subject), describe(summary_.subject)));
   }
-  StoredFinding& stored = by_signature_.at(signature);
-  stored.first_seen_seconds = std::min(stored.first_seen_seconds, seen_seconds);
-  if (is_new || is_better(finding, stored)) {
-    const std::string text = print(finding);
-    write_whole(stored.file, text);
-    static_cast<Finding&>(stored) = finding;
-    stored.program = parse(text);  // for the line numbers
+  summary_.subject = theirs.subject;
+  for (const Stream& stream : theirs.streams) {
+    const auto ours = std::ranges::find(summary_.streams, stream.key(), &Stream::key);
+    if (ours == summary_.streams.end() || ours->cases < stream.cases) set_stream(stream);
   }
-  return is_new ? &stored : nullptr;
+  for (const StoredFinding& finding : theirs.findings) place(finding, finding.first_seen_seconds);
+  for (const auto& [name, unshrunk] : unshrunk_in(other)) keep_unshrunk(name, unshrunk);
+
+  std::vector<Witness> known = summary_.known;
+  for (const Witness& witness : theirs.known) {
+    const auto ours = std::ranges::find(known, witness.file, &Witness::file);
+    // One shard on which it fails is enough to show that it is not fixed.
+    if (ours == known.end()) {
+      known.push_back(witness);
+    } else if (witness.status < ours->status) {
+      *ours = witness;
+    }
+  }
+  set_known(std::move(known));
+  rank();
+  save();
+}
+
+void Store::save() const { write_whole(folder_ / "summary.json", summary_text(summary_, folder_)); }
+
+void Store::keep_unshrunk(const std::string& name, const Unshrunk& unshrunk) const {
+  write_whole(folder_ / "unshrunk" / (name + ".case"), print(unshrunk));
+}
+
+void Store::forget_unshrunk(const std::string& name) const {
+  fs::remove(folder_ / "unshrunk" / (name + ".case"));
+}
+
+const StoredFinding* Store::find(const std::string& signature) const {
+  const auto found = std::ranges::find(summary_.findings, signature, &Finding::signature);
+  return found == summary_.findings.end() ? nullptr : &*found;
 }
 
 std::string Store::new_id(const std::string& signature) const {
@@ -65,66 +154,47 @@ std::string Store::new_id(const std::string& signature) const {
   std::string stem = std::regex_replace(signature, separators, "-").substr(0, max_id_length);
   if (stem.ends_with('-')) stem.pop_back();
   std::string id = stem;
-  const auto stored = by_signature_ | std::views::values;
-  for (int number = 2; std::ranges::contains(stored, id, &StoredFinding::id); ++number) {
+  for (int number = 2; std::ranges::contains(summary_.findings, id, &StoredFinding::id); ++number) {
     id = fmt::format("{}-{}", stem, number);
   }
   return id;
 }
 
-std::vector<StoredFinding> Store::ranked() const {
-  auto findings = by_signature_ | std::views::values | std::ranges::to<std::vector>();
-  std::ranges::stable_sort(findings, {}, [](const Finding& finding) {
-    const FailureKind kind = finding.failure.symptom.kind;
-    return std::tuple(kind == FailureKind::accepted_invalid, finding.is_minor(), kind);
+void Store::rank() {
+  std::ranges::sort(summary_.findings, {}, [](const Finding& finding) {
+    return std::pair(finding.rank(), finding.signature());
   });
-  return findings;
 }
 
-void Store::write(const Summary& summary) const {
-  Json findings = Json::array();
-  for (const StoredFinding& finding : ranked()) {
-    findings.push_back(
-        {{"id", finding.id},
-         {"op", finding.failure.symptom.op},
-         {"kind", name_of(finding.failure.symptom.kind)},
-         {"signature", finding.signature()},
-         {"needs", finding.needs | std::views::transform(&Need::name) | std::ranges::to<std::vector>()},
-         {"first_seen_seconds", finding.first_seen_seconds},
-         {"shrink_seconds", finding.shrink_seconds},
-         {"case", finding.file.lexically_relative(folder_).generic_string()},
-         {"flaky", finding.is_flaky},
-         {"detail", finding.failure.detail}});
+std::map<std::string, Unshrunk> unshrunk_in(const fs::path& folder) {
+  std::map<std::string, Unshrunk> all;
+  std::error_code has_none;
+  for (const fs::path& file : fs::directory_iterator(folder / "unshrunk", has_none)) {
+    if (file.extension() == ".case") all.emplace(file.stem(), read_unshrunk(file));
   }
-  Json json{{"format", folder_format},
-            {"target", summary.target},
-            {"target_version", summary.capabilities.version},
-            {"engine", summary.engine},
-            {"seed", summary.seed},
-            {"seconds", summary.seconds},
-            {"cases", summary.cases}};
-  json.update(fields_of(summary.tally));
-  json["steps_skipped"] = summary.tally.skipped;
-  Json& ops = json["ops"] = Json::object();
-  for (const auto& [op, counts] : summary.tally.by_op) ops[op] = fields_of(counts);
-  json["findings"] = std::move(findings);
-  write_whole(folder_ / "summary.json", json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
+  return all;
 }
 
-std::string print(const Finding& finding) {
-  std::string title = finding.signature() + (finding.is_flaky ? " (flaky)" : "");
-  std::ranges::replace_if(title, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  return fmt::format("# {}\n{}", title, print(finding.program));
+std::string print(const Finding& finding) { return title_of(finding) + print(finding.program); }
+
+std::string comment(std::string text) {
+  std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  return fmt::format("# {}\n", text);
 }
+
+std::string seen_on(const Subject& subject) { return comment("seen on: " + describe(subject)); }
 
 void write_whole(const fs::path& file, std::string_view text) {
-  const fs::path partial = fs::path(file) += ".partial";
+  const fs::path partial = fs::path(file) += fmt::format(".{}.partial", getpid());
   std::ofstream stream(partial, std::ios::binary);
   stream << text;
   stream.close();
   std::error_code error(stream ? 0 : errno, std::generic_category());
   if (!error) fs::rename(partial, file, error);
-  if (error) throw BadInput(fmt::format("cannot write {}: {}", file.string(), error.message()));
+  if (!error) return;
+  const std::string cause = error.message();
+  fs::remove(partial, error);
+  throw BadInput(fmt::format("cannot write {}: {}", file.string(), cause));
 }
 
 }  // namespace dimfuzz

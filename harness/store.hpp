@@ -1,58 +1,64 @@
-// The output folder of a run: one case file for each signature, and `summary.json`.
+// The output folder of a run. It opens whole however the run ends: each file appears whole or not at all, and
+// a case is written before the summary that lists it.
 #pragma once
 
-#include <filesystem>
+#include <cstdio>
 #include <map>
-#include <string>
-#include <vector>
+#include <memory>
 
-#include "harness/finding.hpp"
+#include "harness/summary_json.hpp"
 
 namespace dimfuzz {
 
-inline constexpr int folder_format = 1;
-
-struct StoredFinding : Finding {
-  std::string id;
-  std::filesystem::path file;
-  /// When the case that led to it was run.
-  double first_seen_seconds = 0;
-};
-
-struct Summary {
-  /// As `--target` names it.
-  std::string target;
-  Capabilities capabilities;
-  std::string engine;
-  std::uint64_t seed = 0;
-  double seconds = 0;
-  std::int64_t cases = 0;
-  Tally tally;
-};
-
-/// Each file appears whole or not at all. Throws BadInput where it cannot write.
+/// Throws BadInput where it cannot write.
 class Store {
  public:
+  /// Takes up what the folder holds. Throws BadInput if another store has it open.
   explicit Store(std::filesystem::path folder);
 
-  /// Keeps the simplest case of each signature. Returns the finding if its signature is new, or else null.
-  const StoredFinding* add(const Finding& finding, double seen_seconds);
-  /// Silent faults first, and what a library may not promise last.
-  [[nodiscard]] std::vector<StoredFinding> ranked() const;
-  [[nodiscard]] std::size_t size() const { return by_signature_.size(); }
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  [[nodiscard]] const Summary& summary() const { return summary_; }
+  [[nodiscard]] const std::vector<StoredFinding>& ranked() const { return summary_.findings; }
+  [[nodiscard]] std::size_t size() const { return summary_.findings.size(); }
 
-  void write(const Summary& summary) const;
+  /// Throws BadInput if the folder has findings on another target, version or device.
+  void set_subject(const Subject& subject);
+  /// Replaces the stream of the same key.
+  void set_stream(const Stream& stream);
+  void set_known(std::vector<Witness> known);
+
+  /// Keeps the simplest case of each signature, and saves. Returns the finding if its signature is new, or
+  /// else null. That is valid until the next change.
+  const StoredFinding* add(const Finding& finding, double seen_seconds);
+  /// Joins another output folder to this one, and saves. A stream that both have counts once.
+  void merge(const std::filesystem::path& other);
+  void save() const;
+
+  void keep_unshrunk(const std::string& name, const Unshrunk& unshrunk) const;
+  void forget_unshrunk(const std::string& name) const;
 
  private:
+  /// Whether anything changed.
+  bool place(const Finding& finding, double seen_seconds);
+  [[nodiscard]] const StoredFinding* find(const std::string& signature) const;
   [[nodiscard]] std::string new_id(const std::string& signature) const;
+  void rank();
 
   std::filesystem::path folder_;
-  std::map<std::string, StoredFinding> by_signature_;
+  /// Holds a lock, which ends with the process.
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_{nullptr, std::fclose};
+  Summary summary_;
 };
+
+/// The failures that runs into the folder saw and did not get to shrink, by name.
+std::map<std::string, Unshrunk> unshrunk_in(const std::filesystem::path& folder);
 
 /// The text of a finding's case file, with its signature in a comment.
 std::string print(const Finding& finding);
+/// A line that stays a comment of a case, whatever the text holds.
+std::string comment(std::string text);
+/// The comment that says where a case failed.
+std::string seen_on(const Subject& subject);
 
 /// Throws BadInput.
 void write_whole(const std::filesystem::path& file, std::string_view text);

@@ -21,7 +21,8 @@ struct WorkerCommand {
 
 /// Resolves `impl`, `returnn`, `returnn@VERSION` or `returnn@PATH`. Says on stderr when it installs.
 /// Throws BadInput for a target that is misspelt, TargetError for one that cannot be had.
-WorkerCommand worker_command(const std::string& target, const std::optional<std::filesystem::path>& python);
+WorkerCommand worker_command(const std::string& target, const std::optional<std::filesystem::path>& python,
+                             const std::string& device = "cpu");
 
 /// Starts the worker and shakes hands. Throws TargetError.
 std::unique_ptr<Target> start_worker(const WorkerCommand& command);

@@ -54,31 +54,34 @@ std::vector<std::string> install(const std::vector<std::string>& command) {
 }
 
 /// The fixed hash seed makes runs repeatable; one thread makes the process safe to fork.
-WorkerCommand python_command(const std::string& python, std::string_view worker) {
+WorkerCommand python_command(const std::string& python, const std::string& device, std::string_view worker) {
   return {{"env", "PYTHONHASHSEED=0", "OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1",
-           python, script(worker)}};
+           "DIMFUZZ_DEVICE=" + device, python, script(worker)}};
 }
 
-WorkerCommand returnn_command(const std::vector<std::string>& source, const std::string& python) {
+WorkerCommand returnn_command(const std::vector<std::string>& source, const std::string& python,
+                              const std::string& device) {
   std::vector<std::string> installer{python, script("returnn_install.py")};
   installer.append_range(source);
-  WorkerCommand command = python_command(python, "returnn_worker.py");
+  WorkerCommand command = python_command(python, device, "returnn_worker.py");
   command.arguments.append_range(install(installer));
   return command;
 }
 
 }  // namespace
 
-WorkerCommand worker_command(const std::string& target, const std::optional<fs::path>& python) {
-  if (target == "impl") return {{this_program(), "worker"}};
-  if (target == "torch-nested") return python_command(python.value_or("python3"), "torch_nested_worker.py");
+WorkerCommand worker_command(const std::string& target, const std::optional<fs::path>& python,
+                             const std::string& device) {
+  if (target == "impl") return {{this_program(), "worker", "--device", device}};
+  if (target == "torch-nested")
+    return python_command(python.value_or("python3"), device, "torch_nested_worker.py");
 
   const std::size_t at = target.find('@');
   const std::string library = target.substr(0, at);
   if (library == "returnn") {
     const auto source =
         at == std::string::npos ? std::vector<std::string>{} : returnn_source(target.substr(at + 1));
-    return returnn_command(source, python.value_or("python3"));
+    return returnn_command(source, python.value_or("python3"), device);
   }
   const std::string hint = suggestion(library, {"impl", "returnn", "torch-nested"});
   throw BadInput(fmt::format(

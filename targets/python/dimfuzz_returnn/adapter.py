@@ -95,7 +95,7 @@ class Returnn(Adapter):
         if raw is None:
             array, raw_dtype = np.zeros((), "int64"), "None"
         else:
-            array, raw_dtype = raw.numpy(force=raw.requires_grad), _dtype_name(raw.dtype)
+            array, raw_dtype = raw.numpy(force=raw.requires_grad or raw.is_cuda), _dtype_name(raw.dtype)
         dtype = value.dtype if value.dtype == raw_dtype else f"{value.dtype} (raw {raw_dtype})"
         return TensorFields(value.dims, dtype, array, value.sparse_dim, value.feature_dim)
 

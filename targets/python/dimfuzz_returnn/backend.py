@@ -6,6 +6,7 @@ import shutil
 
 import returnn.frontend as rf
 import torch
+from dimfuzz_worker.torch_device import DEVICE, prepare_device
 from returnn.frontend import _native
 from returnn.util.basic import BehaviorVersion
 from returnn.util.py_ext_mod_compiler import PyExtModCompiler
@@ -19,6 +20,7 @@ BEHAVIOR_VERSION = 30
 
 def select_backend() -> None:
     """Builds the native extension, but leaves it to `use_native_extension` to put it in place."""
+    prepare_device()
     torch.set_num_threads(1)
     # `torch.compile` would take longer than a step may, and importing it nearly so.
     os.environ["TORCHDYNAMO_DISABLE"] = "1"
@@ -38,6 +40,8 @@ def select_backend() -> None:
         rf.select_backend_torch()
         _native.get_module()
         prepare_kernels()
+    if DEVICE != "cpu":
+        rf.set_default_device(DEVICE)
 
 
 def use_native_extension() -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from dimfuzz_worker import Adapter, Call, Refusal, TensorFields, Unsupported
+from dimfuzz_worker.torch_device import DEVICE, prepare_device
 from numpy.typing import NDArray
 
 from .buffers import packed_axis, spans_of, unpack
@@ -33,6 +34,7 @@ class TorchNested(Adapter):
     is_jagged = True
 
     def __init__(self) -> None:
+        prepare_device()
         families = load_families()
         self._ops = {op: run for family in families for op, run in family.ops.items()}
         self._parameters = {op: inspect.signature(run).parameters for op, run in self._ops.items()}
@@ -73,6 +75,10 @@ class TorchNested(Adapter):
 
     def known_sizes(self, dim: Any) -> Any:
         return dim.sizes or dim.largest
+
+    def set_up(self, setup: str) -> None:
+        if DEVICE != "cpu":
+            torch.set_default_device(DEVICE)
 
 
 # NumPy is slow to name a dtype.

@@ -35,7 +35,8 @@ def serve(load: Callable[[], Adapter]) -> None:
     gc.disable()
     faulthandler.enable()
     adapter = load()
-    _lower_limit(resource.RLIMIT_DATA, MEMORY_LIMIT)
+    if os.environ.get("DIMFUZZ_DEVICE") != "cuda":  # whose driver maps more than that
+        _lower_limit(resource.RLIMIT_DATA, MEMORY_LIMIT)
     _lower_limit(resource.RLIMIT_CORE, 0)
 
     request = channel.receive()

@@ -36,7 +36,9 @@ def _aligned(raw: torch.Tensor, dims: list[Dim], y: Tensor) -> torch.Tensor:
     axes = [y.dims.index(dim) for dim in dims]
     if len(set(axes)) < len(axes) or len(set(y.dims)) < len(y.dims):
         raise Unsupported("the meaning hangs on which dims the target calls equal")
-    return raw[(..., *[None] * (len(y.dims) - len(dims)))].movedim(list(range(len(dims))), axes)
+    return raw.to(y.raw_tensor.device)[(..., *[None] * (len(y.dims) - len(dims)))].movedim(
+        list(range(len(dims))), axes
+    )
 
 
 FAMILY = Family(

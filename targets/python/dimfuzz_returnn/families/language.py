@@ -3,7 +3,9 @@
 from typing import Any
 
 import numpy as np
+import returnn.frontend as rf
 import torch
+from dimfuzz_worker.torch_device import on_device
 from numpy.typing import NDArray
 from returnn.tensor import Dim, Tensor
 
@@ -11,6 +13,8 @@ from ..family import Family
 
 
 def dim(size: int | Tensor, *, name: str, kind: str | None = None, **_nested_storage: Any) -> Dim:
+    if isinstance(size, Tensor) and size.raw_tensor.is_cuda:
+        size = rf.copy_to_device(size, "cpu")  # where RETURNN keeps all sizes
     if kind is None:
         return Dim(size, name=name)
     return Dim(size, name=name, kind=getattr(Dim.Types, kind.capitalize()))
@@ -35,7 +39,7 @@ def tensor(
     if order is not None:
         padded = padded.transpose(_axes(dims, order))
         dims = order
-    raw = _lay_out(padded, strides, pad)
+    raw = on_device(_lay_out(padded, strides, pad))
     if requires_grad:
         raw.requires_grad_()
     return Tensor(name, dims, dtype, sparse_dim=sparse_dim, feature_dim=feature_dim, raw_tensor=raw)

@@ -9,8 +9,8 @@ from ..family import Family
 
 
 def _with_mask_cpu(function: Callable[..., Any], *structures: Any, mask: Tensor, **options: Any) -> Any:
-    """Every tensor of a case is on the CPU."""
-    return function(*structures, mask=mask, mask_cpu=mask, **options)
+    mask_cpu = rf.copy_to_device(mask, "cpu") if mask.raw_tensor.is_cuda else mask
+    return function(*structures, mask=mask, mask_cpu=mask_cpu, **options)
 
 
 def _masked_select_nested(function: Callable[..., Any], s: Any, **options: Any) -> Any:

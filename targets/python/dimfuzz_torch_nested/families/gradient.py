@@ -35,7 +35,7 @@ def _weights(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
         axis = packed_axis(y.raw)
         buffer = pack(weights.swapaxes(1, axis + 1), spans_of(y.raw), 0).swapaxes(0, axis)
         return torch.nested.nested_tensor_from_jagged(
-            torch.from_numpy(buffer).to(y.raw.dtype),
+            torch.from_numpy(buffer).to(y.raw.device, y.raw.dtype),
             y.raw.offsets(),
             y.raw.lengths(),
             axis + 1,
@@ -45,7 +45,7 @@ def _weights(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
     if ragged and ragged.rows[0] in y.dims:
         lengths = _aligned(np.array(ragged.lengths), [*ragged.rows], y)
         weights = np.where(_aligned(np.arange(ragged.largest), [ragged], y) < lengths, weights, 0)
-    return torch.from_numpy(weights).to(y.raw.dtype)
+    return torch.from_numpy(weights).to(y.raw.device, y.raw.dtype)
 
 
 def _aligned(array: NDArray[Any], dims: list[Dim], y: Tensor) -> NDArray[Any]:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from dimfuzz_worker import Unsupported
+from dimfuzz_worker.torch_device import on_device
 from numpy.typing import NDArray
 
 from ..axes import arranged
@@ -48,7 +49,7 @@ def tensor(
 
 
 def _dense(array: NDArray[Any], strides: str, pad: float) -> torch.Tensor:
-    return torch.from_numpy(lay_out(array, strides, pad))
+    return on_device(torch.from_numpy(lay_out(array, strides, pad)))
 
 
 def _nested(padded: NDArray[Any], ragged: Dim, pad: float, strides: str) -> torch.Tensor:

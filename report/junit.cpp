@@ -1,10 +1,10 @@
-#include "cli/junit.hpp"
+#include "report/junit.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-namespace dimfuzz::cli {
+namespace dimfuzz {
 namespace {
 
 std::string escaped(std::string_view text) {
@@ -37,4 +37,4 @@ std::string junit(const std::string& suite, const std::vector<TestCase>& cases) 
   return xml + "</testsuite>\n";
 }
 
-}  // namespace dimfuzz::cli
+}  // namespace dimfuzz

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace dimfuzz::cli {
+namespace dimfuzz {
 
 struct TestCase {
   std::string name;
@@ -15,4 +15,4 @@ struct TestCase {
 
 std::string junit(const std::string& suite, const std::vector<TestCase>& cases);
 
-}  // namespace dimfuzz::cli
+}  // namespace dimfuzz

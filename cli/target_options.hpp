@@ -1,19 +1,20 @@
-// Pieces of the commands' output.
+// The flags that choose a target.
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
-#include "cli/commands.hpp"
+#include "targets/open.hpp"
 
 namespace dimfuzz::cli {
+
+struct TargetOptions {
+  std::string name = "impl";
+  std::optional<std::filesystem::path> python;
+  std::string device = "cpu";
+
+  [[nodiscard]] WorkerCommand worker() const { return worker_command(name, python, device); }
+};
 
 /// A line that a shell runs as this subcommand, on this target, started the way that the user started us.
 std::string command_line(const std::string& subcommand, const TargetOptions& target,
                          const std::vector<std::string>& arguments = {});
-
-/// "1 case", "12,000 cases".
-std::string counted(std::int64_t count, std::string_view noun);
 
 }  // namespace dimfuzz::cli

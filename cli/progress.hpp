@@ -1,0 +1,29 @@
+// What a person sees of a run while it lasts, and how they end it.
+#pragma once
+
+#include <atomic>
+
+#include "fuzz/campaign.hpp"
+
+namespace dimfuzz::cli {
+
+/// After the first Ctrl-C or SIGTERM the run winds up. A second one ends it.
+const std::atomic<bool>& catch_interrupts();
+
+/// One line on a terminal that is rewritten in place.
+class ProgressLine {
+ public:
+  ProgressLine();
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() { clear(); }
+
+  void show(const Progress& progress);
+  void clear();
+
+ private:
+  bool is_terminal_;
+  double next_seconds_ = 0;
+};
+
+}  // namespace dimfuzz::cli

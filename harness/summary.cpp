@@ -1,0 +1,44 @@
+#include "harness/summary.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace dimfuzz {
+
+Stream Summary::total() const {
+  Stream sum;
+  for (const Stream& stream : streams) {
+    sum.seed = stream.seed;
+    sum.engine = stream.engine;
+    sum.seconds += stream.seconds;
+    sum.cases += stream.cases;
+    sum.tally += stream.tally;
+  }
+  return sum;
+}
+
+std::vector<std::string> Summary::missing_shards() const {
+  std::map<std::pair<std::uint64_t, std::int64_t>, std::set<std::int64_t>> present;
+  for (const Stream& stream : streams) present[{stream.seed, stream.shards}].insert(stream.shard);
+  std::vector<std::string> missing;
+  for (const auto& [split, shards] : present) {
+    const auto [seed, count] = split;
+    for (std::int64_t shard = 1; shard <= count; ++shard) {
+      if (!shards.contains(shard)) missing.push_back(fmt::format("{}/{} of seed {}", shard, count, seed));
+    }
+  }
+  return missing;
+}
+
+std::vector<StoredFinding> Summary::new_findings() const {
+  return findings | std::views::filter(std::not_fn(&StoredFinding::is_known)) | std::ranges::to<std::vector>();
+}
+
+std::vector<Witness> Summary::known_as(Witness::Status status) const {
+  return known | std::views::filter([&](const Witness& witness) { return witness.status == status; }) |
+         std::ranges::to<std::vector>();
+}
+
+std::string_view dimfuzz_version() { return DIMFUZZ_VERSION; }
+
+}  // namespace dimfuzz

@@ -1,0 +1,12 @@
+find_package(inja REQUIRED)
+
+# The page is built into the program.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page.html)
+file(READ page.html page)
+file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
+
+dimfuzz_library(report
+  SOURCES html.cpp junit.cpp markdown.cpp text.cpp
+  USES dimfuzz_harness
+  PRIVATE pantor::inja)
+target_include_directories(dimfuzz_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,153 @@
+#include "report/html.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <inja/inja.hpp>
+#include <ranges>
+
+#include "lang/print.hpp"
+#include "lang/signature.hpp"
+#include "report/text.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using nlohmann::json;
+
+constexpr std::string_view page =
+#include "page.inc"
+    ;
+
+/// The last dim runs across, and all others down.
+json grid_view(const Grid& grid) {
+  if (grid.cells.empty()) return nullptr;
+  const std::int64_t width = grid.shape.empty() ? 1 : grid.shape.back();
+  json view{{"columns", json::array()}, {"rows", json::array()}};
+  for (std::int64_t column = 0; column < width; ++column)
+    view["columns"].push_back(grid.dims.empty() ? "" : fmt::format("{}={}", grid.dims.back(), column));
+  for (const auto& [number, cells] : grid.cells | std::views::chunk(width) | std::views::enumerate) {
+    std::vector<std::string> place;
+    std::int64_t rest = number;
+    for (std::int64_t axis = std::ssize(grid.shape) - 2; axis >= 0; rest /= grid.shape[axis--])
+      place.insert(place.begin(), fmt::format("{}={}", grid.dims.at(axis), rest % grid.shape[axis]));
+    json row{{"label", fmt::to_string(fmt::join(place, ", "))}};
+    for (const auto& [got, want, state] : cells) {
+      const char* style = std::array{"right", "wrong", "open", "padding"}[std::to_underlying(state)];
+      row["cells"].push_back({{"got", got}, {"want", want}, {"style", style}});
+    }
+    view["rows"].push_back(std::move(row));
+  }
+  return view;
+}
+
+json entry_view(const Subject& subject, const Case& program, const std::string& file, const Finding* finding) {
+  json view{{"title", ""},    {"link", ""},   {"reason", ""},    {"kind", ""},          {"detail", ""},
+            {"signature", ""}, {"flaky", false}, {"grid", nullptr}, {"needs", json::array()}, {"lines", json::array()}};
+  for (const char* command : {"replay", "export"}) {
+    std::vector<std::string> words{"dimfuzz", command, "--target", subject.target};
+    if (subject.device != Subject().device) words.insert(words.end(), {"--device", subject.device});
+    if (words[1] == "export") words.insert(words.end(), {"--to", subject.target == "impl" ? "gtest" : "pytest"});
+    words.push_back(file);
+    view[command] = shell_line(words);
+  }
+  for (const auto& [index, step] : std::views::enumerate(program.steps)) {
+    const bool fails = finding != nullptr && std::cmp_equal(index, finding->failure.step);
+    view["lines"].push_back({{"text", print(step)}, {"fails", fails}});
+  }
+  if (finding == nullptr) return view;
+  view.update({{"title", finding->signature()},
+               {"signature", finding->signature()},
+               {"kind", name_of(finding->failure.symptom.kind)},
+               {"detail", finding->failure.detail},
+               {"flaky", finding->is_flaky},
+               {"grid", grid_view(finding->failure.grid)}});
+  for (const auto& [name, evidence] : finding->needs)
+    view["needs"].push_back({{"name", name}, {"evidence", evidence}});
+  return view;
+}
+
+json witnesses_view(const Summary& summary, Witness::Status status) {
+  std::vector<Witness> witnesses = summary.known_as(status);
+  std::ranges::stable_sort(witnesses, {}, [](const Witness& each) { return each.finding.transform(&Finding::rank); });
+  json views = json::array();
+  for (const Witness& witness : witnesses) {
+    json view = entry_view(summary.subject, witness.program, witness.file,
+                           witness.finding ? &*witness.finding : nullptr);
+    view.update({{"title", witness.title}, {"reason", witness.reason}});
+    // Another scheme, such as `javascript:`, would not stay text.
+    if (witness.link.starts_with("https://") || witness.link.starts_with("http://")) {
+      view["link"] = witness.link;
+    } else if (!witness.link.empty()) {
+      view["reason"] = fmt::format("{} ({})", witness.reason, witness.link);
+    }
+    views.push_back(std::move(view));
+  }
+  return views;
+}
+
+/// A staircase in a box of 100 by 100.
+json timeline_view(const Summary& summary) {
+  auto times = summary.findings | std::views::transform(&StoredFinding::first_seen_seconds) |
+               std::ranges::to<std::vector>();
+  std::ranges::sort(times);
+  double end = times.empty() ? 1 : std::max(1.0, times.back());
+  for (const Stream& stream : summary.streams) end = std::max(end, stream.seconds);
+  std::string path = "M0 100";
+  for (const auto& [before, seconds] : std::views::enumerate(times))
+    path += fmt::format("H{:.2f}V{:.2f}", 100 * seconds / end, 100 - (100.0 * (before + 1) / times.size()));
+  return {{"path", path + "H100"}, {"seconds", fmt::format("{:.0f}", end)}, {"count", times.size()}};
+}
+
+json skips_view(const std::map<std::string, std::int64_t>& skipped) {
+  json views = json::array();
+  for (const auto& [reason, count] : commonest_first(skipped))
+    views.push_back({{"count", grouped(count)}, {"reason", reason}});
+  return views;
+}
+
+json map_view(const Tally& tally) {
+  json rows = json::array();
+  for (const Signature& signature : all_signatures()) {
+    const auto found = tally.by_op.find(std::string(signature.name));
+    if (!signature.is_op()) continue;
+    const OpTally op = found == tally.by_op.end() ? OpTally() : found->second;
+    json row{{"op", signature.name}, {"generated", op.steps > 0}, {"skips", skips_view(op.skipped)}};
+    for (const std::int64_t count : std::array{std::span(&op.steps_checked, 1), std::span<const std::int64_t>(op.with_feature)} | std::views::join) {
+      const std::size_t digits = count == 0 ? 0 : std::to_string(count).size();
+      row["cells"].push_back({{"count", grouped(count)}, {"heat", std::min(digits, 4UZ)}});
+    }
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+}  // namespace
+
+std::string html_report(const Summary& summary, std::size_t unshrunk) {
+  using enum Witness::Status;
+  const Subject& subject = summary.subject;
+  const Tally tally = summary.total().tally;
+  json fresh = json::array();
+  for (const StoredFinding& finding : summary.new_findings())
+    fresh.push_back(entry_view(subject, finding.program, "findings/" + finding.id + ".case", &finding));
+  const auto section = [](const char* id, const char* heading, json entries) {
+    return json{{"id", id}, {"heading", heading}, {"entries", std::move(entries)}};
+  };
+  const json view{{"target", subject.target},
+                  {"facts", describe_run(summary)},
+                  {"warnings", warnings_of(summary, unshrunk)},
+                  {"sections",
+                   {section("new", "New", fresh), section("fixed", "Fixed", witnesses_view(summary, fixed)),
+                    section("known", "Known", witnesses_view(summary, failing)),
+                    section("untested", "Known, but not testable here", witnesses_view(summary, skipped))}},
+                  {"timeline", timeline_view(summary)},
+                  {"features", input_feature_names},
+                  {"map", map_view(tally)},
+                  {"skips", skips_view(tally.skipped)}};
+  inja::Environment templates;
+  templates.set_html_autoescape(true);
+  return templates.render(page, view);
+}
+
+}  // namespace dimfuzz

@@ -1,0 +1,11 @@
+// `report.html`: one page that needs no script and no network.
+#pragma once
+
+#include "harness/summary.hpp"
+
+namespace dimfuzz {
+
+/// `unshrunk` counts the failures that a run saw and did not get to shrink.
+std::string html_report(const Summary& summary, std::size_t unshrunk);
+
+}  // namespace dimfuzz

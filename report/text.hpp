@@ -1,0 +1,23 @@
+// Wording that the terminal and the reports share.
+#pragma once
+
+#include "harness/summary.hpp"
+
+namespace dimfuzz {
+
+/// "12,000".
+std::string grouped(std::int64_t count);
+/// "1 case", "12,000 cases".
+std::string counted(std::int64_t count, std::string_view noun);
+/// A line that a shell splits into these words.
+std::string shell_line(const std::vector<std::string>& words);
+
+std::vector<std::pair<std::string, std::int64_t>> commonest_first(
+    const std::map<std::string, std::int64_t>& counts);
+
+/// What ran, on what, and how much was checked.
+std::string describe_run(const Summary& summary);
+/// Why the findings may be incomplete.
+std::vector<std::string> warnings_of(const Summary& summary, std::size_t unshrunk);
+
+}  // namespace dimfuzz
