@@ -22,9 +22,11 @@ namespace fs = std::filesystem;
 /// A new finding fails, a known one is skipped, and a fixed one passes.
 std::vector<TestCase> as_tests(const Summary& summary, std::size_t unshrunk) {
   std::vector<TestCase> tests{{"the run is complete"}};
-  for (const std::string& warning : warnings_of(summary, unshrunk)) tests.front() = {tests.front().name, "error", tests.front().message + warning};
+  for (const std::string& warning : warnings_of(summary, unshrunk))
+    tests.front() = {tests.front().name, "error", tests.front().message + warning};
   for (const StoredFinding& finding : summary.new_findings())
-    tests.emplace_back(finding.signature(), "failure", finding.failure.detail + "\n" + print(finding.program));
+    tests.emplace_back(finding.signature(), "failure",
+                       finding.failure.detail + "\n" + print(finding.program));
   for (const Witness& witness : summary.known) {
     const bool is_fixed = witness.status == Witness::Status::fixed;
     tests.emplace_back(witness.file, is_fixed ? "" : "skipped", "known: " + witness.title);
@@ -54,7 +56,8 @@ fs::path write_report(const fs::path& folder, const Summary& summary) {
 
 fs::path unused_path(const fs::path& stem, const std::string& extension) {
   fs::path path = stem.string() + extension;
-  for (int number = 2; fs::exists(path); ++number) path = fmt::format("{}-{}{}", stem.string(), number, extension);
+  for (int number = 2; fs::exists(path); ++number)
+    path = fmt::format("{}-{}{}", stem.string(), number, extension);
   return path;
 }
 
@@ -75,7 +78,8 @@ ExitStatus merge(const MergeOptions& options) {
   const Summary& summary = store.summary();
   const std::size_t fresh = summary.new_findings().size();
   fmt::println("{}", describe_run(summary));
-  for (const std::string& warning : warnings_of(summary, unshrunk_in(out).size())) fmt::println("{}", warning);
+  for (const std::string& warning : warnings_of(summary, unshrunk_in(out).size()))
+    fmt::println("{}", warning);
   fmt::println("{}; see {}.", counted(fresh, "new finding"), write_report(out, summary).string());
   if (fresh > 0) return found;
   return summary.total().tally.steps_checked > 0 ? clean : unchecked;
@@ -86,7 +90,8 @@ ExitStatus accept(const AcceptOptions& options) {
   const std::vector<StoredFinding> findings = chosen(summary, options);
   std::error_code error;
   fs::create_directories(options.known, error);
-  if (error) throw BadInput(fmt::format("cannot use the folder {}: {}", options.known.string(), error.message()));
+  if (error)
+    throw BadInput(fmt::format("cannot use the folder {}: {}", options.known.string(), error.message()));
   std::set<std::string> present;
   for (const fs::path& file : case_files(options.known)) present.insert(print(parse_file(file)));
 

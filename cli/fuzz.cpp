@@ -55,8 +55,8 @@ Campaign plan(const TargetOptions& target, const FuzzOptions& options) {
 /// Has the campaign go on where the folder's runs of its seed and shard stopped, and returns those.
 Stream resume(Campaign& campaign, const FuzzOptions& options, const Summary& summary) {
   if (!options.seed && !summary.streams.empty()) campaign.source.seed = summary.total().seed;
-  const Stream fresh{campaign.source.seed, campaign.shards, campaign.shard == 0 ? campaign.shards : campaign.shard,
-                     options.engine, options.ops};
+  const Stream fresh{campaign.source.seed, campaign.shards,
+                     campaign.shard == 0 ? campaign.shards : campaign.shard, options.engine, options.ops};
   const auto earlier = std::ranges::find(summary.streams, fresh.key(), &Stream::key);
   if (earlier == summary.streams.end()) return fresh;
   campaign.first_batch = earlier->batches;
@@ -98,7 +98,8 @@ void print_known(const Summary& summary) {
 void print_no_findings(const TargetOptions& target) {
   fmt::println("\nNo findings. To try next:");
   if (target.name == "impl") {
-    fmt::println("  {}\n      a RETURNN release with real bugs", command_line("fuzz", {"returnn@1.20250119.205709"}));
+    fmt::println("  {}\n      a RETURNN release with real bugs",
+                 command_line("fuzz", {"returnn@1.20250119.205709"}));
     fmt::println("  {}\n      guided by coverage", command_line("fuzz", target, {"--engine", "libfuzzer"}));
   }
   fmt::println("  {}\n      a longer run", command_line("fuzz", target, {"--time", "600", "--jobs", "2"}));
@@ -137,13 +138,15 @@ ExitStatus fuzz(const TargetOptions& target, const FuzzOptions& options) {
   campaign.on_start = [&](const Capabilities& capabilities) {
     store.set_subject({target.name, capabilities.version, capabilities.torch_version, target.device});
     // The counts of another version are gone now.
-    if (store.summary().streams.empty()) before = {before.seed, before.shards, before.shard, before.engine, before.ops};
+    if (store.summary().streams.empty())
+      before = {before.seed, before.shards, before.shard, before.engine, before.ops};
     store.set_stream(before);
     store.set_known(known);
     store.save();
-    fmt::println(stderr, "Fuzzing {} with seed {}{}{}.", target.name, before.seed,
-                 campaign.seconds ? fmt::format(" for {} s", *campaign.seconds) : "",
-                 before.cases > 0 ? fmt::format(", after the {} in its folder", counted(before.cases, "case")) : "");
+    fmt::println(
+        stderr, "Fuzzing {} with seed {}{}{}.", target.name, before.seed,
+        campaign.seconds ? fmt::format(" for {} s", *campaign.seconds) : "",
+        before.cases > 0 ? fmt::format(", after the {} in its folder", counted(before.cases, "case")) : "");
   };
   ProgressLine line;
   campaign.on_progress = [&, next_save = 0.0](const Progress& progress) mutable {

@@ -11,9 +11,9 @@ void replay(Witness& witness, Target& target) {
   const Judgement judgement = judge(target, CaseFile(witness.file));
   witness.finding = judgement.finding;
   if (judgement.finding) witness.program = judgement.finding->program;
-  witness.status = judgement.finding                     ? Witness::Status::failing
+  witness.status = judgement.finding                 ? Witness::Status::failing
                    : judgement.skip_reason().empty() ? Witness::Status::fixed
-                                                         : Witness::Status::skipped;
+                                                     : Witness::Status::skipped;
 }
 
 }  // namespace
@@ -28,7 +28,8 @@ std::vector<Witness> read_witnesses(const std::filesystem::path& folder) {
   return witnesses;
 }
 
-void replay_witnesses(std::vector<Witness>& witnesses, const Campaign& campaign, const std::atomic<bool>& is_stopped) {
+void replay_witnesses(std::vector<Witness>& witnesses, const Campaign& campaign,
+                      const std::atomic<bool>& is_stopped) {
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
     const std::unique_ptr<Target> target = campaign.start_target();

@@ -12,6 +12,7 @@ std::vector<Witness> read_witnesses(const std::filesystem::path& folder);
 
 /// Replays them on the campaign's target, with its number of jobs. Throws TargetError if it is stopped,
 /// since the run could then not tell what is new.
-void replay_witnesses(std::vector<Witness>& witnesses, const Campaign& campaign, const std::atomic<bool>& is_stopped);
+void replay_witnesses(std::vector<Witness>& witnesses, const Campaign& campaign,
+                      const std::atomic<bool>& is_stopped);
 
 }  // namespace dimfuzz::cli

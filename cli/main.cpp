@@ -33,7 +33,9 @@ void add_fuzz_options(CLI::App& command, FuzzOptions& options) {
   command.add_option("--engine", options.engine, "What makes the generator's choices")
       ->check(CLI::IsMember({"random", "libfuzzer"}))
       ->capture_default_str();
-  command.add_option("--out", options.out, "Where findings go; a run that is there is resumed (dimfuzz-out/seed-N by default)")
+  command
+      .add_option("--out", options.out,
+                  "Where findings go; a run that is there is resumed (dimfuzz-out/seed-N by default)")
       ->type_name("DIR");
   command.add_option("--known", options.known, "Cases whose failures are not to be reported")
       ->type_name("DIR");
@@ -43,21 +45,27 @@ void add_fuzz_options(CLI::App& command, FuzzOptions& options) {
 
 void add_folder_commands(CLI::App& app, ExitStatus& status) {
   const auto reporting = std::make_shared<ReportOptions>();
-  CLI::App& report_command = *app.add_subcommand("report", "Write a folder's report.html, and print a summary")
-                                  ->callback([&status, reporting] { status = report(*reporting); });
+  CLI::App& report_command =
+      *app.add_subcommand("report", "Write a folder's report.html, and print a summary")
+           ->callback([&status, reporting] { status = report(*reporting); });
   report_command.add_option("folder", reporting->folder, "An output folder")->required();
   report_command.add_option("--junit", reporting->junit, "Also write a JUnit report")->type_name("FILE");
 
   const auto merging = std::make_shared<MergeOptions>();
-  CLI::App& merge_command = *app.add_subcommand("merge", "Join the output folders of shards or runs")
-                                 ->callback([&status, merging] { status = merge(*merging); });
+  CLI::App& merge_command =
+      *app.add_subcommand("merge", "Join the output folders of shards or runs")->callback([&status, merging] {
+        status = merge(*merging);
+      });
   merge_command.add_option("--out", merging->out, "The folder that takes them")->type_name("DIR")->required();
   merge_command.add_option("folders", merging->folders, "Output folders")->required();
 
   const auto accepting = std::make_shared<AcceptOptions>();
-  CLI::App& accept_command = *app.add_subcommand("accept", "Copy a run's findings into a folder of known ones")
-                                  ->callback([&status, accepting] { status = accept(*accepting); });
-  accept_command.add_option("--known", accepting->known, "The folder that takes them")->type_name("DIR")->required();
+  CLI::App& accept_command =
+      *app.add_subcommand("accept", "Copy a run's findings into a folder of known ones")
+           ->callback([&status, accepting] { status = accept(*accepting); });
+  accept_command.add_option("--known", accepting->known, "The folder that takes them")
+      ->type_name("DIR")
+      ->required();
   accept_command.add_option("folder", accepting->run, "An output folder")->required();
   accept_command.add_option("ids", accepting->ids, "Only these findings");
 }

@@ -24,8 +24,9 @@ ProgressLine::ProgressLine() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
 void ProgressLine::show(const Progress& progress) {
   if (!is_terminal_ || progress.seconds < next_seconds_) return;
   next_seconds_ = progress.seconds + 0.1;
-  fmt::print(stderr, "\r{:.0f} s   {}   {} checked   {}\x1b[K", progress.seconds, counted(progress.cases, "case"),
-             counted(progress.tally.steps_checked, "step"), counted(progress.findings, "finding"));
+  fmt::print(stderr, "\r{:.0f} s   {}   {} checked   {}\x1b[K", progress.seconds,
+             counted(progress.cases, "case"), counted(progress.tally.steps_checked, "step"),
+             counted(progress.findings, "finding"));
 }
 
 void ProgressLine::clear() {

@@ -21,7 +21,10 @@ constexpr std::int64_t stretches_in_a_round = 4;
 class Run {
  public:
   Run(const Campaign& campaign, Store& store)
-      : campaign_(campaign), source_(campaign.source), store_(store), exploring_(campaign.jobs),
+      : campaign_(campaign),
+        source_(campaign.source),
+        store_(store),
+        exploring_(campaign.jobs),
         leftovers_(unshrunk_in(store.folder())) {
     result_.progress.next_batch = campaign.first_batch;
     triage_.on_chosen = [this](const Lead& lead) { store_.keep_unshrunk(name_of(lead), unshrunk_of(lead)); };
@@ -104,7 +107,8 @@ class Run {
     if (left <= 0 || is_stopped_ || (campaign_.seconds && elapsed() >= *campaign_.seconds))
       return std::nullopt;
     ++claimed_;
-    const std::int64_t first = (((campaign_.first_batch + number) * campaign_.shards) + campaign_.shard) * batch_size;
+    const std::int64_t first =
+        (((campaign_.first_batch + number) * campaign_.shards) + campaign_.shard) * batch_size;
     return std::pair(number, Batch{first, std::min(left, batch_size), setup_of(first), experience});
   }
 
@@ -154,8 +158,8 @@ class Run {
 
   /// Stores the finding in the place of the unshrunk failure, and returns its needs. Lets go of the lock
   /// while it works.
-  std::vector<Need> shrink(Target& target, const std::string& name, const Unshrunk& seen, const Origin& origin,
-                           std::unique_lock<std::mutex>& lock) {
+  std::vector<Need> shrink(Target& target, const std::string& name, const Unshrunk& seen,
+                           const Origin& origin, std::unique_lock<std::mutex>& lock) {
     lock.unlock();
     const double start = elapsed();
     Finding finding = investigate_in(seen.setup, target, seen.program, seen.failure, origin);

@@ -61,8 +61,8 @@ struct Result {
   std::size_t lacking_ops = 0;
 };
 
-/// First shrinks what earlier runs left in the store. Failures that were seen in time are still shrunk when it
-/// is up. Throws TargetError.
+/// First shrinks what earlier runs left in the store. Failures that were seen in time are still shrunk when
+/// it is up. Throws TargetError.
 Result run(const Campaign& campaign, Store& store);
 
 }  // namespace dimfuzz

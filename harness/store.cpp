@@ -74,7 +74,8 @@ void Store::set_known(std::vector<Witness> known) {
   for (const Witness& witness : known) {
     if (witness.finding) signatures.insert(witness.finding->signature());
   }
-  for (StoredFinding& finding : summary_.findings) finding.is_known = signatures.contains(finding.signature());
+  for (StoredFinding& finding : summary_.findings)
+    finding.is_known = signatures.contains(finding.signature());
   summary_.known = std::move(known);
   std::ranges::sort(summary_.known, {}, &Witness::file);
 }
@@ -161,9 +162,8 @@ std::string Store::new_id(const std::string& signature) const {
 }
 
 void Store::rank() {
-  std::ranges::sort(summary_.findings, {}, [](const Finding& finding) {
-    return std::pair(finding.rank(), finding.signature());
-  });
+  std::ranges::sort(summary_.findings, {},
+                    [](const Finding& finding) { return std::pair(finding.rank(), finding.signature()); });
 }
 
 std::map<std::string, Unshrunk> unshrunk_in(const fs::path& folder) {

@@ -31,7 +31,8 @@ std::vector<std::string> Summary::missing_shards() const {
 }
 
 std::vector<StoredFinding> Summary::new_findings() const {
-  return findings | std::views::filter(std::not_fn(&StoredFinding::is_known)) | std::ranges::to<std::vector>();
+  return findings | std::views::filter(std::not_fn(&StoredFinding::is_known)) |
+         std::ranges::to<std::vector>();
 }
 
 std::vector<Witness> Summary::known_as(Witness::Status status) const {

@@ -45,7 +45,8 @@ Counts counts_from(const Json& json) {
 }
 
 Json totals_json(const Stream& stream) {
-  Json json{{"engine", stream.engine}, {"seed", stream.seed}, {"seconds", stream.seconds}, {"cases", stream.cases}};
+  Json json{
+      {"engine", stream.engine}, {"seed", stream.seed}, {"seconds", stream.seconds}, {"cases", stream.cases}};
   json.update(counts_json(stream.tally));
   json["steps_skipped"] = stream.tally.skipped;
   Json& ops = json["ops"] = Json::object();
@@ -59,7 +60,10 @@ Json totals_json(const Stream& stream) {
 }
 
 Json stream_json(const Stream& stream) {
-  Json json{{"shard", stream.shard}, {"shards", stream.shards}, {"only_ops", stream.ops}, {"batches", stream.batches}};
+  Json json{{"shard", stream.shard},
+            {"shards", stream.shards},
+            {"only_ops", stream.ops},
+            {"batches", stream.batches}};
   json.update(totals_json(stream));
   return json;
 }
@@ -99,10 +103,11 @@ FailureKind kind_named(const std::string& name) {
 }
 
 Failure failure_from(const Json& json) {
-  return {.step = json.value("step", 0UZ),
-          .symptom{json.at("op"), kind_named(json.at("kind")), json.value("site", ""), json.value("caller", "")},
-          .detail = json.at("detail"),
-          .grid = json.value("grid", Grid{})};
+  return {
+      .step = json.value("step", 0UZ),
+      .symptom{json.at("op"), kind_named(json.at("kind")), json.value("site", ""), json.value("caller", "")},
+      .detail = json.at("detail"),
+      .grid = json.value("grid", Grid{})};
 }
 
 Json finding_json(const Finding& finding) {
@@ -174,7 +179,8 @@ std::string summary_text(const Summary& summary, const fs::path& folder) {
             {"missing_shards", summary.missing_shards()}};
   json.update(totals_json(summary.total()));
   for (const char* list : {"findings", "known", "streams"}) json[list] = Json::array();
-  for (const StoredFinding& finding : summary.findings) json["findings"].push_back(stored_json(finding, folder));
+  for (const StoredFinding& finding : summary.findings)
+    json["findings"].push_back(stored_json(finding, folder));
   for (const Witness& witness : summary.known) json["known"].push_back(witness_json(witness));
   for (const Stream& stream : summary.streams) json["streams"].push_back(stream_json(stream));
   return text_of(json, 1) + '\n';
@@ -191,9 +197,11 @@ Summary read_summary(const fs::path& folder) try {
   Summary summary{{json.at("target"), json.at("target_version"), json.value("torch_version", ""),
                    json.value("device", "cpu")}};
   // Without `streams`, the totals are those of one.
-  for (const Json& stream : json.value("streams", Json::array({json}))) summary.streams.push_back(stream_from(stream));
+  for (const Json& stream : json.value("streams", Json::array({json})))
+    summary.streams.push_back(stream_from(stream));
   for (const Json& finding : json.at("findings")) summary.findings.push_back(stored_from(finding, folder));
-  for (const Json& witness : json.value("known", Json::array())) summary.known.push_back(witness_from(witness));
+  for (const Json& witness : json.value("known", Json::array()))
+    summary.known.push_back(witness_from(witness));
   return summary;
 } catch (const Json::exception& error) {
   throw BadInput(fmt::format("{} is damaged: {}", (folder / "summary.json").string(), error.what()));

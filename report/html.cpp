@@ -41,13 +41,23 @@ json grid_view(const Grid& grid) {
   return view;
 }
 
-json entry_view(const Subject& subject, const Case& program, const std::string& file, const Finding* finding) {
-  json view{{"title", ""},    {"link", ""},   {"reason", ""},    {"kind", ""},          {"detail", ""},
-            {"signature", ""}, {"flaky", false}, {"grid", nullptr}, {"needs", json::array()}, {"lines", json::array()}};
+json entry_view(const Subject& subject, const Case& program, const std::string& file,
+                const Finding* finding) {
+  json view{{"title", ""},
+            {"link", ""},
+            {"reason", ""},
+            {"kind", ""},
+            {"detail", ""},
+            {"signature", ""},
+            {"flaky", false},
+            {"grid", nullptr},
+            {"needs", json::array()},
+            {"lines", json::array()}};
   for (const char* command : {"replay", "export"}) {
     std::vector<std::string> words{"dimfuzz", command, "--target", subject.target};
     if (subject.device != Subject().device) words.insert(words.end(), {"--device", subject.device});
-    if (words[1] == "export") words.insert(words.end(), {"--to", subject.target == "impl" ? "gtest" : "pytest"});
+    if (words[1] == "export")
+      words.insert(words.end(), {"--to", subject.target == "impl" ? "gtest" : "pytest"});
     words.push_back(file);
     view[command] = shell_line(words);
   }
@@ -69,7 +79,8 @@ json entry_view(const Subject& subject, const Case& program, const std::string& 
 
 json witnesses_view(const Summary& summary, Witness::Status status) {
   std::vector<Witness> witnesses = summary.known_as(status);
-  std::ranges::stable_sort(witnesses, {}, [](const Witness& each) { return each.finding.transform(&Finding::rank); });
+  std::ranges::stable_sort(witnesses, {},
+                           [](const Witness& each) { return each.finding.transform(&Finding::rank); });
   json views = json::array();
   for (const Witness& witness : witnesses) {
     json view = entry_view(summary.subject, witness.program, witness.file,
@@ -113,7 +124,9 @@ json map_view(const Tally& tally) {
     if (!signature.is_op()) continue;
     const OpTally op = found == tally.by_op.end() ? OpTally() : found->second;
     json row{{"op", signature.name}, {"generated", op.steps > 0}, {"skips", skips_view(op.skipped)}};
-    for (const std::int64_t count : std::array{std::span(&op.steps_checked, 1), std::span<const std::int64_t>(op.with_feature)} | std::views::join) {
+    for (const std::int64_t count :
+         std::array{std::span(&op.steps_checked, 1), std::span<const std::int64_t>(op.with_feature)} |
+             std::views::join) {
       const std::size_t digits = count == 0 ? 0 : std::to_string(count).size();
       row["cells"].push_back({{"count", grouped(count)}, {"heat", std::min(digits, 4UZ)}});
     }

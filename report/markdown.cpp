@@ -32,7 +32,8 @@ std::string block(const Snippet& snippet) {
 std::string list(std::string_view heading, const std::vector<std::string>& items) {
   if (items.empty()) return "";
   std::string text = fmt::format("\n### {}\n\n", heading);
-  for (const std::string& item : items | std::views::take(most_listed)) text += fmt::format("- {}\n", span(item));
+  for (const std::string& item : items | std::views::take(most_listed))
+    text += fmt::format("- {}\n", span(item));
   if (items.size() > most_listed) text += fmt::format("- and {} more\n", items.size() - most_listed);
   return text;
 }
@@ -44,27 +45,29 @@ std::string markdown_summary(const Summary& summary, std::size_t unshrunk) {
   const auto fresh = summary.new_findings() | transform(&Finding::signature) | std::ranges::to<std::vector>();
   const auto fixed =
       summary.known_as(Witness::Status::fixed) | transform(&Witness::title) | std::ranges::to<std::vector>();
-  std::string text = fmt::format("## dimfuzz on {}: {} new, {} known, {} fixed\n\n{}\n", span(summary.subject.target),
-                                 fresh.size(), summary.known_as(Witness::Status::failing).size(), fixed.size(),
-                                 span(describe_run(summary)));
-  for (const std::string& warning : warnings_of(summary, unshrunk)) text += fmt::format("\n**{}**\n", warning);
+  std::string text = fmt::format(
+      "## dimfuzz on {}: {} new, {} known, {} fixed\n\n{}\n", span(summary.subject.target), fresh.size(),
+      summary.known_as(Witness::Status::failing).size(), fixed.size(), span(describe_run(summary)));
+  for (const std::string& warning : warnings_of(summary, unshrunk))
+    text += fmt::format("\n**{}**\n", warning);
   return text + list("New", fresh) + list("Fixed", fixed);
 }
 
 std::string bug_report(const Finding& finding, const Capabilities& target, const Snippet& test,
                        const std::string& replay) {
   const Failure& failure = finding.failure;
-  std::string text = fmt::format("# {} in {}\n\nOn {}, with PyTorch {}, this call:\n\n{}\ngives:\n\n{}",
-                                 name_of(failure.symptom.kind), span(failure.symptom.op),
-                                 span(target.library + " " + target.version), span(target.torch_version),
-                                 block({"python", print(finding.program.steps[failure.step])}),
-                                 block({"text", failure.detail}));
+  std::string text = fmt::format(
+      "# {} in {}\n\nOn {}, with PyTorch {}, this call:\n\n{}\ngives:\n\n{}", name_of(failure.symptom.kind),
+      span(failure.symptom.op), span(target.library + " " + target.version), span(target.torch_version),
+      block({"python", print(finding.program.steps[failure.step])}), block({"text", failure.detail}));
   if (!finding.needs.empty()) text += "\nThe failure needs:\n\n";
-  for (const auto& [name, evidence] : finding.needs) text += fmt::format("- {}: {}\n", span(name), span(evidence));
+  for (const auto& [name, evidence] : finding.needs)
+    text += fmt::format("- {}: {}\n", span(name), span(evidence));
   if (finding.is_flaky) text += "\nIt did not come back in a fresh process.\n";
-  return text + fmt::format("\n## To reproduce\n\nThis test asserts the right values.\n\n{}\n"
-                            "## The case\n\nFound by dimfuzz {}. Save this as `bug.case`, and run {}.\n\n{}",
-                            block(test), dimfuzz_version(), span(replay), block({"python", print(finding.program)}));
+  return text + fmt::format(
+                    "\n## To reproduce\n\nThis test asserts the right values.\n\n{}\n"
+                    "## The case\n\nFound by dimfuzz {}. Save this as `bug.case`, and run {}.\n\n{}",
+                    block(test), dimfuzz_version(), span(replay), block({"python", print(finding.program)}));
 }
 
 }  // namespace dimfuzz

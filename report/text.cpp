@@ -49,8 +49,9 @@ std::vector<std::string> warnings_of(const Summary& summary, std::size_t unshrun
   if (const std::vector<std::string> missing = summary.missing_shards(); !missing.empty())
     warnings.push_back(fmt::format("Missing shards: {}.", fmt::join(missing, ", ")));
   if (unshrunk > 0) {
-    warnings.push_back(fmt::format("A run was cut short, and left {} in unshrunk/. Fuzzing into this folder goes on with those.",
-                                   counted(unshrunk, "failure")));
+    warnings.push_back(fmt::format(
+        "A run was cut short, and left {} in unshrunk/. Fuzzing into this folder goes on with those.",
+        counted(unshrunk, "failure")));
   }
   if (summary.total().tally.steps_checked == 0) warnings.emplace_back("Nothing was compared.");
   return warnings;
