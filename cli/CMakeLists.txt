@@ -1,9 +1,11 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(dimfuzz 
-  case_files.cpp folders.cpp fuzz.cpp known.cpp main.cpp ops.cpp progress.cpp replay.cpp target_options.cpp)
+add_executable(dimfuzz
+  bisect.cpp case_files.cpp export.cpp folders.cpp fuzz.cpp known.cpp main.cpp ops.cpp progress.cpp replay.cpp
+  target_options.cpp)
 target_link_libraries(dimfuzz PRIVATE
-  dimfuzz_campaign dimfuzz_impl_target dimfuzz_report dimfuzz_targets CLI11::CLI11 nlohmann_json::nlohmann_json)
+  dimfuzz_campaign dimfuzz_export dimfuzz_impl_target dimfuzz_report dimfuzz_targets
+  CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Tiny tensors spend a fifth of their time in glibc's allocator. The sanitizers need their own.
 if(NOT DIMFUZZ_SANITIZE)
   find_package(mimalloc REQUIRED)

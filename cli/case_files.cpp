@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "harness/check.hpp"
+#include "harness/edit.hpp"
 #include "lang/error.hpp"
 #include "lang/parse.hpp"
 
@@ -25,6 +26,12 @@ std::vector<fs::path> case_files(const fs::path& path) try {
   return files;
 } catch (const fs::filesystem_error& error) {
   throw BadInput(fmt::format("{}: {}", path.string(), error.code().message()));
+}
+
+void make_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw BadInput(fmt::format("cannot use the folder {}: {}", folder.string(), error.message()));
 }
 
 Notes notes_of(const fs::path& file) {
@@ -52,24 +59,38 @@ std::string Judgement::skip_reason() const {
   return fmt::to_string(fmt::join(tally.skipped | std::views::keys, "; "));
 }
 
-CaseFile::CaseFile(const fs::path& file) : program(parse_file(file)), unmet(rehearse(program, file)) {}
+CaseFile::CaseFile(const fs::path& file) {
+  if (fs::is_directory(file)) throw BadInput(file.string() + ": this is a folder; give one case file");
+  program = parse_file(file);
+  unmet = rehearse(program, file);
+}
 
-Judgement judge(Target& target, const CaseFile& file) {
+Judgement judge_unshrunk(Target& target, const CaseFile& file) {
   target.set_up("");
   const Verdict verdict = examine(target, file.program);
   Judgement judgement{verdict.tally, file.unmet};
   if (!verdict.failures.empty() && (!file.unmet || verdict.failures.front().step < file.unmet->step)) {
     judgement.failure = verdict.failures.front();
   }
-  if (judgement.failure) judgement.finding = investigate(target, file.program, *judgement.failure);
   for (const std::string& setup : target.capabilities().setups) {
     if (judgement.failure) break;
     target.set_up(setup);
     const std::vector<Failure> failures = examine(target, file.program).failures;
     if (failures.empty()) continue;
     judgement.failure = failures.front();
-    judgement.finding = investigate_in(setup, target, file.program, failures.front());
+    judgement.setup = setup;
   }
+  const std::size_t end = judgement.failure ? judgement.failure->step : file.program.steps.size();
+  for (std::size_t index = 0; index < end; ++index) {
+    const bool has_results = !file.program.steps[index].results.empty() && !is_to_be_refused(file.program, index);
+    if (has_results && verdict.held[index].empty()) judgement.skipped_steps.insert(index);
+  }
+  return judgement;
+}
+
+Judgement judge(Target& target, const CaseFile& file) {
+  Judgement judgement = judge_unshrunk(target, file);
+  if (judgement.failure) judgement.finding = investigate_in(judgement.setup, target, file.program, *judgement.failure);
   return judgement;
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "harness/finding.hpp"
@@ -11,6 +12,9 @@ namespace dimfuzz::cli {
 
 /// A file as it is, or the `.case` files below a folder, sorted. Throws BadInput if the path does not exist.
 std::vector<std::filesystem::path> case_files(const std::filesystem::path& path);
+
+/// Throws BadInput.
+void make_folder(const std::filesystem::path& folder);
 
 /// The comments of the form `# key: text`. Of several with one key, the first counts.
 using Notes = std::map<std::string, std::string>;
@@ -21,7 +25,7 @@ struct CaseFile {
   /// An expectation that the reference itself does not meet.
   std::optional<Failure> unmet;
 
-  /// Throws BadInput for a file that does not parse, or whose steps are invalid.
+  /// Throws BadInput for a folder, or a file that does not parse or whose steps are invalid.
   explicit CaseFile(const std::filesystem::path& file);
 };
 
@@ -31,6 +35,10 @@ struct Judgement {
   std::optional<Failure> failure;
   /// The same, shrunk.
   std::optional<Finding> finding;
+  /// The setup of the target in which it failed.
+  std::string setup;
+  /// The steps before that which gave no results.
+  std::set<std::size_t> skipped_steps;
 
   /// Why a case that did not fail is no pass either, or "".
   [[nodiscard]] std::string skip_reason() const;
@@ -38,5 +46,7 @@ struct Judgement {
 
 /// A case that passes in the usual setup of the target is tried in the others too.
 Judgement judge(Target& target, const CaseFile& file);
+/// The same without the finding.
+Judgement judge_unshrunk(Target& target, const CaseFile& file);
 
 }  // namespace dimfuzz::cli

@@ -31,6 +31,19 @@ struct ReplayOptions {
   std::optional<std::filesystem::path> junit;
 };
 
+struct ExportOptions {
+  std::vector<std::filesystem::path> paths;
+  /// "pytest", "gtest" or "markdown".
+  std::string to;
+  std::optional<std::filesystem::path> out;
+};
+
+struct BisectOptions {
+  std::filesystem::path file;
+  std::string from;
+  std::string to;
+};
+
 struct ReportOptions {
   std::filesystem::path folder;
   std::optional<std::filesystem::path> junit;
@@ -51,6 +64,8 @@ struct AcceptOptions {
 ExitStatus fuzz(const TargetOptions& target, const FuzzOptions& options);
 ExitStatus replay(const TargetOptions& target, const ReplayOptions& options);
 ExitStatus minimize(const TargetOptions& target, const std::filesystem::path& file);
+ExitStatus export_cases(const TargetOptions& target, const ExportOptions& options);
+ExitStatus bisect(const TargetOptions& target, const BisectOptions& options);
 ExitStatus ops(const TargetOptions& target, bool json);
 ExitStatus report(const ReportOptions& options);
 ExitStatus merge(const MergeOptions& options);

@@ -88,10 +88,7 @@ ExitStatus merge(const MergeOptions& options) {
 ExitStatus accept(const AcceptOptions& options) {
   const Summary summary = read_summary(options.run);
   const std::vector<StoredFinding> findings = chosen(summary, options);
-  std::error_code error;
-  fs::create_directories(options.known, error);
-  if (error)
-    throw BadInput(fmt::format("cannot use the folder {}: {}", options.known.string(), error.message()));
+  make_folder(options.known);
   std::set<std::string> present;
   for (const fs::path& file : case_files(options.known)) present.insert(print(parse_file(file)));
 

@@ -43,6 +43,23 @@ void add_fuzz_options(CLI::App& command, FuzzOptions& options) {
       ->type_name("I/N");
 }
 
+void add_export_options(CLI::App& command, ExportOptions& options) {
+  command.add_option("--to", options.to, "gtest is for impl; pytest takes returnn unless a target is named")
+      ->check(CLI::IsMember({"pytest", "gtest", "markdown"}))
+      ->required();
+  command.add_option("--out", options.out, "Write a file for each case into this folder")->type_name("DIR");
+  command.add_option("paths", options.paths, "A case file; with --out, several, or folders of them")->required();
+}
+
+void add_bisect_options(CLI::App& command, BisectOptions& options) {
+  command.get_option("--target")
+      ->description("returnn for releases, or returnn@PATH for the commits of a checkout")
+      ->default_str("returnn");
+  command.add_option("--from", options.from, "The oldest release or commit to try (early 2024 by default)");
+  command.add_option("--to", options.to, "The newest one (the last release, or HEAD, by default)");
+  command.add_option("file", options.file, "A case file")->required();
+}
+
 void add_folder_commands(CLI::App& app, ExitStatus& status) {
   const auto reporting = std::make_shared<ReportOptions>();
   CLI::App& report_command =
@@ -124,6 +141,19 @@ int run(int argc, char** argv) {
   add("minimize", "Print a failing case, shrunk", [&] { return minimize(target, file); })
       .add_option("file", file, "A case file")
       ->required();
+
+  // `impl` has neither Python nor a history, so the next two take RETURNN where no target is named.
+  const auto or_returnn = [&] {
+    if (app.get_subcommands().front()->count("--target") == 0) target.name = "returnn";
+    return target;
+  };
+  ExportOptions exporting;
+  const auto export_action = [&] { return export_cases(exporting.to == "pytest" ? or_returnn() : target, exporting); };
+  add_export_options(add("export", "Print a case as a test or a bug report", export_action), exporting);
+
+  BisectOptions bisecting;
+  const auto bisect_action = [&] { return bisect(or_returnn(), bisecting); };
+  add_bisect_options(add("bisect", "Name the version that broke or fixed a case", bisect_action), bisecting);
 
   bool json = false;
   add("ops", "List the ops, and which of them the target has", [&] {

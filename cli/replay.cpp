@@ -104,8 +104,6 @@ ExitStatus replay(const TargetOptions& target, const ReplayOptions& options) {
 }
 
 ExitStatus minimize(const TargetOptions& options, const fs::path& path) {
-  if (fs::is_directory(path))
-    throw BadInput(path.string() + ": this is a folder; minimize takes one case file");
   const CaseFile file(path);
   const std::unique_ptr<Target> target = start_worker(options.worker());
   const Judgement judgement = judge(*target, file);

@@ -24,4 +24,6 @@ dimfuzz_library(campaign
   USES dimfuzz_generator
   PRIVATE dimfuzz_targets nlohmann_json::nlohmann_json ${LIBFUZZER})
 
-dimfuzz_test(fuzz SOURCES campaign_test.cpp generate_test.cpp USES dimfuzz_campaign dimfuzz_impl_target)
+dimfuzz_test(fuzz
+  SOURCES campaign_test.cpp generate_test.cpp steering_test.cpp
+  USES dimfuzz_campaign dimfuzz_impl_target)

@@ -1,10 +1,10 @@
 dimfuzz_library(harness
   SOURCES check.cpp compare.cpp expect.cpp gradients.cpp input_features.cpp modules.cpp
           candidates.cpp edit.cpp needs.cpp refit.cpp shrink.cpp
-          finding.cpp naming.cpp store.cpp summary.cpp summary_json.cpp
+          bisect.cpp finding.cpp naming.cpp store.cpp summary.cpp summary_json.cpp
   USES dimfuzz_reference
   PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(summary.cpp PROPERTIES COMPILE_DEFINITIONS DIMFUZZ_VERSION="${PROJECT_VERSION}")
 target_precompile_headers(dimfuzz_harness REUSE_FROM dimfuzz_lang)
 
-dimfuzz_test(harness SOURCES check_test.cpp finding_test.cpp USES dimfuzz_harness dimfuzz_impl_target)
+dimfuzz_test(harness SOURCES bisect_test.cpp check_test.cpp finding_test.cpp USES dimfuzz_harness dimfuzz_impl_target)

@@ -29,8 +29,8 @@ class Check : public testing::Test {
     const std::vector<Failure> failures = verdict(calls).failures;
     if (failures.empty()) return "";
     EXPECT_EQ(failures.size(), 1);
-    const auto& [step, symptom, detail, culprit] = failures.front();
-    return fmt::format("{} {}: {}", symptom.op, name_of(symptom.kind), detail);
+    const Failure& only = failures.front();
+    return fmt::format("{} {}: {}", only.symptom.op, name_of(only.symptom.kind), only.detail);
   }
 
   /// Changes the report of the dim that is made last.

@@ -36,6 +36,9 @@ Tagged untag(const Json& json);
 /// JSON has no NaN or infinity, so those are tagged `float`.
 Json float_json(double value);
 
+Json term_json(const Term& term);
+Json step_json(const Step& step);
+
 /// These three refuse what nlohmann_json would silently convert.
 double float_from(const Json& json);
 std::int64_t int_from(const Json& json);

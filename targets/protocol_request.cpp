@@ -12,17 +12,6 @@
 namespace dimfuzz::protocol {
 namespace {
 
-Json term_json(const Term& term) {
-  return std::visit(
-      Overloaded{[](None) { return Json(); }, [](double value) { return float_json(value); },
-                 [](const Name& name) { return tagged("name", name.text); },
-                 [](const Term::List& items) {
-                   return Json(items | std::views::transform(term_json) | std::ranges::to<Json::array_t>());
-                 },
-                 [](const auto& value) { return Json(value); }},
-      term.value);
-}
-
 Term term_from(const Json& json) {
   if (json.is_null()) return {};
   if (json.is_boolean()) return {json.get<bool>()};
@@ -32,18 +21,6 @@ Term term_from(const Json& json) {
     return {list_from(json) | std::views::transform(term_from) | std::ranges::to<Term::List>()};
   if (json.contains("name")) return named(json.at("name"));
   return {float_from(json)};
-}
-
-Json step_json(const Step& step) {
-  const Spelling spelling = spell(step);
-  Json json;
-  json["op"] = step.op;
-  json["results"] = step.results;
-  Json& args = json["args"] = Json::array();
-  for (const Term* term : spelling.positional) args.push_back(term_json(*term));
-  Json& kwargs = json["kwargs"] = Json::object();
-  for (const Argument* argument : spelling.keywords) kwargs[argument->parameter] = term_json(argument->term);
-  return json;
 }
 
 /// Undoes `spell`.
@@ -99,6 +76,29 @@ Run run_from(const Json& json) {
 }
 
 }  // namespace
+
+Json term_json(const Term& term) {
+  return std::visit(
+      Overloaded{[](None) { return Json(); }, [](double value) { return float_json(value); },
+                 [](const Name& name) { return tagged("name", name.text); },
+                 [](const Term::List& items) {
+                   return Json(items | std::views::transform(term_json) | std::ranges::to<Json::array_t>());
+                 },
+                 [](const auto& value) { return Json(value); }},
+      term.value);
+}
+
+Json step_json(const Step& step) {
+  const Spelling spelling = spell(step);
+  Json json;
+  json["op"] = step.op;
+  json["results"] = step.results;
+  Json& args = json["args"] = Json::array();
+  for (const Term* term : spelling.positional) args.push_back(term_json(*term));
+  Json& kwargs = json["kwargs"] = Json::object();
+  for (const Argument* argument : spelling.keywords) kwargs[argument->parameter] = term_json(argument->term);
+  return json;
+}
 
 std::string encode(const Request& request) {
   return to_line(std::visit([](const auto& message) { return request_json(message); }, request));

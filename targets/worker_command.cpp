@@ -3,21 +3,17 @@
 
 #include <algorithm>
 #include <cctype>
-#include <nlohmann/json.hpp>
 
 #include "lang/error.hpp"
 #include "lang/suggest.hpp"
 #include "targets/child_process.hpp"
 #include "targets/open.hpp"
+#include "targets/script.hpp"
 
 namespace dimfuzz {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::chrono::minutes install_limit(10);
-
-fs::path script(std::string_view name) { return fs::path(DIMFUZZ_PYTHON_DIR) / name; }
 
 bool is_version(std::string_view text) {
   const auto is_digit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
@@ -37,22 +33,6 @@ std::vector<std::string> returnn_source(const std::string& source) {
   return {"--checkout", fs::canonical(source)};
 }
 
-/// Runs the installer, and returns the arguments that it has for the worker.
-std::vector<std::string> install(const std::vector<std::string>& command) {
-  ChildProcess installer(command);
-  while (true) {
-    const auto line = installer.read_line(install_limit);
-    if (const auto* died = std::get_if<Died>(&line))
-      throw TargetError("cannot install the target: " + died->message);
-    // The interpreter may print lines of its own as it starts.
-    const auto message =
-        nlohmann::json::parse(std::get<std::string>(line), nullptr, /*allow_exceptions=*/false);
-    if (message.contains("note")) fmt::println(stderr, "dimfuzz: {}", message.at("note").get<std::string>());
-    if (message.contains("error")) throw TargetError(message.at("error").get<std::string>());
-    if (message.contains("arguments")) return message.at("arguments");
-  }
-}
-
 /// The fixed hash seed makes runs repeatable; one thread makes the process safe to fork.
 WorkerCommand python_command(const std::string& python, const std::string& device, std::string_view worker) {
   return {{"env", "PYTHONHASHSEED=0", "OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1",
@@ -64,7 +44,7 @@ WorkerCommand returnn_command(const std::vector<std::string>& source, const std:
   std::vector<std::string> installer{python, script("returnn_install.py")};
   installer.append_range(source);
   WorkerCommand command = python_command(python, device, "returnn_worker.py");
-  command.arguments.append_range(install(installer));
+  command.arguments.append_range(ask_script(installer, "arguments").get<std::vector<std::string>>());
   return command;
 }
 

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import sysconfig
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from dimfuzz_returnn.cache import cache_folder, locked
@@ -40,22 +41,29 @@ def uv_pip(*arguments: str, stdin: str = "", timeout: float | None = None) -> st
     return done.stdout
 
 
-def install(folder: Path, what: str, *arguments: str) -> Path:
-    """The folder appears whole or not at all."""
+def fill_once(folder: Path, fill: Callable[[Path], None]) -> Path:
+    """The folder appears whole or not at all. `fill` creates the one that it is given."""
     if folder.exists():
         return folder
     with locked(folder.parent):
         if not folder.exists():
-            say("note", f"installing {what} into {folder}")
             partial = folder.with_name(".partial")
             if partial.exists():
                 shutil.rmtree(partial)
-            try:
-                uv_pip("install", "--target", str(partial), *arguments)
-            except InstallError as error:
-                raise InstallError(f"cannot install {what}: {error}") from error
+            fill(partial)
             partial.rename(folder)
     return folder
+
+
+def install(folder: Path, what: str, *arguments: str) -> Path:
+    def fill(partial: Path) -> None:
+        say("note", f"installing {what} into {folder}")
+        try:
+            uv_pip("install", "--target", str(partial), *arguments)
+        except InstallError as error:
+            raise InstallError(f"cannot install {what}: {error}") from error
+
+    return fill_once(folder, fill)
 
 
 def release(version: str) -> Path:

@@ -5,6 +5,7 @@ import functools
 import gc
 import importlib
 import inspect
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,10 @@ import numpy as np
 import returnn
 import returnn.frontend as rf
 from dimfuzz_worker import Adapter, Call, TensorFields, Unsupported
-from returnn.frontend._cache import Cache
 from returnn.tensor import Dim, Tensor, single_step_dim
 
 from .backend import select_backend, use_native_extension
+from .export import write_test
 from .family import load_families
 
 #: What `returnn.frontend` does not import itself.
@@ -53,7 +54,9 @@ class Returnn(Adapter):
         self._checks = [family.check_forms for family in families if family.check_forms]
         self.refusals = [refusal for family in families for refusal in family.refusals]
         select_backend()
-        self._caches = [each for each in gc.get_objects() if type(each) is Cache]
+        # Releases before 2025 have no such class.
+        cache = getattr(sys.modules.get("returnn.frontend._cache"), "Cache", None)
+        self._caches = [each for each in gc.get_objects() if type(each) is cache]
 
     def parameters(self, op: str, wanted: list[str]) -> list[str] | None:
         if op in self._statements:
@@ -111,6 +114,9 @@ class Returnn(Adapter):
 
     def largest(self, dim: Any) -> int:
         return int(dim.get_dim_value())
+
+    def write_test(self, plan: dict[str, Any]) -> str:
+        return write_test(plan, self._declared)
 
     def set_up(self, setup: str) -> None:
         if setup != "native-off":

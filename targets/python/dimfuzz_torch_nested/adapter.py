@@ -14,6 +14,7 @@ from dimfuzz_worker.torch_device import DEVICE, prepare_device
 from numpy.typing import NDArray
 
 from .buffers import packed_axis, spans_of, unpack
+from .export import write_test
 from .family import load_families
 from .tensor import Dim, Tensor
 
@@ -75,6 +76,9 @@ class TorchNested(Adapter):
 
     def known_sizes(self, dim: Any) -> Any:
         return dim.sizes or dim.largest
+
+    def write_test(self, plan: dict[str, Any]) -> str:
+        return write_test(plan, self)
 
     def set_up(self, setup: str) -> None:
         if DEVICE != "cpu":

@@ -95,6 +95,10 @@ class Adapter(ABC):
         """The extent that the library gives the dim in a tensor, if it can be asked for that."""
         return None
 
+    def write_test(self, plan: dict[str, Any]) -> str:
+        """A pytest file for the body of an `export` request."""
+        raise Unsupported(f"the adapter for {self.library} writes no tests")
+
     def set_up(self, setup: str) -> None:  # noqa: B027 (most libraries run in one way)
         """Called once in each process that runs cases, with one of `setups` or "" for the usual way."""
 

@@ -84,7 +84,7 @@ class _Interpreter:
         names = step["results"]
         changed_inputs = self._observer.watch(inputs if observed else {})
 
-        values = _flatten(self._adapter.call(Call(step["op"], args, kwargs, names)))
+        values = flatten(self._adapter.call(Call(step["op"], args, kwargs, names)))
         if len(values) != len(names):
             raise ValueError(f"{step['op']} returned {len(values)} results, not {len(names)}")
 
@@ -124,7 +124,7 @@ class _Interpreter:
         return value.content if isinstance(value, Opaque) else value
 
 
-def _flatten(value: Any) -> list[Any]:
+def flatten(value: Any) -> list[Any]:
     if isinstance(value, (tuple, list)):
-        return [leaf for item in value for leaf in _flatten(item)]
+        return [leaf for item in value for leaf in flatten(item)]
     return [value]

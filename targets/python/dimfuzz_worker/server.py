@@ -14,7 +14,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn, TextIO
 
-from .adapter import Adapter
+from .adapter import Adapter, Unsupported
 from .channel import Channel
 from .coverage import Coverage
 from .interpreter import BUILT_IN_OPS, reset, run_case
@@ -40,6 +40,9 @@ def serve(load: Callable[[], Adapter]) -> None:
     _lower_limit(resource.RLIMIT_CORE, 0)
 
     request = channel.receive()
+    while request is not None and "export" in request:
+        _answer_export(adapter, channel, request["export"])
+        request = channel.receive()
     if request is None:
         return
     channel.send("welcome", _welcome(adapter, request["hello"]))
@@ -50,6 +53,13 @@ def serve(load: Callable[[], Adapter]) -> None:
 def _lower_limit(which: int, value: int) -> None:
     soft, hard = resource.getrlimit(which)
     resource.setrlimit(which, (value if soft == resource.RLIM_INFINITY else min(soft, value), hard))
+
+
+def _answer_export(adapter: Adapter, channel: Channel, plan: dict[str, Any]) -> None:
+    try:
+        channel.send("exported", {"text": adapter.write_test(plan)})
+    except Unsupported as unsupported:
+        channel.send("unsupported", str(unsupported))
 
 
 def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:

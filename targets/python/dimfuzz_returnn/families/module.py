@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -76,28 +76,38 @@ def _construct(cls: Any, *args: Any, parameters: Any = None, seed: int = 0, **kw
     return Opaque(module)
 
 
-def _construct_model(cls: Any, *args: Any, **kwargs: Any) -> Opaque:
-    subsamples = kwargs.get("input_layer") is not None
+def model_options(
+    cls: Any, kwargs: dict[str, Any], named: Callable[[str], Any], subsampling: Callable[[], Any]
+) -> dict[str, Any]:
+    """The arguments of a case as the class takes them. The two functions make the objects among them."""
     options = {
-        key: _named(value) if isinstance(value, str) and key != "input_layer" else value
+        key: (subsampling() if key == "input_layer" else named(value)) if isinstance(value, str) else value
         for key, value in kwargs.items()
         if value is not None or key not in UNSPECIFIED_BY_NONE
     }
-    if subsamples:
-        options["input_layer"] = ConformerConvSubsample(
-            args[0], out_dims=[Dim(2, name="channels")], filter_sizes=[3], strides=[2]
-        )
     if "self_att" in options:
         key = next((key for key in LAYER_OPTIONS if key in _declared(cls)), None)
         if key is None:
             raise Unsupported(f"this release's {cls.__name__} takes no options for its layers")
         options[key] = {"self_att": options.pop("self_att")}
-    return _construct(cls, *args, **options)
+    return options
+
+
+def _construct_model(cls: Any, *args: Any, **kwargs: Any) -> Opaque:
+    def subsampling() -> Any:
+        channels = [Dim(2, name="channels")]
+        return ConformerConvSubsample(args[0], out_dims=channels, filter_sizes=[3], strides=[2])
+
+    return _construct(cls, *args, **model_options(cls, kwargs, _named, subsampling))
+
+
+def given_to_call(kwargs: dict[str, Any]) -> dict[str, Any]:
+    """One statement serves all classes, so its defaults stand for arguments that a class may not have."""
+    return {key: value for key, value in kwargs.items() if value is not None and value is not False}
 
 
 def call(module: Any, source: Tensor, **kwargs: Any) -> Any:
-    # One statement serves all classes, so its defaults stand for arguments that a class may not have.
-    given = {key: value for key, value in kwargs.items() if value is not None and value is not False}
+    given = given_to_call(kwargs)
     if "output_only_last_frame" in given.keys() - _declared(type(module).__call__):
         raise Unsupported(f"this release's {type(module).__name__} has no output_only_last_frame")
     result = module(source, **given)

@@ -17,11 +17,11 @@ def gradient(y: Tensor, x: Tensor, *, seed: Tensor | float | None = None) -> Ten
         raise Unsupported("a gradient by a tensor that records none")
     raw = None
     if y.raw.requires_grad:
-        (raw,) = torch.autograd.grad(y.raw, x.raw, _weights(y, seed), retain_graph=True, allow_unused=True)
+        (raw,) = torch.autograd.grad(y.raw, x.raw, weights_of(y, seed), retain_graph=True, allow_unused=True)
     return Tensor(x.dims, torch.zeros_like(x.raw) if raw is None else raw, is_padded=x.is_padded)
 
 
-def _weights(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
+def weights_of(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
     """The seed at each valid element of `y`, and 0 in its holes or padding."""
     weights = np.ones([dim.largest for dim in y.dims])
     if isinstance(seed, Tensor):

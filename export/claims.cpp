@@ -1,0 +1,177 @@
+#include "export/claims.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+#include <set>
+
+#include "harness/expect.hpp"
+#include "reference/evaluate.hpp"
+#include "reference/values.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+using enum Claim::About;
+
+/// An element whose bound is wider is left open, so that it does not loosen the others.
+constexpr double loosest = 1e-2;
+constexpr double expect_tolerance = 1e-5;
+
+/// For results whose inputs were rounded already.
+double tolerance_after_rounding(DType dtype) { return dtype == DType::float64 ? 1e-9 : 1e-5; }
+
+double relative_error(const Number& element) {
+  if (!element.is_finite() || !is_float(element.dtype())) return 0;
+  const double printing = std::abs(element.term().as<double>() - element.real());
+  return (element.error() + printing) / std::max(1.0, std::abs(element.real()));
+}
+
+/// A power of ten, or 0.
+double tolerance_of(const Tensor& right) {
+  double worst = 0;
+  for_each_point(right.dims(), {}, [&](const Point& at) {
+    if (const double error = relative_error(right[at]); error <= loosest) worst = std::max(worst, error);
+  });
+  return worst == 0 ? 0 : std::pow(10.0, std::ceil(std::log10(worst)));
+}
+
+Term cell_of(const Tensor& right, const Point& at) {
+  const bool is_padding = !is_inside(right.dims(), at);
+  const Number element = is_padding && right.padding ? right.padding(at) : right[at];
+  if (!element.specified() || !(relative_error(element) <= loosest)) return {};
+  return !is_padding && has_rival(right, at) ? Term{} : element.term();
+}
+
+Dims as_list(const std::optional<Dim>& dim) { return dim ? Dims{*dim} : Dims{}; }
+
+}  // namespace
+
+Array array_of(const Dims& order, const std::function<Term(const Point&)>& cell) {
+  Array array{order | std::views::transform(&Dim::largest) | std::ranges::to<std::vector>()};
+  for_each_cell(order, {}, [&](const Point& at) { array.cells.push_back(cell(at)); });
+  return array;
+}
+
+Results Claimant::advance(const Step& step) {
+  const Results results = evaluate(step, scope_);
+  double inherited = 0;
+  for (const std::string& input : step.inputs()) inherited = std::max(inherited, tolerances_[input]);
+  for (const auto& [name, value] : std::views::zip(step.results, results)) {
+    double& tolerance = tolerances_[name] = inherited;
+    const auto* tensor = std::get_if<Tensor>(&value);
+    // A module's state hides the rounding in it.
+    if (std::holds_alternative<Handle>(value)) tolerance = tolerance_after_rounding(DType::float32);
+    if (tensor == nullptr || !is_float(tensor->dtype()) || step.op == "tensor") continue;
+    tolerance = std::max(
+        {inherited, tolerance_of(*tensor), inherited > 0 ? tolerance_after_rounding(tensor->dtype()) : 0});
+  }
+  assign(step, stored(results), scope_);
+  return results;
+}
+
+std::vector<std::string> Claimant::names_of(const Dims& dims) const {
+  std::vector<std::string> names;
+  for (const Dim& dim : dims) {
+    std::set<std::string> bound;
+    for (const auto& [name, value] : scope_) {
+      if (const auto* other = std::get_if<Dim>(&value); other != nullptr && *other == dim) bound.insert(name);
+    }
+    if (!bound.empty()) names.push_back(bound.contains(dim.name()) ? dim.name() : *bound.begin());
+  }
+  return names;
+}
+
+std::optional<Claim> Claimant::elements(Claim::About about, const std::string& name,
+                                        const Tensor& right) const {
+  const Dims order = nesting_order(right.dims());
+  Claim claim{about, name, names_of(order), array_of(order, std::bind_front(cell_of, right))};
+  if (claim.dims.size() != order.size()) return std::nullopt;
+  if (is_float(right.dtype())) claim.tolerance = std::max(tolerances_.at(name), tolerance_of(right));
+  return claim;
+}
+
+std::vector<Claim> Claimant::brief(const std::string& name, const Value& right) const {
+  const auto* tensor = std::get_if<Tensor>(&right);
+  const std::optional<Claim> claim = tensor != nullptr ? elements(values, name, *tensor) : std::nullopt;
+  if (!claim || std::ranges::all_of(claim->array.cells, &Term::is<None>)) return {};
+  return {*claim};
+}
+
+std::vector<Claim> Claimant::full(const std::string& name, const Value& right,
+                                  const std::optional<Symptom>& failure) const {
+  const Symptom symptom = failure.value_or(Symptom{});
+  if (const auto* dim = std::get_if<Dim>(&right)) return of_dim(name, *dim, symptom);
+  if (const auto* tensor = std::get_if<Tensor>(&right)) return of_tensor(name, *tensor, symptom);
+  return {};
+}
+
+std::vector<Claim> Claimant::of_dim(const std::string& name, const Dim& right, const Symptom& failure) const {
+  if (const std::vector<std::string> first = names_of({right}); first.front() != name)
+    return {{same_dim, name, first}};
+  std::vector<Claim> claims;
+  if (failure.site == equality_site) {
+    Claim& claim = claims.emplace_back(other_dim, name);
+    for (const auto& [other, value] : scope_) {
+      const auto* dim = std::get_if<Dim>(&value);
+      if (dim != nullptr && !same_values(dim->sizes(), right.sizes())) claim.dims.push_back(other);
+    }
+    std::ranges::sort(claim.dims);
+  }
+  if (auto claim = elements(sizes, name, right.sizes())) claims.push_back(*std::move(claim));
+  if (failure.site == "largest" && !right.is_open())
+    claims.push_back({.about = largest, .subject = name, .array{{}, {Term{right.largest()}}}});
+  return claims;
+}
+
+std::vector<Claim> Claimant::of_tensor(const std::string& name, const Tensor& right,
+                                       const Symptom& failure) const {
+  const std::optional<Claim> cells = elements(values, name, right);
+  std::vector<Claim> claims;
+  if (cells) claims.emplace_back(dims, name, cells->dims);
+  const std::vector<Claim> specified = brief(name, right);
+  if (cells && (specified.empty() || failure.kind == FailureKind::wrong_size))
+    claims.emplace_back(shape, name, cells->dims, Array{cells->array.shape});
+  if (!right.is_width_open)
+    claims.push_back({.about = dtype, .subject = name, .dtype = std::string(name_of(right.dtype()))});
+  claims.append_range(specified);
+
+  const auto claim_field = [&](Claim::About field, const std::optional<Dim>& dim, bool is_asked) {
+    const std::vector<std::string> names = names_of(as_list(dim));
+    if (dim ? !names.empty() : is_asked) claims.emplace_back(field, name, names);
+  };
+  const Type& type = right.type();
+  if (!right.is_sparse_dim_open) claim_field(sparse_dim, type.sparse_dim, failure.site == "sparse_dim");
+  claim_field(feature_dim, type.feature_dim, failure.site == "feature_dim" && type.sparse_dim);
+  if (failure.site == "feature_dim" && !type.feature_dim && !type.sparse_dim)
+    claims.emplace_back(own_feature_dim, name);
+  return claims;
+}
+
+std::vector<Claim> Claimant::stated(const Step& expect) const {
+  const Call call(expect, scope_);
+  const std::string& name = expect["x"].as<Name>().text;
+  const bool is_dim = call.is_dim(expect["x"]);
+  const Dims order = call.dims("dims");
+  const DType held = elements_of(scope_.at(name))->dtype();
+  Claim cells{is_dim ? sizes : values, name, names_of(order)};
+  cells.tolerance = is_float(held) ? expect_tolerance : 0;
+  try {
+    cells.array = array_of(order, std::bind_front(cell_of, from_values({order, held}, expect["values"])));
+  } catch (const Invalid&) {
+    // No tensor over these dims has the shape of one cell more than they allow.
+    cells.array = {{volume(order) + 1}, Term::List(volume(order) + 1)};
+  }
+  if (is_dim) return {cells};
+
+  std::vector<Claim> claims{{dims, name, cells.dims}, cells};
+  if (const Term& given = expect["dtype"]; !given.is<None>())
+    claims.push_back({.about = dtype, .subject = name, .dtype = given.as<std::string>()});
+  for (const auto& [field, about] : {std::pair{"sparse_dim", sparse_dim}, {"feature_dim", feature_dim}}) {
+    if (call.is_given(field)) claims.emplace_back(about, name, names_of(as_list(call.optional_dim(field))));
+  }
+  return claims;
+}
+
+}  // namespace dimfuzz

@@ -1,0 +1,75 @@
+// The assertions of an exported test, with the right values from the reference.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "harness/verdict.hpp"
+
+namespace dimfuzz {
+
+/// Row-major cells. One that is None may hold anything.
+struct Array {
+  std::vector<std::int64_t> shape;
+  Term::List cells;
+};
+
+Array array_of(const reference::Dims& order, const std::function<Term(const reference::Point&)>& cell);
+
+struct Claim {
+  enum class About {
+    dims,             ///< the subject has `dims`, in any order
+    shape,            ///< it stores `dims` at the extents of `array`
+    dtype,            ///< it has `dtype`
+    values,           ///< along `dims` it holds `array`
+    sparse_dim,       ///< that is the one of `dims`, or there is none
+    feature_dim,      ///< likewise
+    own_feature_dim,  ///< if it has one, that is among its dims
+    sizes,            ///< the subject is a dim, whose sizes along `dims` are `array`
+    largest,          ///< its largest size is the one cell of `array`
+    same_dim,         ///< it is the one of `dims`
+    other_dim,        ///< it is none of `dims`
+  };
+
+  About about;
+  std::string subject;
+  std::vector<std::string> dims;
+  Array array;
+  std::string dtype;
+  /// Relative, or absolute below 1.
+  double tolerance = 0;
+};
+
+/// Follows a case on the reference alone. A claim that would speak of a dim without a name is left out.
+class Claimant {
+ public:
+  /// Returns the step's right results, which are in the scope from then on.
+  reference::Results advance(const Step& step);
+  [[nodiscard]] const reference::Scope& scope() const { return scope_; }
+  /// Those of the dims that have one.
+  [[nodiscard]] std::vector<std::string> names_of(const reference::Dims& dims) const;
+
+  /// The values of a tensor alone.
+  [[nodiscard]] std::vector<Claim> brief(const std::string& name, const reference::Value& right) const;
+  /// All that an `expect` could say, and what else it takes to show the failure.
+  [[nodiscard]] std::vector<Claim> full(const std::string& name, const reference::Value& right,
+                                        const std::optional<Symptom>& failure) const;
+  /// What an `expect` says, for one that the reference does not meet.
+  [[nodiscard]] std::vector<Claim> stated(const Step& expect) const;
+
+ private:
+  [[nodiscard]] std::optional<Claim> elements(Claim::About about, const std::string& name,
+                                              const reference::Tensor& right) const;
+  [[nodiscard]] std::vector<Claim> of_dim(const std::string& name, const reference::Dim& right,
+                                          const Symptom& failure) const;
+  [[nodiscard]] std::vector<Claim> of_tensor(const std::string& name, const reference::Tensor& right,
+                                             const Symptom& failure) const;
+
+  reference::Scope scope_;
+  /// By name. The test goes on with its own results, and so with their rounding.
+  std::map<std::string, double> tolerances_;
+};
+
+}  // namespace dimfuzz

@@ -1,0 +1,213 @@
+#include "export/gtest.hpp"
+
+#include <fmt/ranges.h>
+
+#include <ranges>
+
+#include "export/cpp_terms.hpp"
+#include "export/dimtag_calls.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace cpp;
+using Lines = std::vector<std::string>;
+
+constexpr std::string_view preamble = R"(// Exported by dimfuzz. Link with dimtag and gtest_main.
+#include <ATen/ops/stack.h>
+#include <ATen/ops/tensor.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "dimtag/dimtag.hpp"
+
+namespace {
+
+namespace dt = dimtag;
+)";
+
+/// By name. A file gets those that its test calls.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> helpers{{
+    {"has_dims", R"(
+bool has_dims(const dt::Tensor& x, const dt::Dims& dims) { return std::ranges::is_permutation(x.dims(), dims); }
+)"},
+    {"holds", R"(
+// `want` is row-major along `order`, with {} for padding and for what is unspecified.
+testing::AssertionResult holds(const dt::Tensor& x, const dt::Dims& order,
+                               const std::vector<std::optional<double>>& want, double tolerance = 0) {
+  const at::Tensor cells = x.raw_as(order).flatten();
+  if (cells.numel() != std::ssize(want)) return testing::AssertionFailure() << "got " << cells.numel() << " cells";
+  for (std::int64_t i = 0; i < cells.numel(); ++i) {
+    const double got = cells[i].item<double>();
+    if (!want[i] || got == *want[i] || (std::isnan(got) && std::isnan(*want[i]))) continue;
+    if (std::isfinite(*want[i]) && std::abs(got - *want[i]) <= tolerance * std::max(1.0, std::abs(*want[i]))) continue;
+    return testing::AssertionFailure() << "cell " << i << ": got " << got << ", want " << *want[i];
+  }
+  return testing::AssertionSuccess();
+}
+)"},
+    {"column_major", R"(
+at::Tensor column_major(const at::Tensor& raw) { return raw.numpy_T().contiguous().numpy_T(); }
+)"},
+    {"gapped", R"(
+at::Tensor gapped(const at::Tensor& raw, double pad) { return at::stack({raw.clone().fill_(pad), raw}, -1).select(-1, 1); }
+)"},
+    {"snapshot", R"(
+std::string snapshot(const dt::Tensor& x) {
+  const at::Tensor raw = x.raw().contiguous();
+  return {static_cast<const char*>(raw.const_data_ptr()), raw.nbytes()};
+}
+[[maybe_unused]] std::string snapshot(const dt::Dim& dim) { return snapshot(dim.sizes()); }
+)"},
+}};
+
+std::string literal(const Statement& statement) {
+  const Step& step = statement.step;
+  std::string raw = spelt(statement.stored.value(), step["dtype"].as<std::string>());
+  const auto& strides = step["strides"].as<std::string>();
+  if (strides == "reversed") raw = fmt::format("column_major({})", raw);
+  if (strides == "gapped") raw = fmt::format("gapped({}, {})", raw, spelt(step["pad"]));
+  if (step["requires_grad"].as<bool>()) raw += ".requires_grad_()";
+  const char* dims = step["order"].is<None>() ? "dims" : "order";
+  return filled(fmt::format("dt::Tensor({}, ${}, [sparse_dim feature_dim])", raw, dims), step);
+}
+
+Array parameter_array(const Term& values) {
+  Array array;
+  for (const Term* first = &values; first->is<Term::List>(); first = &first->as<Term::List>().at(0))
+    array.shape.push_back(std::ssize(first->as<Term::List>()));
+  for_each_term(values, [&](const Term& term) {
+    if (term.is_number()) array.cells.push_back(term);
+  });
+  return array;
+}
+
+Lines load_parameters(const Step& step) {
+  Lines lines{step.results.front() + ".set_parameters({"};
+  for (const Term& pair : step["parameters"].items()) {
+    const Term::List& parts = pair.as<Term::List>();
+    lines.push_back(fmt::format("    {{{}, {}}},", spelt(parts[0]), spelt(parameter_array(parts[1]), "float32")));
+  }
+  lines.emplace_back("});");
+  return lines;
+}
+
+/// Binds the next names to the leaves of the structure at `path`, which nests as `shape` does.
+void bind_leaves(const Statement& statement, const Term& shape, const std::string& path, Lines& lines) {
+  if (shape.is<Term::List>()) {
+    for (const auto& [place, item] : std::views::enumerate(shape.as<Term::List>()))
+      bind_leaves(statement, item, fmt::format("std::get<dt::Structure::List>({}.content)[{}]", path, place), lines);
+    return;
+  }
+  const Kind kind = statement.results.at(lines.size()).kind;
+  const char* type = kind == Kind::tensor ? "dt::Tensor" : kind == Kind::dim ? "dt::Dim" : "std::monostate";
+  lines.push_back(fmt::format("[[maybe_unused]] auto {} = std::get<{}>(std::move({}.content));",
+                              statement.step.results[lines.size()], type, path));
+}
+
+/// A case has a name for each item where dimtag returns a list or a structure.
+Lines bind_results(const Statement& statement, const std::string& call) {
+  const Step& step = statement.step;
+  std::vector<std::string> names = step.results;
+  if (names.empty()) return {call + ";"};
+  const std::string whole = "All_" + names.front();  // names in capitals are ours
+  Lines lines;
+  const auto gather = [&](std::size_t first, std::size_t count) {
+    names.insert(names.erase(names.begin() + first, names.begin() + first + count), whole);
+  };
+  const auto take_items = [&](std::size_t first, std::size_t count) {
+    for (std::size_t place = 0; place < count; ++place)
+      lines.push_back(fmt::format("auto {} = std::move({}.at({}));", names[first + place], whole, place));
+    gather(first, count);
+  };
+  if (step.op == "split" || step.op == "unstack") take_items(0, names.size());
+  if (step.op == "top_k") take_items(1, names.size() - 2);
+  if (!signature_of(step.op).dim_per_item_of.empty()) take_items(1, names.size() - 1);
+  if (const Term* structure = step.find("s")) {
+    bind_leaves(statement, *structure, whole, lines);
+    gather(0, lines.size());
+  }
+  const std::string bound = fmt::format("{}", fmt::join(names, ", "));
+  lines.insert(lines.begin(), fmt::format("auto {} = {};", names.size() == 1 ? bound : "[" + bound + "]", call));
+  if (step.find("parameters") != nullptr) lines.append_range(load_parameters(step));
+  return lines;
+}
+
+std::string assertion(const Claim& claim) {
+  using enum Claim::About;
+  const std::string& x = claim.subject;
+  const std::string order = fmt::format("{{{}}}", fmt::join(claim.dims, ", "));
+  const auto cell = [](const Term& term) { return term.is<None>() ? "{}" : spelt(term); };
+  const auto cells = [&](const std::string& tensor) {
+    // One `{}` alone would make a list of none.
+    const bool is_one_open = claim.array.cells == Term::List(1);
+    const std::string list = fmt::to_string(fmt::join(claim.array.cells | std::views::transform(cell), ", "));
+    return fmt::format("EXPECT_TRUE(holds({}, {}, {{{}}}{}));", tensor, order, is_one_open ? "std::nullopt" : list,
+                       claim.tolerance > 0 ? fmt::format(", {:.0e}", claim.tolerance) : "");
+  };
+  const std::string dim = claim.dims.empty() ? "std::nullopt" : claim.dims.front();
+  switch (claim.about) {
+    case dims:
+      return fmt::format("ASSERT_TRUE(has_dims({}, {}));", x, order);
+    case shape:
+      return fmt::format("EXPECT_EQ({}.raw_as({}).sizes().vec(), (std::vector<std::int64_t>{{{}}}));", x, order,
+                         fmt::join(claim.array.shape, ", "));
+    case dtype:
+      return fmt::format("EXPECT_EQ({}.dtype(), {});", x, dtype_constant(claim.dtype));
+    case values:
+      return cells(x);
+    case sparse_dim:
+      return fmt::format("EXPECT_EQ({}.sparse_dim(), {});", x, dim);
+    case feature_dim:
+      return fmt::format("EXPECT_EQ({}.feature_dim(), {});", x, dim);
+    case own_feature_dim:
+      return fmt::format("EXPECT_TRUE(!{0}.feature_dim() || std::ranges::contains({0}.dims(), *{0}.feature_dim()));", x);
+    case sizes:
+      return cells(x + ".sizes()");
+    case largest:
+      return fmt::format("EXPECT_EQ({}.max_size(), {});", x, spelt(claim.array.cells.front()));
+    case same_dim:
+      return fmt::format("EXPECT_EQ({}, {});", x, dim);
+    case other_dim:
+      return fmt::format("EXPECT_FALSE(std::ranges::contains(dt::Dims{}, {}));", order, x);
+  }
+  std::unreachable();
+}
+
+Lines action(const Statement& statement, const TestPlan& plan) {
+  const Step& step = statement.step;
+  if (step.op == "expect" || step.op == "collect") return {};
+  if (step.op == "drop") {
+    const auto let_go = [](const std::string& name) { return fmt::format("(void)auto(std::move({}));", name); };
+    return step.inputs() | std::views::transform(let_go) | std::ranges::to<Lines>();
+  }
+  if (!statement.is_refused)
+    return bind_results(statement, step.op == "tensor" ? literal(statement) : call_of(statement, plan));
+  // Nested lists that do not fit their dims have no padded form.
+  if (step.op == "tensor") return {};
+  return {fmt::format("EXPECT_ANY_THROW((void)({}));", call_of(statement, plan))};
+}
+
+}  // namespace
+
+std::string write_gtest(const TestPlan& plan) {
+  Lines lines;
+  for (const Statement& statement : plan.statements) {
+    for (const std::string& name : statement.watched)
+      lines.push_back(fmt::format("const std::string Old_{0} = snapshot({0});", name));
+    lines.append_range(action(statement, plan));
+    for (const std::string& name : statement.watched)
+      lines.push_back(fmt::format("EXPECT_EQ(snapshot({0}), Old_{0});", name));
+    lines.append_range(statement.claims | std::views::transform(assertion));
+  }
+  const std::string body = fmt::format("  {}\n", fmt::join(lines, "\n  "));
+  std::string text(preamble);
+  for (const auto& [name, source] : helpers) {
+    if (body.contains(fmt::format("{}(", name))) text += source;
+  }
+  return fmt::format("{}\nTEST(Dimfuzz, {}) {{\n{}}}\n\n}}  // namespace\n", text, plan.name, body);
+}
+
+}  // namespace dimfuzz

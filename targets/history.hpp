@@ -1,0 +1,40 @@
+// The versions of a target, for `bisect`.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace dimfuzz {
+
+struct Version {
+  /// A release or a commit.
+  std::string name;
+  /// For people.
+  std::string title;
+  /// The number that a release of that moment has. They sort as text.
+  std::string number;
+};
+
+/// RETURNN's releases, or the commits of a checkout that change its package.
+class History {
+ public:
+  /// Takes `returnn`, `returnn@VERSION` or `returnn@PATH`. Throws BadInput for any other target.
+  History(const std::string& target, const std::optional<std::filesystem::path>& python);
+
+  /// Oldest first, with both ends. An end that is "" is that of the history. Throws BadInput or TargetError.
+  [[nodiscard]] std::vector<Version> versions(const std::string& from, const std::string& to) const;
+  /// The version as `--target` names it. A commit is unpacked into the cache, so the checkout is only read.
+  [[nodiscard]] std::string target_for(const Version& version) const;
+  [[nodiscard]] bool has_commits() const { return checkout_.has_value(); }
+
+ private:
+  [[nodiscard]] std::vector<std::string> command(std::vector<std::string> arguments) const;
+
+  std::string python_;
+  std::optional<std::string> checkout_;
+  std::string last_release_;
+};
+
+}  // namespace dimfuzz

@@ -1,0 +1,120 @@
+"""Writes a case as a pytest file, from the very calls that the adapter makes for it."""
+
+from typing import Any
+
+import torch
+from dimfuzz_worker import Adapter, Call, Opaque
+from dimfuzz_worker.interpreter import flatten
+from dimfuzz_worker.pytest_source import Json, cells_of, pytest_file, wanted
+
+from .families.gradient import weights_of
+from .recorder import Lost, Recorder
+from .script import Expression, Script
+from .tensor import Dim, Tensor
+
+HELPERS = {
+    "rows": '''
+def rows(x):
+    """The sequences as lists. Reads the buffer, so that no further op of a nested tensor is involved."""
+    lengths = x.offsets().diff() if x.lengths() is None else x.lengths()
+    return [x._values.narrow(x._ragged_idx - 1, start, size).tolist() for start, size in zip(x.offsets(), lengths)]
+''',
+    "snapshot": """
+def snapshot(x):
+    return repr((x._values if x.is_nested else x).tolist())
+""",
+}
+
+
+def write_test(plan: Json, adapter: Adapter) -> str:
+    writer = _Writer(adapter)
+    for step in plan["statements"]:
+        if not writer.add(step):
+            break
+    return pytest_file(plan["name"], writer.script.lines(), helpers=HELPERS)
+
+
+class _Writer:
+    def __init__(self, adapter: Adapter) -> None:
+        self.script = Script()
+        self._adapter = adapter
+        self._recorder = Recorder()
+        self._values: dict[str, Any] = {}
+        self._expressions: dict[str, Expression] = {}
+
+    def add(self, step: Json) -> bool:
+        """Whether the test can go on. The adapter cannot, with the results of a step that failed."""
+        if step["refused"] or step["op"] in ("drop", "collect"):
+            return True
+        watched = [self._expressions[name] for name in step["watched"] if name in self._expressions]
+        snapshots = f"[{', '.join(['snapshot({})'] * len(watched))}]"
+        if watched:
+            self.script.add(Expression(f"before = {snapshots}", watched))
+        try:
+            results = [] if step["op"] == "expect" else flatten(self._call(step))
+        except Lost:
+            assert self._recorder.raised
+            self.script.add(self._recorder.raised)
+            return False
+        for name, value in zip(step["results"], results, strict=True):
+            self._values[name] = value.content if isinstance(value, Opaque) else value
+            if isinstance(value, Tensor):
+                self._expressions[name] = self._recorder.name(value.raw, name)
+                if step["op"] != "tensor":  # literals come where they are first used, if at all
+                    self.script.add(self._expressions[name])
+        if watched:
+            self.script.add(Expression(f"assert {snapshots} == before", watched))
+        for claim in step["claims"]:
+            if condition := self._condition(claim, step["claims"]):
+                self.script.add(Expression(f"assert {condition}", [self._expressions[claim["subject"]]]))
+        return not step["fails"]
+
+    def _call(self, step: Json) -> Any:
+        args = self._resolve(step["args"])
+        kwargs = {key: self._resolve(term) for key, term in step["kwargs"].items()}
+        with self._recorder.recording():
+            if step["op"] == "gradient" and step["fails"]:
+                # The adapter takes a missing gradient for zeros, which the test must not write down.
+                y, x = args
+                (raw,) = torch.autograd.grad(y.raw, x.raw, weights_of(y, kwargs.get("seed")))
+                return Tensor(x.dims, raw, is_padded=x.is_padded)
+            return self._adapter.call(Call(step["op"], args, kwargs, step["results"]))
+
+    def _resolve(self, term: Any) -> Any:
+        if isinstance(term, list):
+            return [self._resolve(item) for item in term]
+        if isinstance(term, dict):
+            return float(term["float"]) if "float" in term else self._values[term["name"]]
+        return term
+
+    def _condition(self, claim: Json, claims: list[Json]) -> str | None:
+        """With `{0}` for the subject. PyTorch has no dims, so claims about them show in the tensors' shapes."""
+        x = self._values[claim["subject"]]
+        if claim["about"] == "dtype":
+            return f"{{0}}.dtype == torch.{claim['dtype']}"
+        if claim["about"] not in ("shape", "values"):
+            return None
+        dims = [self._values[name] for name in claim["dims"]]
+        if set(dims) != set(x.dims) or len(claim["array"]["shape"]) != len(dims):
+            return f"{{0}}.numel() == {len(claim['array']['cells'])}"
+        axes = [dims.index(dim) for dim in x.dims]
+        ragged = None if x.is_padded else x.ragged
+        if claim["about"] == "shape":
+            extents = ["ANY" if dims[axis] is ragged else str(claim["array"]["shape"][axis]) for axis in axes]
+            return f"[{', '.join(extents)}] == list({{0}}.shape)"
+        cells = cells_of(claim["array"]).transpose(axes)
+        if ragged is None:
+            return f"{{0}}.tolist() == {wanted(cells.tolist(), claim)}"
+        inner = x.dims.index(ragged) - 1
+        rows = [
+            row.take(range(length), inner).tolist()
+            for row, length in zip(cells, self._lengths(ragged, claims), strict=True)
+        ]
+        return f"rows({{0}}) == {wanted(rows, claim)}"
+
+    def _lengths(self, ragged: Dim, claims: list[Json]) -> list[int]:
+        """The right ones, for a dim that the step has just made."""
+        for claim in claims:
+            if claim["about"] == "sizes" and self._values[claim["subject"]] is ragged:
+                return list(claim["array"]["cells"])
+        return ragged.lengths

@@ -1,0 +1,170 @@
+"""Records the calls that the adapter makes to PyTorch, as expressions."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest import mock
+
+import torch
+from dimfuzz_worker.pytest_source import Source, called, spelt
+
+from .script import Expression
+
+#: Functions that a mode does not see whole.
+OPAQUE = (
+    *(f"torch.nested.{name}" for name in ("nested_tensor", "nested_tensor_from_jagged", "narrow", "masked_select")),
+    "torch.autograd.grad",
+)
+
+
+OPERATORS = {
+    "__getitem__": "{}[{}]",
+    "T.__get__": "{}.T",
+    **{f"__{name}__": f"({{}} {sign} {{}})" for name, sign in {"pow": "**", "mod": "%", "eq": "=="}.items()},
+    **{f"__r{name}__": f"({{1}} {sign} {{0}})" for name, sign in {"pow": "**", "mod": "%", "sub": "-", "div": "/"}.items()},
+}
+
+
+class Lost(Exception):
+    """The adapter has asked about the result of a call that raised."""
+
+
+class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
+    """A call that raises gives a stand-in, so that the test can go on to say what it should have given."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        #: By address, with the tensor, which so keeps it.
+        self._known: dict[int, tuple[torch.Tensor, Expression]] = {}
+        self._stand_ins: set[int] = set()
+        self._is_inside = False
+        #: The first call that raised.
+        self.raised: Expression | None = None
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            for path in OPAQUE:
+                function = functools.reduce(getattr, path.split(".")[1:], torch)
+                stack.enter_context(mock.patch(path, functools.partial(self._record, path, function)))
+            stack.enter_context(self)
+            yield
+
+    def name(self, raw: torch.Tensor, name: str) -> Expression:
+        expression = self._expression(raw)
+        if expression.name:
+            expression = self._note(raw, Expression("{}", [expression]))
+        expression.name = name
+        return expression
+
+    def __torch_function__(self, function: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if not any(id(raw) in self._known for raw in _tensors([args, list(kwargs.values())])):
+            return function(*args, **kwargs)  # what it makes is written as a literal
+        return self._record(_path_of(function), function, *args, **kwargs)
+
+    def _record(self, path: str, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        if self._is_inside:
+            return function(*args, **kwargs)
+        self._is_inside = True
+        try:
+            return self._run(path, function, args, kwargs)
+        finally:
+            self._is_inside = False
+
+    def _run(self, path: str, function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
+        call = functools.partial(self._call, path, args, kwargs)
+        if any(id(raw) in self._stand_ins for raw in _tensors([args, list(kwargs.values())])):
+            if path.removeprefix("torch.Tensor.") not in ("squeeze", "transpose", "__getitem__", "values"):
+                raise Lost
+            return self._stand_in(call())
+        try:
+            result = function(*args, **kwargs)
+        except Exception:
+            self.raised = self.raised or call()
+            if path == "torch.autograd.grad":
+                return (self._stand_in(Expression("{}[0]", [self.raised])),)
+            return self._stand_in(self.raised)
+        if isinstance(result, torch.Tensor):
+            self._note(result, call())
+        elif isinstance(result, (tuple, list)) and any(_tensors(result)):
+            whole = call()
+            for place, item in enumerate(result):
+                self._note(item, Expression(f"{{}}[{place}]", [whole]))
+        return result
+
+    def _stand_in(self, expression: Expression) -> torch.Tensor:
+        raw = torch.empty(0)
+        self._stand_ins.add(id(raw))
+        self._known[id(raw)] = raw, expression
+        return raw
+
+    def _note(self, raw: torch.Tensor, expression: Expression) -> Expression:
+        self._known[id(raw)] = raw, expression
+        if raw.is_nested:  # whose parts the adapter reads without a call that can be seen
+            parts = {"{}.offsets()": raw.offsets(), "{}.lengths()": raw.lengths(), "{}.values()": raw._values}
+            for form, part in parts.items():
+                self._known.setdefault(id(part), (part, Expression(form, [expression])))
+        return expression
+
+    def _call(self, path: str, args: Sequence[Any], kwargs: dict[str, Any]) -> Expression:
+        parts: list[Expression] = []
+
+        def hole(value: Any) -> Any:
+            if isinstance(value, torch.Tensor):
+                parts.append(self._expression(value))
+                return Source("{}")
+            if isinstance(value, (list, tuple)):
+                return [hole(item) for item in value]
+            if isinstance(value, torch.SymInt):
+                return hole(self._ragged_size(value))
+            if isinstance(value, Expression):
+                parts.append(value)
+                return Source("{}")
+            return str(value) if isinstance(value, torch.device) else value
+
+        holes, keywords = hole(args), {key: hole(value) for key, value in kwargs.items() if value is not None}
+        method = path.removeprefix("torch.Tensor.")
+        if method in OPERATORS:
+            return Expression(OPERATORS[method].format(*map(spelt, holes)), parts)
+        if method == path:
+            return Expression(called(path, *holes, **keywords), parts)
+        return Expression(called(f"{{}}.{method}", *holes[1:], **keywords), parts)
+
+    def _ragged_size(self, size: torch.SymInt) -> Expression:
+        raws = (raw for raw, _ in reversed(self._known.values()) if raw is not None and raw.is_nested)
+        raw = next(raw for raw in raws if str(raw.shape[raw._ragged_idx]) == str(size))
+        return Expression(f"{{}}.shape[{raw._ragged_idx}]", [self._expression(raw)])
+
+    def _expression(self, raw: torch.Tensor) -> Expression:
+        if id(raw) not in self._known:
+            self._known[id(raw)] = raw, Expression(_literal(raw))
+        return self._known[id(raw)][1]
+
+
+def _tensors(values: Sequence[Any]) -> Iterator[torch.Tensor]:
+    for value in values:
+        if isinstance(value, torch.Tensor):
+            yield value
+        elif isinstance(value, (list, tuple)):
+            yield from _tensors(value)
+
+
+def _path_of(function: Any) -> str:
+    if isinstance(function, torch._ops.OpOverloadPacket):
+        return f"torch.ops.{function}"
+    return str(torch.overrides.resolve_name(function) or f"torch.Tensor.{function.__name__}")
+
+
+def _literal(raw: torch.Tensor) -> str:
+    """With the same strides, and the same junk between its elements."""
+    if raw.numel() == 0:
+        text: str = called("torch.zeros", list(raw.shape), dtype=raw.dtype)
+    elif raw.is_contiguous():
+        text = called("torch.tensor", raw.tolist(), dtype=raw.dtype)
+    else:
+        span = 1 + sum((extent - 1) * stride for extent, stride in zip(raw.shape, raw.stride(), strict=True))
+        storage = called("torch.tensor", raw.as_strided([span], [1]).tolist(), dtype=raw.dtype)
+        text = called(f"{storage}.as_strided", list(raw.shape), list(raw.stride()))
+    return f"{text}.requires_grad_()" if raw.requires_grad else text

@@ -1,0 +1,94 @@
+"""The parts of an exported pytest file that are the same for all libraries."""
+
+import ast
+import json
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Json = dict[str, Any]
+
+#: By the name that they bind.
+STANDARD_IMPORTS = {
+    "gc": "import gc",
+    "inf": "from math import inf",
+    "nan": "from math import nan",
+    "ANY": "from unittest.mock import ANY",
+}
+IMPORTS = {"pytest": "import pytest", "torch": "import torch"}
+HELPERS = {
+    "near": """
+def near(want, tolerance):
+    if isinstance(want, list):
+        return [near(each, tolerance) for each in want]
+    return want if want is ANY else pytest.approx(want, rel=tolerance, abs=tolerance, nan_ok=True)
+"""
+}
+
+
+class Source(str):
+    """An expression, as opposed to the text of a string."""
+
+
+def spelt(term: Any) -> str:
+    """An argument of the protocol, or a plain Python value."""
+    if isinstance(term, Source):
+        return term
+    if isinstance(term, list):
+        return f"[{', '.join(map(spelt, term))}]"
+    if isinstance(term, dict):
+        return str(term["name"] if "name" in term else term["float"])
+    return json.dumps(term, ensure_ascii=False) if isinstance(term, str) else repr(term)
+
+
+def called(function: str, *args: Any, **kwargs: Any) -> Source:
+    arguments = [*map(spelt, args), *(f"{key}={spelt(term)}" for key, term in kwargs.items())]
+    return Source(f"{function}({', '.join(arguments)})")
+
+
+def listed(names: Iterable[str]) -> Source:
+    return Source(f"[{', '.join(names)}]")
+
+
+def cells_of(array: Json) -> NDArray[Any]:
+    """Numbers, and `ANY` where any value is right."""
+    cells = np.empty(len(array["cells"]), object)
+    cells[:] = [
+        Source("ANY") if cell is None else float(cell["float"]) if isinstance(cell, dict) else cell
+        for cell in array["cells"]
+    ]
+    return cells.reshape(array["shape"])
+
+
+def wanted(values: Any, claim: Json) -> str:
+    """The right side of a comparison with nested lists."""
+    has_nan = any(isinstance(cell, float) and math.isnan(cell) for cell in cells_of(claim["array"]).flat)
+    return f"near({spelt(values)}, {claim['tolerance']:.0g})" if claim["tolerance"] or has_nan else spelt(values)
+
+
+def pytest_file(
+    name: str,
+    body: Sequence[str],
+    *,
+    helpers: Mapping[str, str],
+    imports: Mapping[str, str] | None = None,
+    setup: str = "",
+) -> str:
+    """With those of the helpers and imports that the test uses."""
+    test = f"def test_{name}():\n" + "\n".join(f"    {line}" for line in body or ["pass"])
+    used = [source.strip() for helper, source in {**HELPERS, **helpers}.items() if helper in _names_in(test)]
+    code = "\n\n\n".join(filter(None, [setup, *used, test]))
+    needed = _names_in(code)
+    groups = [
+        "\n".join(line for bound, line in table.items() if bound in needed)
+        for table in (STANDARD_IMPORTS, {**IMPORTS, **(imports or {})})
+    ]
+    head = "\n\n".join(filter(None, ['"""Exported by dimfuzz."""', *groups]))
+    return head + ("\n\n" if setup else "\n\n\n") + code + "\n"
+
+
+def _names_in(code: str) -> set[str]:
+    return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}

@@ -1,0 +1,106 @@
+"""Lists RETURNN's releases or the commits of a checkout, or unpacks one of those commits into the cache.
+
+Prints one line of JSON: "versions", "folder", "bad_input" or "error".
+"""
+
+import argparse
+import json
+import subprocess
+from datetime import datetime, timezone
+from pathlib import Path
+
+from dimfuzz_returnn.cache import cache_folder
+from returnn_install import InstallError, fill_once, say
+
+#: Where a search starts by default. Earlier versions lack most of the frontend.
+EARLIEST = "1.20240101"
+
+Version = dict[str, str]
+
+
+class BadInput(Exception):
+    pass
+
+
+def output_of(*command: str) -> str:
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
+    if done.returncode != 0:
+        raise InstallError(f"{command[0]} failed: {done.stderr.strip()}")
+    return done.stdout
+
+
+def releases(first: str, last: str) -> list[Version]:
+    numbers = json.loads(output_of("pip", "index", "versions", "--json", "returnn"))["versions"][::-1]
+    for number in filter(None, (first, last)):
+        if number not in numbers:
+            raise BadInput(f"'{number}' is neither a release of RETURNN nor a checkout")
+    start = numbers.index(first) if first else sum(number < EARLIEST for number in numbers)
+    end = numbers.index(last) + 1 if last else None
+    return [{"name": number, "title": number, "number": number} for number in numbers[start:end]]
+
+
+def log(checkout: str, *arguments: str) -> list[Version]:
+    """Oldest first. A merge stands for its branch, whose commits may never have been on the main line."""
+    lines = output_of(
+        "git", "-C", checkout, "log", "--first-parent", "--reverse", "--abbrev=9", "--format=%h %ct %s", *arguments
+    )
+    versions = []
+    for line in filter(None, lines.split("\n")):
+        name, seconds, subject = line.split(" ", 2)
+        time = datetime.fromtimestamp(int(seconds), timezone.utc)
+        number = f"1.{time:%Y%m%d.%H%M%S}"
+        versions.append({"name": name, "title": f"{name} ({time:%Y-%m-%d}) {subject}", "number": number})
+    return versions
+
+
+def commit_at(checkout: str, revision: str) -> str:
+    try:
+        verify = ("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return output_of("git", "-C", checkout, *verify).strip()
+    except InstallError as error:
+        raise BadInput(f"{checkout} has no commit '{revision}': {error}") from error
+
+
+def commits(checkout: str, first: str, last: str) -> list[Version]:
+    end = commit_at(checkout, last or "HEAD")
+    if not first:
+        return [each for each in log(checkout, end, "--", "returnn") if each["number"] >= EARLIEST]
+    start = commit_at(checkout, first)
+    return log(checkout, "-1", start) + log(checkout, f"{start}..{end}", "--", "returnn")
+
+
+def unpack(checkout: str, revision: str) -> Path:
+    commit = commit_at(checkout, revision)
+
+    def extract(folder: Path) -> None:
+        folder.mkdir()
+        archive = folder / "package.tar"
+        output_of("git", "-C", checkout, "archive", f"--output={archive}", commit, "returnn")
+        output_of("tar", "-xf", str(archive), "-C", str(folder))
+        archive.unlink()
+
+    return fill_once(cache_folder("returnn-commits") / commit, extract)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for flag in ("--checkout", "--first", "--last", "--unpack"):
+        parser.add_argument(flag, default="")
+    options = parser.parse_args()
+    try:
+        if options.unpack:
+            say("folder", str(unpack(options.checkout, options.unpack)))
+            return
+        ends = options.first, options.last
+        versions = commits(options.checkout, *ends) if options.checkout else releases(*ends)
+        if len(versions) < 2:
+            raise BadInput("there are no two versions in that range; --from is the older end")
+        say("versions", versions)
+    except BadInput as error:
+        say("bad_input", str(error))
+    except (InstallError, OSError) as error:
+        say("error", str(error))
+
+
+if __name__ == "__main__":
+    main()

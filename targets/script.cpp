@@ -1,0 +1,32 @@
+#include "targets/script.hpp"
+
+#include <fmt/format.h>
+
+#include "lang/error.hpp"
+#include "targets/child_process.hpp"
+
+namespace dimfuzz {
+namespace {
+
+constexpr std::chrono::minutes install_limit(10);
+
+}  // namespace
+
+std::filesystem::path script(std::string_view name) { return std::filesystem::path(DIMFUZZ_PYTHON_DIR) / name; }
+
+nlohmann::json ask_script(const std::vector<std::string>& command, const std::string& key) {
+  ChildProcess process(command);
+  while (true) {
+    const auto line = process.read_line(install_limit);
+    if (const auto* died = std::get_if<Died>(&line))
+      throw TargetError("cannot install the target: " + died->message);
+    // The interpreter may print lines of its own as it starts.
+    const auto message = nlohmann::json::parse(std::get<std::string>(line), nullptr, /*allow_exceptions=*/false);
+    if (message.contains("note")) fmt::println(stderr, "dimfuzz: {}", message.at("note").get<std::string>());
+    if (message.contains("bad_input")) throw BadInput(message.at("bad_input").get<std::string>());
+    if (message.contains("error")) throw TargetError(message.at("error").get<std::string>());
+    if (message.contains(key)) return message.at(key);
+  }
+}
+
+}  // namespace dimfuzz

@@ -1,0 +1,17 @@
+// The Python scripts that come with dimfuzz.
+#pragma once
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <string>
+#include <vector>
+
+namespace dimfuzz {
+
+std::filesystem::path script(std::string_view name);
+
+/// Runs one that prints JSON Lines, shows its notes on stderr, and returns its answer under the key. Throws
+/// BadInput or TargetError, as the script says.
+nlohmann::json ask_script(const std::vector<std::string>& command, const std::string& key);
+
+}  // namespace dimfuzz
