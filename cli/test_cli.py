@@ -1,4 +1,4 @@
-"""Runs the command as its users do. ci/test names the binary in $DIMFUZZ."""
+"""fuzz, replay, minimize and ops."""
 
 import json
 import os
@@ -12,41 +12,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-
-DIMFUZZ = os.environ["DIMFUZZ"]
-CORPUS = Path(__file__).parent.parent / "corpus"
-BUGGY = "returnn@1.20250119.205709"
-
-SUM = """batch = dim(2)
-x = tensor([batch], "float32", [1, 2])
-unrelated = neg(x)
-y = reduce_sum(x, axis=batch)
-expect(y, [], {})
-"""
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("good.case").write_text(SUM.format(3))
-    Path("wrong.case").write_text(SUM.format(4))
-
-
-def dimfuzz(*arguments, status):
-    done = subprocess.run([DIMFUZZ, *map(str, arguments)], capture_output=True, text=True, timeout=600)
-    assert done.returncode == status, done.stdout + done.stderr
-    return done
-
-
-def replay(*arguments, status):
-    return [
-        json.loads(line)
-        for line in dimfuzz("replay", "--json", *arguments, status=status).stdout.splitlines()
-    ]
-
-
-def summary(folder):
-    return json.loads(Path(folder, "summary.json").read_text())
+from conftest import BUGGY, CORPUS, DIMFUZZ, SUM, dimfuzz, replay, summary
 
 
 def test_replay_gives_a_verdict_for_each_case():
@@ -107,6 +73,13 @@ def test_minimize_prints_a_case_that_still_fails():
         (["fuzz", "--known", "absent"], "no such file"),
         (["replay", "empty"], "no .case file"),
         (["minimize", "empty"], "one case file"),
+        (["export", "--to", "gtest", "empty"], "give --out DIR"),
+        (["export", "--to", "gtest", "--target", "returnn", "good.case"], "use --to pytest"),
+        (["export", "--to", "pytest", "--target", "impl", "good.case"], "use --to gtest"),
+        (["bisect", "--target", "impl", "good.case"], "bisect takes --target returnn"),
+        (["bisect", "--target", "returnn@empty", "good.case"], "has no commit 'HEAD'"),
+        (["report", "empty"], "no summary.json"),
+        (["merge", "--out", "out", "empty"], "no summary.json"),
     ],
 )
 def test_bad_usage_names_its_cause(arguments, cause):
@@ -116,6 +89,18 @@ def test_bad_usage_names_its_cause(arguments, cause):
 
 def test_a_target_that_cannot_start():
     assert "no-python" in dimfuzz("fuzz", "--target", "returnn", "--python", "no-python", status=3).stderr
+
+
+@pytest.mark.skipif(Path("/dev/nvidiactl").exists(), reason="this machine has a GPU")
+@pytest.mark.parametrize("target", ["impl", "torch-nested"])
+def test_cuda_without_a_gpu(target):
+    assert "sees no CUDA device" in dimfuzz("fuzz", "--target", target, "--device", "cuda", status=3).stderr
+
+
+def test_libfuzzer_guides_a_python_target_and_keeps_its_corpus():
+    flags = ["--target", BUGGY, "--engine", "libfuzzer", "--ops", "masked_scatter", "--cases", 200]
+    dimfuzz("fuzz", *flags, "--seed", 1, "--out", "out", status=1)
+    assert len(list(Path("out/corpus/0/inputs").iterdir())) > 10
 
 
 def test_ops_lists_what_the_target_has():
@@ -138,7 +123,8 @@ def test_a_seed_and_a_count_repeat_a_run(engine):
     def run(seed):
         done = dimfuzz("fuzz", "--engine", engine, "--cases", 500, "--seed", seed, "--jobs", 2, status=0)
         assert "No findings. To try next" in done.stdout
-        return summary(f"dimfuzz-out/seed-{seed}") | {"seconds": None, "seed": None}
+        folder = re.search(r"The report is (.*)/report.html", done.stdout)[1]
+        return summary(folder) | {"seconds": None, "seed": None, "streams": None}
 
     first = run(1)
     assert (first["format"], first["target"], first["cases"], first["findings"]) == (1, "impl", 500, [])

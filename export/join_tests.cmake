@@ -1,0 +1,10 @@
+# Joins exported/*.cpp into all.cc, since ATen's headers take seconds for each file that includes them.
+file(GLOB files exported/*.cpp)
+list(GET files 0 first)
+file(STRINGS ${first} includes REGEX "^#include")
+list(JOIN includes "\n" text)
+foreach(file IN LISTS files)
+  cmake_path(GET file STEM name)
+  string(APPEND text "\nnamespace of_${name} {\n#include \"${file}\"\n}")
+endforeach()
+file(WRITE all.cc "${text}\n")
