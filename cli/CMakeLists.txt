@@ -2,13 +2,13 @@ find_package(CLI11 REQUIRED)
 
 add_executable(dimfuzz
   bisect.cpp case_files.cpp export.cpp folders.cpp fuzz.cpp known.cpp main.cpp ops.cpp progress.cpp replay.cpp
-  target_options.cpp)
+  target_options.cpp terminal.cpp vocabulary.cpp)
 target_link_libraries(dimfuzz PRIVATE
   dimfuzz_campaign dimfuzz_export dimfuzz_impl_target dimfuzz_report dimfuzz_targets
   CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Tiny tensors spend a fifth of their time in glibc's allocator. The sanitizers need their own.
-if(NOT DIMFUZZ_SANITIZE)
-  find_package(mimalloc REQUIRED)
+find_package(mimalloc QUIET)
+if(mimalloc_FOUND AND NOT DIMFUZZ_SANITIZE)
   target_sources(dimfuzz PRIVATE allocator.cpp)
   target_link_libraries(dimfuzz PRIVATE mimalloc)
 endif()

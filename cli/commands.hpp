@@ -31,6 +31,11 @@ struct ReplayOptions {
   std::optional<std::filesystem::path> junit;
 };
 
+struct OpsOptions {
+  bool json = false;
+  bool markdown = false;
+};
+
 struct ExportOptions {
   std::vector<std::filesystem::path> paths;
   /// "pytest", "gtest" or "markdown".
@@ -66,7 +71,7 @@ ExitStatus replay(const TargetOptions& target, const ReplayOptions& options);
 ExitStatus minimize(const TargetOptions& target, const std::filesystem::path& file);
 ExitStatus export_cases(const TargetOptions& target, const ExportOptions& options);
 ExitStatus bisect(const TargetOptions& target, const BisectOptions& options);
-ExitStatus ops(const TargetOptions& target, bool json);
+ExitStatus ops(const TargetOptions& target, const OpsOptions& options);
 ExitStatus report(const ReportOptions& options);
 ExitStatus merge(const MergeOptions& options);
 ExitStatus accept(const AcceptOptions& options);

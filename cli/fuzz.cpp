@@ -7,6 +7,7 @@
 #include "cli/folders.hpp"
 #include "cli/known.hpp"
 #include "cli/progress.hpp"
+#include "cli/terminal.hpp"
 #include "lang/error.hpp"
 #include "report/text.hpp"
 #include "targets/child_process.hpp"
@@ -116,6 +117,7 @@ void print_findings(const Store& store, const TargetOptions& target, const std::
   }
   fmt::println("\nTo try next:\n  {}\n      the first of them, explained",
                command_line("replay", target, {findings.front().file}));
+  if (known == shipped_known) return;
   fmt::println("  {}\n  {}\n      a run that reports new ones only",
                command_line("accept", {}, {"--known", known, store.folder()}),
                command_line("fuzz", target, {"--known", known}));
@@ -124,7 +126,7 @@ void print_findings(const Store& store, const TargetOptions& target, const std::
 }  // namespace
 
 ExitStatus fuzz(const TargetOptions& target, const FuzzOptions& options) {
-  std::vector<Witness> known = options.known ? read_witnesses(*options.known) : std::vector<Witness>();
+  std::vector<Witness> known = options.known ? read_witnesses(known_path(*options.known, target.name)) : std::vector<Witness>();
   Campaign campaign = plan(target, options);
   Store store(options.out.value_or(unused_path(fmt::format("dimfuzz-out/seed-{}", campaign.source.seed))));
   const std::atomic<bool>& is_interrupted = catch_interrupts();
@@ -160,7 +162,7 @@ ExitStatus fuzz(const TargetOptions& target, const FuzzOptions& options) {
   };
   campaign.on_finding = [&](const StoredFinding& finding, const Capabilities& capabilities) {
     line.clear();
-    fmt::println("{}  replay: {}\n", describe(finding, capabilities),
+    fmt::println("{}  replay: {}\n", with_headline(describe(finding, capabilities)),
                  command_line("replay", target, {finding.file}));
     std::fflush(stdout);
   };

@@ -3,6 +3,8 @@
 #include <future>
 
 #include "cli/case_files.hpp"
+#include "lang/error.hpp"
+#include "targets/installation.hpp"
 
 namespace dimfuzz::cli {
 namespace {
@@ -17,6 +19,13 @@ void replay(Witness& witness, Target& target) {
 }
 
 }  // namespace
+
+std::filesystem::path known_path(const std::filesystem::path& given, const std::string& target) {
+  if (given != shipped_known) return given;
+  const std::filesystem::path folder = known_folder() / target.substr(0, target.find('@'));
+  if (!is_directory(folder)) throw BadInput("known findings come only for returnn and torch-nested");
+  return folder;
+}
 
 std::vector<Witness> read_witnesses(const std::filesystem::path& folder) {
   std::vector<Witness> witnesses;

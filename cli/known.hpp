@@ -7,6 +7,12 @@
 
 namespace dimfuzz::cli {
 
+/// As `--known`, stands for the findings that come with dimfuzz.
+inline constexpr std::string_view shipped_known = "@shipped";
+
+/// The folder that `--known` names for the target. Throws BadInput.
+std::filesystem::path known_path(const std::filesystem::path& given, const std::string& target);
+
 /// Not yet replayed. Throws BadInput for a bad file, since a bug that it was to silence would pass for new.
 std::vector<Witness> read_witnesses(const std::filesystem::path& folder);
 

@@ -2,11 +2,16 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <regex>
 
 #include "cli/commands.hpp"
+#include "cli/examples.hpp"
+#include "cli/vocabulary.hpp"
 #include "fuzz/scout.hpp"
+#include "harness/summary.hpp"
 #include "lang/error.hpp"
 #include "targets/impl/impl_target.hpp"
+#include "targets/installation.hpp"
 #include "targets/open.hpp"
 #include "targets/serve.hpp"
 
@@ -37,7 +42,7 @@ void add_fuzz_options(CLI::App& command, FuzzOptions& options) {
       .add_option("--out", options.out,
                   "Where findings go; a run that is there is resumed (dimfuzz-out/seed-N by default)")
       ->type_name("DIR");
-  command.add_option("--known", options.known, "Cases whose failures are not to be reported")
+  command.add_option("--known", options.known, "Cases whose failures are not to be reported, or @shipped")
       ->type_name("DIR");
   command.add_option("--shard", options.shard, "Run part I of N disjoint parts of a seed's cases")
       ->type_name("I/N");
@@ -105,12 +110,50 @@ void add_child_commands(CLI::App& app) {
   }).add_option("worker", worker->arguments);
 }
 
+Vocabulary vocabulary_of(const CLI::App& app) {
+  Vocabulary vocabulary;
+  for (const CLI::App* command : app.get_subcommands([](const CLI::App* each) { return !each->get_group().empty(); })) {
+    Flags& flags = vocabulary[command->get_name()];
+    for (const CLI::Option* option : command->get_options(&CLI::Option::nonpositional)) {
+      // CLI11 lists the choices in the name of the type.
+      const std::string type = option->get_type_name();
+      std::smatch choices;
+      flags[option->get_name()] = std::regex_search(type, choices, std::regex(R"(\{(.*)\})"))
+                                      ? CLI::detail::split(choices[1], ',')
+                                      : std::vector<std::string>();
+    }
+    if (flags.contains("--target")) flags["--target"] = {"impl", "returnn", "torch-nested"};
+  }
+  return vocabulary;
+}
+
+void add_completion_command(CLI::App& app) {
+  const auto shell = std::make_shared<std::string>();
+  app.add_subcommand("completion", "Print a script that completes commands and flags")
+      ->callback([&app, shell] { fmt::print("{}", completion_script(vocabulary_of(app), *shell)); })
+      ->add_option("shell", *shell)
+      ->check(CLI::IsMember({"bash", "zsh"}))
+      ->required();
+}
+
+void add_examples(CLI::App& app) {
+  app.footer(std::string(overview));
+  for (const auto& [command, text] : examples) app.get_subcommand(command)->footer(fmt::format("Examples:\n{}", text));
+  app.get_formatter()->enable_footer_formatting(false);
+}
+
+/// A misspelt flag also leaves its value over, or a required one missing. So it is named first.
+void parse(CLI::App& app, int argc, char** argv) try { app.parse(argc, argv); } catch (const CLI::ParseError& error) {
+  const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
+  if (error.get_exit_code() == 0 || unknown.empty()) throw;
+  const std::vector<CLI::App*> commands = app.get_subcommands();
+  throw BadInput(unknown_word(vocabulary_of(app), commands.empty() ? "" : commands.front()->get_name(), unknown.front()));
+}
+
 int run(int argc, char** argv) {
   CLI::App app("Finds bugs in tensor libraries with named, ragged dims.", "dimfuzz");
   app.require_subcommand(0, 1);
-  app.footer(
-      "Exit status: 0 nothing found, 1 a finding or failing case, 2 bad usage or input,\n"
-      "3 the target could not start or nothing was compared.");
+  app.set_version_flag("--version", fmt::format("dimfuzz {}", dimfuzz_version()));
 
   ExitStatus status = clean;
   TargetOptions target;
@@ -119,7 +162,7 @@ int run(int argc, char** argv) {
     CLI::App& command =
         *app.add_subcommand(name, purpose)->callback([&status, action] { status = action(); });
     command
-        .add_option("--target", target.name, "impl, returnn, returnn@VERSION, returnn@PATH or torch-nested")
+        .add_option("--target", target.name, fmt::format("One of {}", target_forms))
         ->capture_default_str();
     command.add_option("--python", target.python, "The interpreter for a Python target")->type_name("PATH");
     add_device_option(command, target);
@@ -155,16 +198,18 @@ int run(int argc, char** argv) {
   const auto bisect_action = [&] { return bisect(or_returnn(), bisecting); };
   add_bisect_options(add("bisect", "Name the version that broke or fixed a case", bisect_action), bisecting);
 
-  bool json = false;
-  add("ops", "List the ops, and which of them the target has", [&] {
-    return ops(target, json);
-  }).add_flag("--json", json, "Print one JSON object for each op");
+  OpsOptions listing;
+  CLI::App& ops_command = add("ops", "List the ops, and which of them the target has", [&] { return ops(target, listing); });
+  CLI::Option* json = ops_command.add_flag("--json", listing.json, "Print one JSON object for each op");
+  ops_command.add_flag("--markdown", listing.markdown, "Print the signatures as tables")->excludes(json);
 
   add_folder_commands(app, status);
+  add_completion_command(app);
   add_child_commands(app);
+  add_examples(app);
 
   try {
-    app.parse(argc, argv);
+    parse(app, argc, argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? clean : bad_input;
   }
@@ -179,6 +224,7 @@ int run(int argc, char** argv) {
 int main(int argc, char** argv) {
   using namespace dimfuzz;
   try {
+    prefer_bundled_programs();
     return cli::run(argc, argv);
   } catch (const BadInput& error) {
     fmt::println(stderr, "dimfuzz: {}", error.what());

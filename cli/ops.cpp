@@ -9,9 +9,28 @@
 #include "targets/open.hpp"
 
 namespace dimfuzz::cli {
+namespace {
 
-ExitStatus ops(const TargetOptions& options, bool json) {
-  const Capabilities target = start_worker(options.worker())->capabilities();
+/// docs/ops.md.
+void print_tables() {
+  fmt::println("# The ops\n\n`dimfuzz ops --markdown` writes this page. Each heading leads to the rules of its ops.");
+  std::string_view family;
+  for (const Signature* op : ops_named()) {
+    if (std::exchange(family, op->family) != op->family)
+      fmt::println("\n## [{0}](ops/{0}.md)\n\n| Signature | Gradient |\n|---|---|", family);
+    fmt::println("| `{}` | {} |", print(*op), op->has_gradient ? "yes" : "no");
+  }
+}
+
+}  // namespace
+
+ExitStatus ops(const TargetOptions& target_options, const OpsOptions& options) {
+  if (options.markdown) {
+    print_tables();
+    return clean;
+  }
+  const bool json = options.json;
+  const Capabilities target = start_worker(target_options.worker())->capabilities();
   std::string_view family;
   for (const Signature* op : ops_named()) {
     const auto offered = target.ops.find(op->name);

@@ -1,12 +1,16 @@
 #include "cli/progress.hpp"
 
-#include <unistd.h>
-
 #include <csignal>
 
+#include "cli/terminal.hpp"
 #include "report/text.hpp"
 
 namespace dimfuzz::cli {
+namespace {
+
+constexpr double seconds_between_lines = 10;
+
+}  // namespace
 
 const std::atomic<bool>& catch_interrupts() {
   static std::atomic<bool> is_interrupted = false;
@@ -19,18 +23,20 @@ const std::atomic<bool>& catch_interrupts() {
   return is_interrupted;
 }
 
-ProgressLine::ProgressLine() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
+ProgressLine::ProgressLine()
+    : is_terminal_(is_terminal(stderr)), next_seconds_(is_terminal_ ? 0 : seconds_between_lines) {}
 
 void ProgressLine::show(const Progress& progress) {
-  if (!is_terminal_ || progress.seconds < next_seconds_) return;
-  next_seconds_ = progress.seconds + 0.1;
-  fmt::print(stderr, "\r{:.0f} s   {}   {} checked   {}\x1b[K", progress.seconds,
+  if (progress.seconds < next_seconds_) return;
+  next_seconds_ = progress.seconds + (is_terminal_ ? 0.1 : std::max(seconds_between_lines, progress.seconds / 10));
+  fmt::print(stderr, "{}{:.0f} s   {}   {} checked   {}{}", is_terminal_ ? "\r" : "", progress.seconds,
              counted(progress.cases, "case"), counted(progress.tally.steps_checked, "step"),
-             counted(progress.findings, "finding"));
+             counted(progress.findings, "finding"), is_terminal_ ? "\x1b[K" : "\n");
 }
 
 void ProgressLine::clear() {
-  if (is_terminal_) std::fputs("\r\x1b[K", stderr);
+  if (!is_terminal_) return;
+  std::fputs("\r\x1b[K", stderr);
   next_seconds_ = 0;
 }
 

@@ -10,7 +10,7 @@ namespace dimfuzz::cli {
 /// After the first Ctrl-C or SIGTERM the run winds up. A second one ends it.
 const std::atomic<bool>& catch_interrupts();
 
-/// One line on a terminal that is rewritten in place.
+/// On a terminal, one line that is rewritten in place. In a log, plain lines that get rarer as the run goes on.
 class ProgressLine {
  public:
   ProgressLine();
@@ -23,7 +23,7 @@ class ProgressLine {
 
  private:
   bool is_terminal_;
-  double next_seconds_ = 0;
+  double next_seconds_;
 };
 
 }  // namespace dimfuzz::cli

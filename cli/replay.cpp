@@ -4,6 +4,7 @@
 
 #include "cli/case_files.hpp"
 #include "cli/commands.hpp"
+#include "cli/terminal.hpp"
 #include "harness/store.hpp"
 #include "lang/error.hpp"
 #include "report/junit.hpp"
@@ -76,7 +77,7 @@ class Replay {
                    {"op", finding->failure.symptom.op},
                    {"kind", name_of(finding->failure.symptom.kind)},
                    {"signature", finding->signature()}});
-      text = fmt::format("{}: {}  signature: {}\n  replay: {}\n\n", path.string(), result.message,
+      text = fmt::format("{}: {}  signature: {}\n  replay: {}\n\n", path.string(), with_headline(result.message),
                          finding->signature(), command_line("replay", target_options_, {path}));
     } else if (const std::string reason = judgement.skip_reason(); !reason.empty()) {
       result = {path, "skipped", reason};

@@ -64,6 +64,11 @@ def test_minimize_prints_a_case_that_still_fails():
         (["fuzz", "--ops", "add,slise"], "did you mean 'slice'?"),
         (["fuzz", "--ops", "tensor"], "not an op"),
         (["fuzz", "--target", "imp"], "did you mean 'impl'?"),
+        (["fuz"], "did you mean 'fuzz'?"),
+        (["fuzz", "--tiem", "5"], "did you mean '--time'?"),
+        (["merge", "--otu=x", "empty"], "did you mean '--out'?"),
+        (["fuzz", "--target", "exec:"], "needs a command"),
+        (["fuzz", "--known", "@shipped"], "only for returnn and torch-nested"),
         (["fuzz", "--time", "-1"], "--time"),
         (["fuzz", "--time", "nan"], "--time"),
         (["fuzz", "--seed", "-1"], "--seed"),
@@ -138,7 +143,7 @@ def fuzzing_on_a_terminal(*arguments):
     """Yields the run once its progress line shows, and waits for its end."""
     ours, theirs = pty.openpty()
     command = [DIMFUZZ, "fuzz", "--out", "out", "--seed", "1", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs) as run:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs, env=os.environ | {"TERM": "xterm"}) as run:
         os.close(theirs)
         shown = b""
         while not re.search(rb"\r\d+ s .* checked", shown):

@@ -4,7 +4,7 @@ dimfuzz_library(export
   PRIVATE nlohmann_json::nlohmann_json)
 
 # Exports the corpus and the cases in failing/ as gtest files, and runs them.
-if(BUILD_TESTING)
+if(DIMFUZZ_TESTS)
   file(GLOB_RECURSE cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/*.case failing/*.case)
   list(FILTER cases EXCLUDE REGEX /corpus/known/)
   add_custom_command(OUTPUT all.cc

@@ -153,15 +153,15 @@ std::string usual_pattern(const Signature& signature) {
   return fmt::format("@({})", fmt::join(parts, ", "));
 }
 
-const Statement& maker_of(const Term& name, const TestPlan& plan) {
-  return *std::ranges::find_if(plan.statements, [&](const Statement& statement) {
+const PlannedStep& maker_of(const Term& name, const TestPlan& plan) {
+  return *std::ranges::find_if(plan.statements, [&](const PlannedStep& statement) {
     return std::ranges::contains(statement.step.results, name.as<Name>().text);
   });
 }
 
 bool is_tensor(const Term& term, const TestPlan& plan) {
   if (!term.is<Name>()) return false;
-  const Statement& maker = maker_of(term, plan);
+  const PlannedStep& maker = maker_of(term, plan);
   const auto name = std::ranges::find(maker.step.results, term.as<Name>().text);
   return maker.results.at(name - maker.step.results.begin()).kind == Kind::tensor;
 }
@@ -207,7 +207,7 @@ std::string pattern_of(const Step& step, const TestPlan& plan) {
 }
 
 /// A length comes as a dim, a tensor or an int, and a case has no int results.
-std::string as_length(const std::string& call, const Statement& statement) {
+std::string as_length(const std::string& call, const PlannedStep& statement) {
   const Step& step = statement.step;
   if (statement.results.front().kind == Kind::dim) return fmt::format("std::get<dt::Dim>({})", call);
   if (step["in_length"].is<Name>() || step["filter_size"].is<Name>())
@@ -217,7 +217,7 @@ std::string as_length(const std::string& call, const Statement& statement) {
 
 }  // namespace
 
-std::string call_of(const Statement& statement, const TestPlan& plan) {
+std::string call_of(const PlannedStep& statement, const TestPlan& plan) {
   Step step = statement.step;
   if (step.op == "dim" && step["name"].is<None>()) step.set("name", {step.results.front()});
   std::string pattern = pattern_of(step, plan);

@@ -6,6 +6,6 @@
 namespace dimfuzz::cpp {
 
 /// The expression for a statement of the plan that is an op or a `dim`.
-std::string call_of(const Statement& statement, const TestPlan& plan);
+std::string call_of(const PlannedStep& statement, const TestPlan& plan);
 
 }  // namespace dimfuzz::cpp

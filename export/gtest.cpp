@@ -63,7 +63,7 @@ std::string snapshot(const dt::Tensor& x) {
 )"},
 }};
 
-std::string literal(const Statement& statement) {
+std::string literal(const PlannedStep& statement) {
   const Step& step = statement.step;
   std::string raw = spelt(statement.stored.value(), step["dtype"].as<std::string>());
   const auto& strides = step["strides"].as<std::string>();
@@ -95,7 +95,7 @@ Lines load_parameters(const Step& step) {
 }
 
 /// Binds the next names to the leaves of the structure at `path`, which nests as `shape` does.
-void bind_leaves(const Statement& statement, const Term& shape, const std::string& path, Lines& lines) {
+void bind_leaves(const PlannedStep& statement, const Term& shape, const std::string& path, Lines& lines) {
   if (shape.is<Term::List>()) {
     for (const auto& [place, item] : std::views::enumerate(shape.as<Term::List>()))
       bind_leaves(statement, item, fmt::format("std::get<dt::Structure::List>({}.content)[{}]", path, place), lines);
@@ -108,7 +108,7 @@ void bind_leaves(const Statement& statement, const Term& shape, const std::strin
 }
 
 /// A case has a name for each item where dimtag returns a list or a structure.
-Lines bind_results(const Statement& statement, const std::string& call) {
+Lines bind_results(const PlannedStep& statement, const std::string& call) {
   const Step& step = statement.step;
   std::vector<std::string> names = step.results;
   if (names.empty()) return {call + ";"};
@@ -176,7 +176,7 @@ std::string assertion(const Claim& claim) {
   std::unreachable();
 }
 
-Lines action(const Statement& statement, const TestPlan& plan) {
+Lines action(const PlannedStep& statement, const TestPlan& plan) {
   const Step& step = statement.step;
   if (step.op == "expect" || step.op == "collect") return {};
   if (step.op == "drop") {
@@ -194,7 +194,7 @@ Lines action(const Statement& statement, const TestPlan& plan) {
 
 std::string write_gtest(const TestPlan& plan) {
   Lines lines;
-  for (const Statement& statement : plan.statements) {
+  for (const PlannedStep& statement : plan.statements) {
     for (const std::string& name : statement.watched)
       lines.push_back(fmt::format("const std::string Old_{0} = snapshot({0});", name));
     lines.append_range(action(statement, plan));

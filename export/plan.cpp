@@ -68,7 +68,7 @@ class Planner {
     }
   }
 
-  std::vector<Statement> run() && {
+  std::vector<PlannedStep> run() && {
     for (const auto& [index, step] : std::views::enumerate(program_.steps)) {
       const auto is_missing = [&](const std::string& name) { return !claimant_.scope().contains(name); };
       if (step.op == "drop") {
@@ -109,7 +109,7 @@ class Planner {
 
   void add(std::size_t index) {
     const Step& step = program_.steps[index];
-    Statement statement{.step = step, .fails = fared_.failure && fared_.failure->step == index};
+    PlannedStep statement{.step = step, .fails = fared_.failure && fared_.failure->step == index};
     const std::optional<Symptom> symptom =
         statement.fails ? std::optional(fared_.failure->symptom) : std::nullopt;
     if (symptom && symptom->kind == FailureKind::input_changed) statement.watched = watchable(step);
@@ -162,7 +162,7 @@ class Planner {
   Names discarded_;
   Names expected_;
   Claimant claimant_;
-  std::vector<Statement> statements_;
+  std::vector<PlannedStep> statements_;
 };
 
 }  // namespace

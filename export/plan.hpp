@@ -16,7 +16,7 @@ struct PlannedResult {
   std::vector<std::string> dims;
 };
 
-struct Statement {
+struct PlannedStep {
   Step step;
   /// One for each name of the step, unless it is refused.
   std::vector<PlannedResult> results;
@@ -35,7 +35,7 @@ struct TestPlan {
   std::string name;
   /// The target's setup in which the case fails, or "".
   std::string setup;
-  std::vector<Statement> statements;
+  std::vector<PlannedStep> statements;
 };
 
 /// How a case fared on the target.

@@ -32,7 +32,7 @@ Json claim_json(const Claim& claim) {
           {"tolerance", claim.tolerance}};
 }
 
-Json statement_json(const Statement& statement) {
+Json statement_json(const PlannedStep& statement) {
   const auto dims_json = [](const PlannedResult& result) {
     return result.kind == Kind::tensor ? Json(result.dims) : Json();
   };

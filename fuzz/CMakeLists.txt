@@ -16,8 +16,10 @@ find_library(LIBFUZZER NAMES clang_rt.fuzzer_no_main clang_rt.fuzzer_no_main-${C
   HINTS ${clang_runtime} ${clang_runtime}/../linux REQUIRED)
 
 # Only the library under test has coverage counters. They are added here, so that impl/ stands alone.
-target_compile_options(dimtag PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
-target_link_libraries(dimtag INTERFACE ${LIBFUZZER})
+if(DIMFUZZ_WITH_IMPL)
+  target_compile_options(dimtag PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+  target_link_libraries(dimtag INTERFACE ${LIBFUZZER})
+endif()
 
 dimfuzz_library(campaign
   SOURCES campaign.cpp explore.cpp hindsight.cpp libfuzzer.cpp mutate.cpp scout.cpp triage.cpp

@@ -22,6 +22,17 @@ bool has_inputs(const Step& step, const Scope& scope) {
   return std::ranges::all_of(step.inputs(), [&](const std::string& name) { return scope.contains(name); });
 }
 
+/// Over all results of a user's case. The reference holds some 60 bytes for each.
+constexpr std::int64_t max_case_elements = 1 << 22;
+
+std::int64_t elements_in(const Results& results) {
+  std::int64_t count = 0;
+  for (const Value& value : results) {
+    if (const Tensor* cells = elements_of(value)) count += volume(cells->dims());
+  }
+  return count;
+}
+
 class Lockstep {
  public:
   Lockstep(const Case& program, const Trace& trace, const Capabilities& capabilities)
@@ -217,12 +228,16 @@ class Lockstep {
 std::optional<Failure> rehearse(const Case& program, const std::string& file) {
   Scope scope;
   std::optional<Failure> unmet;
+  std::int64_t elements = 0;
   for (const auto& [index, step] : std::views::enumerate(program.steps)) {
     if (!has_inputs(step, scope)) throw BadInput(file, step.position, "a refused step has no result to use");
     const bool is_refused = is_to_be_refused(program, index);
     try {
       if (step.op == "expect" && !unmet) unmet = check_expect(program, index, scope, "the reference");
-      advance(step, scope);
+      const Results results = evaluate(step, scope);
+      elements += elements_in(results);
+      require<TooLarge>(elements <= max_case_elements, "the case is above the limit of {} elements in all", max_case_elements);
+      assign(step, stored(results), scope);
       if (is_refused && !unmet) {
         unmet = {static_cast<std::size_t>(index),
                  {step.op, FailureKind::accepted_invalid, std::string(expect_site)},

@@ -6,7 +6,6 @@
 #include <fstream>
 #include <map>
 #include <ranges>
-#include <sstream>
 
 #include "lang/error.hpp"
 #include "lang/print.hpp"
@@ -269,6 +268,8 @@ Case parse(std::string_view text, const std::string& file) {
 
   Case program;
   for (Binder binder(file); statement; statement = reader.next()) {
+    if (program.steps.size() == max_steps)
+      throw BadInput(file, statement->op.position, fmt::format("the case is above the limit of {} statements", max_steps));
     program.steps.push_back(binder.bind(*statement));
   }
   for (auto step = program.steps.begin(); step != program.steps.end(); ++step) {
@@ -280,9 +281,15 @@ Case parse(std::string_view text, const std::string& file) {
 }
 
 Case parse_file(const std::filesystem::path& file) {
-  const std::ifstream stream(file, std::ios::binary);
+  std::ifstream stream(file, std::ios::binary);
   if (!stream) throw BadInput(fmt::format("{}: {}", file.string(), std::generic_category().message(errno)));
-  return parse((std::ostringstream{} << stream.rdbuf()).view(), file.string());
+  // A pipe has no size to ask for, and may have no end.
+  constexpr std::size_t most = max_case_mib << 20;
+  const std::string text(std::from_range, std::ranges::subrange(std::istreambuf_iterator(stream), std::default_sentinel) |
+                                              std::views::take(most + 1));
+  if (text.size() > most)
+    throw BadInput(fmt::format("{}: the file is above the limit of {} MiB", file.string(), max_case_mib));
+  return parse(text, file.string());
 }
 
 }  // namespace dimfuzz

@@ -1,13 +1,14 @@
 find_package(reproc++ REQUIRED)
 
 dimfuzz_library(targets
-  SOURCES child_process.cpp history.cpp parent_channel.cpp protocol_json.cpp protocol_reply.cpp
-          protocol_request.cpp script.cpp serve.cpp worker.cpp worker_command.cpp
+  SOURCES child_process.cpp history.cpp installation.cpp parent_channel.cpp protocol_json.cpp
+          protocol_reply.cpp protocol_request.cpp script.cpp serve.cpp worker.cpp worker_command.cpp
   USES dimfuzz_lang
   PRIVATE nlohmann_json::nlohmann_json reproc++)
-target_compile_definitions(dimfuzz_targets PRIVATE DIMFUZZ_PYTHON_DIR="${CMAKE_CURRENT_SOURCE_DIR}/python")
+set_source_files_properties(installation.cpp PROPERTIES
+  COMPILE_DEFINITIONS DIMFUZZ_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-if(BUILD_TESTING)
+if(DIMFUZZ_TESTS)
   add_executable(fake_worker fake_worker.cpp)
   target_link_libraries(fake_worker PRIVATE dimfuzz_targets)
   dimfuzz_test(targets SOURCES child_process_test.cpp protocol_test.cpp worker_test.cpp USES dimfuzz_targets)
@@ -15,4 +16,8 @@ if(BUILD_TESTING)
   add_dependencies(targets_test fake_worker)
 endif()
 
-add_subdirectory(impl)
+if(DIMFUZZ_WITH_IMPL)
+  add_subdirectory(impl)
+else()
+  dimfuzz_library(impl_target SOURCES impl/absent.cpp USES dimfuzz_lang)
+endif()

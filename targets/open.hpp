@@ -12,14 +12,19 @@
 
 namespace dimfuzz {
 
+inline constexpr std::string_view target_forms =
+    "impl, returnn, returnn@VERSION, returnn@PATH, torch-nested and exec:COMMAND";
+
 /// How to start a worker. Finding that out may install a library, so it is done once and shared by all jobs.
 struct WorkerCommand {
   std::vector<std::string> arguments;
   /// A step that takes longer is a `timeout` finding.
   std::chrono::milliseconds step_limit = std::chrono::seconds(10);
+  /// A library may compile an extension on first use, or wait for another worker that does.
+  std::chrono::milliseconds start_limit = std::chrono::minutes(5);
 };
 
-/// Resolves `impl`, `returnn`, `returnn@VERSION` or `returnn@PATH`. Says on stderr when it installs.
+/// Resolves the text of `--target`. Says on stderr when it installs.
 /// Throws BadInput for a target that is misspelt, TargetError for one that cannot be had.
 WorkerCommand worker_command(const std::string& target, const std::optional<std::filesystem::path>& python,
                              const std::string& device = "cpu");

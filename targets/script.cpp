@@ -4,6 +4,7 @@
 
 #include "lang/error.hpp"
 #include "targets/child_process.hpp"
+#include "targets/installation.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -12,7 +13,7 @@ constexpr std::chrono::minutes install_limit(10);
 
 }  // namespace
 
-std::filesystem::path script(std::string_view name) { return std::filesystem::path(DIMFUZZ_PYTHON_DIR) / name; }
+std::filesystem::path script(std::string_view name) { return python_folder() / name; }
 
 nlohmann::json ask_script(const std::vector<std::string>& command, const std::string& key) {
   ChildProcess process(command);

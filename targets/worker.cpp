@@ -11,9 +11,6 @@
 namespace dimfuzz {
 namespace {
 
-/// A library may compile an extension on first use, or wait for another worker that does.
-constexpr std::chrono::minutes start_limit(5);
-
 [[noreturn]] void broken(const std::string& fault) {
   throw TargetError("the worker protocol was broken: " + fault);
 }
@@ -77,7 +74,7 @@ class Worker final : public Target {
     child_.emplace(command_.arguments);
     used_ = false;
     child_->write_line(protocol::encode(protocol::Hello{}));
-    protocol::Reply reply = receive(start_limit);
+    protocol::Reply reply = receive(command_.start_limit);
     if (auto* welcome = std::get_if<protocol::Welcome>(&reply)) return std::move(*welcome);
     if (const auto* died = std::get_if<Died>(&reply))
       throw TargetError("the target did not start: " + died->message);

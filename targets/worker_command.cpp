@@ -7,6 +7,7 @@
 #include "lang/error.hpp"
 #include "lang/suggest.hpp"
 #include "targets/child_process.hpp"
+#include "targets/installation.hpp"
 #include "targets/open.hpp"
 #include "targets/script.hpp"
 
@@ -34,16 +35,30 @@ std::vector<std::string> returnn_source(const std::string& source) {
 }
 
 /// The fixed hash seed makes runs repeatable; one thread makes the process safe to fork.
-WorkerCommand python_command(const std::string& python, const std::string& device, std::string_view worker) {
-  return {{"env", "PYTHONHASHSEED=0", "OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1", "OPENBLAS_NUM_THREADS=1",
-           "DIMFUZZ_DEVICE=" + device, python, script(worker)}};
+WorkerCommand in_environment(const std::string& device, const std::vector<std::string>& arguments) {
+  WorkerCommand command{{"env", "PYTHONHASHSEED=0", "OMP_NUM_THREADS=1", "MKL_NUM_THREADS=1",
+                         "OPENBLAS_NUM_THREADS=1", "DIMFUZZ_DEVICE=" + device}};
+  command.arguments.append_range(arguments);
+  return command;
+}
+
+/// A user's own worker, which can import `dimfuzz_worker`.
+WorkerCommand exec_command(const std::string& line, const std::string& device) {
+  if (line.find_first_not_of(' ') == std::string::npos)
+    throw BadInput("exec: needs a command, as in --target 'exec:python3 adapter.py'");
+  const char* others = std::getenv("PYTHONPATH");
+  const std::string path = python_folder().string() + (others != nullptr ? fmt::format(":{}", others) : "");
+  WorkerCommand command = in_environment(device, {"PYTHONPATH=" + path, "sh", "-c", line});
+  const char* seconds = std::getenv("DIMFUZZ_START_SECONDS");
+  command.start_limit = std::chrono::seconds(seconds != nullptr ? std::strtol(seconds, nullptr, 10) : 30);
+  return command;
 }
 
 WorkerCommand returnn_command(const std::vector<std::string>& source, const std::string& python,
                               const std::string& device) {
   std::vector<std::string> installer{python, script("returnn_install.py")};
   installer.append_range(source);
-  WorkerCommand command = python_command(python, device, "returnn_worker.py");
+  WorkerCommand command = in_environment(device, {python, script("returnn_worker.py")});
   command.arguments.append_range(ask_script(installer, "arguments").get<std::vector<std::string>>());
   return command;
 }
@@ -54,7 +69,8 @@ WorkerCommand worker_command(const std::string& target, const std::optional<fs::
                              const std::string& device) {
   if (target == "impl") return {{this_program(), "worker", "--device", device}};
   if (target == "torch-nested")
-    return python_command(python.value_or("python3"), device, "torch_nested_worker.py");
+    return in_environment(device, {python.value_or("python3"), script("torch_nested_worker.py")});
+  if (target.starts_with("exec:")) return exec_command(target.substr(target.find(':') + 1), device);
 
   const std::size_t at = target.find('@');
   const std::string library = target.substr(0, at);
@@ -66,7 +82,7 @@ WorkerCommand worker_command(const std::string& target, const std::optional<fs::
   const std::string hint = suggestion(library, {"impl", "returnn", "torch-nested"});
   throw BadInput(fmt::format(
       "unknown target '{}'{}", target,
-      hint.empty() ? "; there are impl, returnn, returnn@VERSION, returnn@PATH and torch-nested" : hint));
+      hint.empty() ? fmt::format("; there are {}", target_forms) : hint));
 }
 
 }  // namespace dimfuzz

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 import torch
 from dimfuzz_worker import Unsupported
+from dimfuzz_worker.literals import fill, lay_out
 from dimfuzz_worker.torch_device import on_device
 from numpy.typing import NDArray
 
 from ..axes import arranged
 from ..buffers import Spans, pack
 from ..family import Family
-from ..literals import fill, lay_out
 from ..tensor import Dim, Tensor, axis_order
 
 

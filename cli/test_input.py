@@ -1,0 +1,70 @@
+"""Files past the limits, and files of format 1, which must always open."""
+
+import json
+import resource
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import DIMFUZZ, ROOT, dimfuzz, replay, summary
+
+FORMAT_1 = ROOT / "cli/format-1"
+MODEL = "v = dim(3)\nd = dim(4)\nm = {}"
+
+PAST_LIMITS = {
+    "brackets": ("y = neg(" + "[" * 200_000, "nest deeper than 32"),
+    "bytes": ("#" * (16 << 20) + "\nn = dim(1)", "limit of 16 MiB"),
+    "statements": ("dim(1)\n" * 10_001, ":10001:1: the case is above the limit of 10000 statements"),
+    "size": ("n = dim(2000000000)\ny = range_over_dim(n)", ":1:5: a size is above the limit"),
+    "elements": ("a = dim(60000)\nb = dim(60000)\ny = zeros([a, b])", "limit of 1048576 elements"),
+    "rank": ("".join(f"{d} = dim(1)\n" for d in "abcdefghijklm") + f"zeros([{','.join('abcdefghijklm')}])", "12 dims"),
+    "in all": ("n = dim(1000000)\n" + "range_over_dim(n)\n" * 1000, "elements in all"),
+    "padding": ("n = dim(1)\nx = ones([n])\npad(x, axes=[n], padding=[(0, 2000000000)])", "above the limit"),
+    "layers": (MODEL.format("TransformerEncoder(v, d, num_layers=2000000000, num_heads=1)"), "above the limit"),
+    "weights": ("d = dim(1000000)\nm = Linear(d, d)", "above the limit"),
+}
+
+
+@pytest.mark.parametrize("name", PAST_LIMITS)
+def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(name):
+    def cap():
+        resource.setrlimit(resource.RLIMIT_DATA, (2 << 30, 2 << 30))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+    text, cause = PAST_LIMITS[name]
+    Path("big.case").write_text(text)
+    done = subprocess.run([DIMFUZZ, "replay", "big.case"], preexec_fn=cap, capture_output=True, text=True)
+    assert done.returncode == 2, done.stderr
+    assert cause in done.stderr
+
+
+def test_a_file_without_an_end_or_without_a_statement():
+    assert "limit of 16 MiB" in dimfuzz("replay", "/dev/zero", status=2).stderr
+    Path("größe.case").touch()
+    assert "größe.case:1:1: the case has no statements" in dimfuzz("replay", "größe.case", status=2).stderr
+
+
+def test_a_case_of_format_1():
+    assert replay(FORMAT_1 / "every-statement.case", status=0)[0]["verdict"] == "pass"
+
+
+def test_a_known_folder_of_format_1():
+    dimfuzz("fuzz", "--known", FORMAT_1 / "known", "--cases", 1, "--out", "out", status=0)
+    (witness,) = summary("out")["known"]
+    assert witness["title"] == "A sum takes in the padding"
+    assert witness["link"] == "https://example.org/1"
+    assert witness["reason"] == "The first row has one element."
+
+
+@pytest.mark.parametrize("name", ["output", "output-without-streams"])
+def test_an_output_folder_of_format_1(name):
+    stored = json.loads((FORMAT_1 / name / "summary.json").read_text())
+    shutil.copytree(FORMAT_1 / name, "old")
+    dimfuzz("report", "old", status=0)
+    dimfuzz("merge", "--out", "new", "old", status=1)
+    new = summary("new")
+    assert all(new[key] == stored[key] for key in ("target", "seed", "cases", "steps_checked", "steps_skipped"))
+    for old_finding, new_finding in zip(stored["findings"], new["findings"], strict=True):
+        assert old_finding.items() <= new_finding.items()
+        assert Path("new", new_finding["case"]).read_text() == Path("old", old_finding["case"]).read_text()

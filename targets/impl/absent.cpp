@@ -1,0 +1,12 @@
+// Stands in for the target in a build without LibTorch.
+#include "targets/impl/impl_target.hpp"
+
+namespace dimfuzz {
+
+std::unique_ptr<Target> make_impl_target(std::function<void(std::size_t step)> /*before_step*/) {
+  throw TargetError("this build has no `impl`; choose --target returnn, torch-nested or exec:COMMAND");
+}
+
+void run_impl_on_cuda() { make_impl_target(); }
+
+}  // namespace dimfuzz
