@@ -125,6 +125,9 @@ Results gradient(const Call& call) {
 
 }  // namespace
 
-void define_gradient(Meanings& ops) { ops["gradient"] = gradient; }
+void define_gradient(Meanings& ops) {
+  ops["gradient"] = gradient;
+  ops["stop_gradient"] = [](const Call& call) { return Results{call.tensor("source")}; };
+}
 
 }  // namespace dimfuzz::reference

@@ -14,4 +14,7 @@ struct GradientOptions {
 /// require a gradient. May be asked again and again of one result.
 Tensor gradient(const Tensor& y, const Tensor& x, const GradientOptions& options = {});
 
+/// The same values, as a constant.
+Tensor stop_gradient(const Tensor& source);
+
 }  // namespace dimtag
