@@ -85,8 +85,7 @@ Dims CallDraft::rows() { return lead().dims() - axes_; }
 Dim CallDraft::take_axis() {
   require(!rows().empty(), "no dim is left");
   // Most ops on a dim that others depend on leave little specified.
-  Dims free = rows();
-  for (const Dim& dim : rows()) free = free - dim.dependencies();
+  const Dims free = free_dims(rows());
   return axes_.emplace_back(draft.choices.pick(draft.choices.one_in(4) ? rows() : free));
 }
 
@@ -177,15 +176,21 @@ void CallDraft::decide(const Parameter& parameter) {
   }
 }
 
+Dims CallDraft::result_dims() const {
+  Dims dims;
+  for (const Value& result : evaluate(step_, draft.scope())) {
+    if (const auto* dim = std::get_if<Dim>(&result)) dims.push_back(*dim);
+  }
+  return dims;
+}
+
 void CallDraft::draw_out_dims() {
   const auto parameter = std::ranges::find_if(signature_.parameters, [&](const Parameter& p) {
     return names_results(p) && !decided_.contains(p.name);
   });
   if (parameter == signature_.parameters.end() || !draft.uses(Feature::out_dim)) return;
   Dims twins;
-  for (const Value& result : evaluate(step_, draft.scope())) {
-    if (const auto* dim = std::get_if<Dim>(&result)) twins.push_back(draw_twin(draft, *dim));
-  }
+  for (const Dim& dim : result_dims()) twins.push_back(draw_twin(draft, dim));
   if (twins.empty()) return;
   step_.set(parameter->name, parameter->takes(Form::dims) ? names_of(twins) : name_of(twins.front()));
 }

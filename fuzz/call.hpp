@@ -39,6 +39,8 @@ class CallDraft {
   reference::Dims rows();
   /// The reference's view of the arguments so far.
   [[nodiscard]] reference::Call values() const { return {step_, draft.scope()}; }
+  /// The dims that the call returns as it stands. All arguments but its out dims must have been drawn.
+  [[nodiscard]] reference::Dims result_dims() const;
 
   /// Draws the remaining parameters and adds the call to the draft. A recipe does so itself only if it
   /// goes on with the results.

@@ -65,6 +65,11 @@ bool Draft::takes_large_size() { return !has_large_size_ && (has_large_size_ = u
 
 bool Draft::may_call(std::string_view op) const { return std::ranges::contains(ops_, op, &Signature::name); }
 
+bool Draft::has_batch_dim() const {
+  const auto is_batch = [](const Step& step) { return step.op == "dim" && step["kind"] == Term{"batch"}; };
+  return std::ranges::any_of(program_.steps, is_batch);
+}
+
 bool Draft::is_usable(const Dim& dim) const {
   return !dim.is_open() && scope_.contains(dim.name()) &&
          std::ranges::all_of(dim.dependencies(), [&](const Dim& rows) { return is_usable(rows); });

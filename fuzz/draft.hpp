@@ -66,6 +66,8 @@ class Draft {
   [[nodiscard]] std::int64_t room() const { return has(Feature::large) ? 16 : 1; }
   [[nodiscard]] bool is_jagged() const { return layout_ == Layout::jagged; }
   [[nodiscard]] bool may_call(std::string_view op) const;
+  /// Whether a step so far makes a dim with `kind="batch"`.
+  [[nodiscard]] bool has_batch_dim() const;
 
   [[nodiscard]] const Case& program() const { return program_; }
   [[nodiscard]] const reference::Scope& scope() const { return scope_; }

@@ -29,11 +29,6 @@ bool fits_a_literal(const Draft& draft, const Dims& dims) {
   return volume(dims) <= max_literal_elements * draft.room();
 }
 
-Dims with_dependencies(Dims dims) {
-  for (std::size_t i = 0; i < dims.size(); ++i) dims = dims | dims[i].dependencies();
-  return dims;
-}
-
 Term draw_junk(Draft& draft, DType dtype) {
   if (dtype == DType::boolean) return {true};
   if (is_float(dtype) && draft.uses(nonfinite_padding))
@@ -67,12 +62,6 @@ Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
   return {name, std::get<Tensor>(draft.add(std::move(step)).front())};
 }
 
-bool has_batch_dim(const Draft& draft) {
-  return std::ranges::any_of(draft.program().steps, [](const Step& step) {
-    return step.op == "dim" && step["kind"] == Term{"batch"};
-  });
-}
-
 Dim add_dim(Draft& draft, const Term& size) {
   Step step{.op = "dim", .arguments{{"size", size}}};
   if (draft.uses(same_name)) step.set("name", {"twin"});
@@ -81,7 +70,7 @@ Dim add_dim(Draft& draft, const Term& size) {
     step.set("jagged", {draft.choices.pick({"list", "lengths", "list", "narrow", "lengths", "narrow_end"})});
   if (draft.uses(dim_kind, 3)) {
     // A library may take all batch dims for one, and let none be a feature dim.
-    const bool may_be_batch = !is_ragged && !has_batch_dim(draft) && !draft.has(feature_dim);
+    const bool may_be_batch = !is_ragged && !draft.has_batch_dim() && !draft.has(feature_dim);
     step.set("kind", {may_be_batch ? "batch" : draft.choices.pick({"spatial", "feature"})});
   }
   return std::get<Dim>(draft.add(std::move(step)).front());
@@ -91,7 +80,7 @@ Dim add_dim(Draft& draft, const Term& size) {
 Dims draw_sequences(Draft& draft, const Dims& neighbours) {
   Dims times = draft.dims();
   std::erase_if(times, [](const Dim& dim) { return !dim.is_ragged(); });
-  if (!times.empty() && !draft.choices.one_in(4)) return with_dependencies({draft.choices.pick(times)});
+  if (!times.empty() && !draft.choices.one_in(4)) return with_rows({draft.choices.pick(times)});
   const bool shares_batch = !neighbours.empty() && draft.choices.one_in(3);
   const Dim batch =
       shares_batch ? draft.choices.pick(neighbours) : add_dim(draft, {draw_size(draft, draft.choices)});
@@ -106,7 +95,7 @@ Dim new_dim(Draft& draft, const Dims& neighbours) {
     if (hosts.empty()) hosts = {add_dim(draft, {draw_size(draft, choices)})};
     Dims rows{choices.pick(hosts)};
     if (draft.uses(nested, 3)) rows = rows | Dims{choices.pick(hosts)};
-    return add_dim(draft, draw_sizes(draft, draft.choices.one_in(4) ? rows : with_dependencies(rows)).name);
+    return add_dim(draft, draw_sizes(draft, draft.choices.one_in(4) ? rows : with_rows(rows)).name);
   }
   if (draft.uses(scalar_sized)) return add_dim(draft, draw_sizes(draft, {}).name);
   return add_dim(draft, {draw_size(draft, choices)});
@@ -173,6 +162,17 @@ std::optional<Operand> reuse(Draft& draft, const std::function<bool(const Tensor
 
 }  // namespace
 
+Dims with_rows(Dims dims) {
+  for (std::size_t i = 0; i < dims.size(); ++i) dims = dims | dims[i].dependencies();
+  return dims;
+}
+
+Dims free_dims(const Dims& dims) {
+  Dims free = dims;
+  for (const Dim& dim : dims) free = free - dim.dependencies();
+  return free;
+}
+
 std::int64_t draw_size(Draft& draft, Choices& choices) {
   if (draft.has(empty) && choices.one_in(6)) return 0;
   if (draft.takes_large_size()) return choices.pick({8, 16, 32, 64, 128}) + choices.between(0, 1);
@@ -208,7 +208,7 @@ Dims draw_superset(Draft& draft, Dims dims, std::int64_t extra) {
     if (draft.is_jagged()) std::erase_if(others, std::mem_fn(&Dim::is_ragged));
     const Dims added{others.empty() || draft.choices.one_in(3) ? new_dim(draft, dims)
                                                                : draft.choices.pick(others)};
-    const Dims wider = dims | (draft.uses(partial, 8) ? added : with_dependencies(added));
+    const Dims wider = dims | (draft.uses(partial, 8) ? added : with_rows(added));
     if (fits_a_literal(draft, wider)) dims = wider;
   }
   return draft.choices.shuffled(dims);
@@ -216,7 +216,7 @@ Dims draw_superset(Draft& draft, Dims dims, std::int64_t extra) {
 
 Dims draw_subset(Draft& draft, const Dims& dims) {
   const Dims kept = draft.choices.some_of(dims);
-  return draft.choices.shuffled(draft.uses(partial, 4) ? kept : dims & with_dependencies(kept));
+  return draft.choices.shuffled(draft.uses(partial, 4) ? kept : dims & with_rows(kept));
 }
 
 DType draw_dtype(Draft& draft, DTypes allowed) {

@@ -5,6 +5,11 @@
 
 namespace dimfuzz {
 
+/// `dims` and all that they depend on.
+reference::Dims with_rows(reference::Dims dims);
+/// Those that none of the others depend on.
+reference::Dims free_dims(const reference::Dims& dims);
+
 /// A length from the small range in which edge cases are common.
 std::int64_t draw_size(Draft& draft, Choices& choices);
 

@@ -137,7 +137,7 @@ void pool(CallDraft& call) {
   if (count > 1 || !draft.choices.one_in(2)) return;
   call.set("in_spatial_dims", call["in_spatial_dims"].items().front());
   if (draft.uses(Feature::out_dim))
-    call.set("out_spatial_dims", name_of(draw_twin(draft, result_dims(call).front())));
+    call.set("out_spatial_dims", name_of(draw_twin(draft, call.result_dims().front())));
 }
 
 /// The filter size is above 0, and varies over no more dims than the length.

@@ -6,11 +6,6 @@ namespace dimfuzz {
 
 using namespace reference;
 
-Dims with_rows(Dims dims) {
-  for (std::size_t i = 0; i < dims.size(); ++i) dims = dims | dims[i].dependencies();
-  return dims;
-}
-
 Dim draw_lengths(Draft& draft, const Dims& rows, const std::optional<Dim>& limit) {
   const auto size = [&](const Point& at, Choices& choices) {
     const std::int64_t drawn = draw_size(draft, choices);

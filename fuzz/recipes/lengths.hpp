@@ -5,9 +5,6 @@
 
 namespace dimfuzz {
 
-/// `dims` and all that they depend on.
-reference::Dims with_rows(reference::Dims dims);
-
 /// A new dim that is static, scalar-sized, or ragged over some of `rows`. `limit` caps most of its sizes.
 reference::Dim draw_lengths(Draft& draft, const reference::Dims& rows,
                             const std::optional<reference::Dim>& limit = std::nullopt);

@@ -1,7 +1,5 @@
 #include "fuzz/recipes/shape_inputs.hpp"
 
-#include <algorithm>
-
 #include "harness/edit.hpp"
 
 namespace dimfuzz {
@@ -21,9 +19,7 @@ Dim draw_dim_beside(Draft& draft, const Dims& dims) {
 }
 
 Term draw_with_feature_dim(Draft& draft, const Dims& rows, const Dim& feature, DType dtype) {
-  const auto is_batch = [](const Step& step) { return step.op == "dim" && step["kind"] == Term{"batch"}; };
-  require(std::ranges::none_of(draft.program().steps, is_batch),
-          "a library may let no batch dim be a feature dim");
+  require(!draft.has_batch_dim(), "a library may let no batch dim be a feature dim");
   const Operand model = draw_tensor_over(draft, rows | Dims{feature}, dtype);
   Step step = draft.program().steps.at(definition_of(draft.program(), model.name.as<Name>().text));
   require(step.op == "tensor", "only a literal can be given a feature dim");

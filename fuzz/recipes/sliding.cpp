@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "reference/evaluate.hpp"
-
 namespace dimfuzz {
 namespace {
 
@@ -24,13 +22,6 @@ Dim draw_lengths(Draft& draft, const Dims& rows, std::int64_t longest) {
                                                    : Dims{nesting_order(rows).front()};
   return copy_of(draft, Dim(tabulate({hosts, DType::int32},
                                      [&](const Point&) { return Number::of_int(DType::int32, length()); })));
-}
-
-/// The dims of a tensor that none of its others depend on.
-Dims free_dims(const Dims& dims) {
-  Dims free = dims;
-  for (const Dim& dim : dims) free = free - dim.dependencies();
-  return free;
 }
 
 /// Those that the draft has, and that could be the source.
@@ -70,14 +61,6 @@ Dims draw_sequences(CallDraft& call, std::string_view parameter, std::int64_t co
   call.lead_with(parameter,
                  draw_tensor_over(draft, rows | spatial | fixed, draw_dtype(draft, DTypes::floating)));
   return spatial;
-}
-
-Dims result_dims(const CallDraft& call) {
-  Dims dims;
-  for (const Value& result : evaluate(call.values().step(), call.draft.scope())) {
-    if (const auto* dim = std::get_if<Dim>(&result)) dims.push_back(*dim);
-  }
-  return dims;
 }
 
 }  // namespace dimfuzz

@@ -10,7 +10,4 @@ namespace dimfuzz {
 reference::Dims draw_sequences(CallDraft& call, std::string_view parameter, std::int64_t count,
                                const std::optional<reference::Dim>& channels = std::nullopt);
 
-/// The dims that the call returns as it stands. All arguments but its out dims must have been drawn.
-reference::Dims result_dims(const CallDraft& call);
-
 }  // namespace dimfuzz
