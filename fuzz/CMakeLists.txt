@@ -1,5 +1,5 @@
 dimfuzz_library(generator
-  SOURCES call.cpp draft.cpp entries.cpp features.cpp flaws.cpp generate.cpp inputs.cpp lifetimes.cpp
+  SOURCES call.cpp draft.cpp entries.cpp flaws.cpp generate.cpp inputs.cpp lifetimes.cpp
           situations.cpp steering.cpp
           recipes/activation.cpp recipes/attention.cpp recipes/conv.cpp recipes/dims.cpp
           recipes/elementwise.cpp recipes/encoding.cpp recipes/fill.cpp recipes/gradient.cpp

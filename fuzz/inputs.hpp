@@ -31,6 +31,8 @@ Operand draw_literal(Draft& draft, const reference::Tensor& value);
 /// A tensor over at least `min_rank` dims.
 Operand draw_tensor(Draft& draft, DTypes allowed, std::int64_t min_rank);
 Operand draw_tensor_over(Draft& draft, const reference::Dims& dims, DType dtype);
+/// A tensor over `features` and some other dims, with `features` as its `feature_dim`.
+Operand draw_with_features(Draft& draft, const reference::Dim& features, DTypes allowed);
 
 struct IntTensor {
   reference::Dims dims;

@@ -1,5 +1,4 @@
 #include "fuzz/call.hpp"
-#include "fuzz/features.hpp"
 
 namespace dimfuzz {
 namespace {
