@@ -1,7 +1,5 @@
 #include "fuzz/scout.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
@@ -51,26 +49,12 @@ struct Orders {
 };
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, engine, seed, ops, layout, folder)
 
-fs::path new_temporary_folder() {
-  std::string path = fs::temp_directory_path() / "dimfuzz-XXXXXX";
-  if (mkdtemp(path.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path);
-  return path;
-}
-
 }  // namespace
 
 Scout::Scout(std::vector<std::string> command, Source source, std::int64_t number, const fs::path& corpora,
              std::chrono::seconds limit)
     : command_(std::move(command)), source_(std::move(source)), seeds_(source_.seed, number), limit_(limit) {
-  if (source_.engine != Engine::libfuzzer) return;
-  is_temporary_ = corpora.empty();
-  folder_ = is_temporary_ ? new_temporary_folder() : corpora / std::to_string(number);
-}
-
-Scout::~Scout() {
-  child_.reset();
-  std::error_code ignored;
-  if (is_temporary_) fs::remove_all(folder_, ignored);
+  if (source_.engine == Engine::libfuzzer) folder_ = corpora / std::to_string(number);
 }
 
 void Scout::start() {

@@ -15,12 +15,9 @@ namespace dimfuzz {
 class Scout {
  public:
   /// `command` must end up in `run_scout`. Scouts of one source differ by their number. libFuzzer keeps the
-  /// inputs that showed something new below `corpora`, or else only while this object lives.
+  /// inputs that showed something new below `corpora`. A batch may take as long as `limit`.
   Scout(std::vector<std::string> command, Source source, std::int64_t number,
-        const std::filesystem::path& corpora = {}, std::chrono::seconds limit = std::chrono::seconds(30));
-  Scout(const Scout&) = delete;
-  Scout& operator=(const Scout&) = delete;
-  ~Scout();
+        const std::filesystem::path& corpora, std::chrono::seconds limit);
 
   /// If the scout dies, the cases that may have killed it run on `worker`, which can tell the step.
   Harvest explore(const Batch& batch, Target& worker);
@@ -35,7 +32,6 @@ class Scout {
   std::chrono::seconds limit_;
   /// Holds libFuzzer's corpus, which outlives a crash.
   std::filesystem::path folder_;
-  bool is_temporary_ = false;
   std::optional<ChildProcess> child_;
 };
 
