@@ -195,8 +195,6 @@ class Run {
   const Campaign& campaign_;
   Source source_;
   std::optional<Clock::time_point> start_;
-  std::atomic<bool> is_stopped_ = false;
-  std::atomic<bool> has_failed_ = false;
 
   /// Guards the members below.
   std::mutex mutex_;
@@ -204,6 +202,8 @@ class Run {
   std::int64_t exploring_;
   std::map<std::string, Unshrunk> leftovers_;
   std::int64_t claimed_ = 0;
+  bool is_stopped_ = false;
+  bool has_failed_ = false;
   Hindsight hindsight_;
   std::condition_variable has_learnt_;
   Triage triage_;
