@@ -1,7 +1,6 @@
 #include "harness/candidates.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <ranges>
 
 #include "harness/edit.hpp"

@@ -20,7 +20,7 @@ using Renaming = std::map<std::string, std::string, std::less<>>;
 
 bool is_literal(const Step& step);
 bool is_to_be_refused(const Case& program, std::size_t index);
-/// The index of the step that binds the name, which must exist.
+/// The index of the step that binds the name, or the number of steps if none does.
 std::size_t definition_of(const Case& program, const std::string& name);
 /// `stem`, with a number if the case binds that already.
 std::string fresh_name(const Case& program, const std::string& stem);

@@ -7,7 +7,7 @@
 namespace dimfuzz {
 
 /// Runs variants of a case on a target, within a budget. The budget counts steps, not seconds, so that the
-/// outcome does not depend on the machine.
+/// outcome does not depend on the machine, unless a run is very slow.
 class Trials {
  public:
   /// `is_isolated` gives each run a fresh process, which is slow.
@@ -26,7 +26,8 @@ class Trials {
   std::int64_t cost_ = 0;
 };
 
-/// The order of cases: by ops, statements, dims, sizes, storage options, arguments, then values.
+/// The order of cases: by ops, statements, axes, empty sequences, sizes, storage options, arguments, then
+/// values.
 bool is_simpler(const ValidCase& a, const ValidCase& b);
 
 Specimen shrink(Trials& trials, Specimen specimen);

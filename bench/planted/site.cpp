@@ -76,8 +76,8 @@ impl::Results& Site::results() {
   return results_.value();
 }
 
-void Site::change_result(const RawChange& change, std::size_t place) {
-  Tensor& old = result(place);
+void Site::change_result(const RawChange& change) {
+  Tensor& old = result();
   old = like(old, change(old.raw()).to(old.dtype()).expand_as(old.raw()), old.dims());
 }
 

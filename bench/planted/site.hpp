@@ -40,7 +40,7 @@ class Site {
   dimtag::Tensor& result(std::size_t place = 0) {
     return std::get<dimtag::Tensor>(results().values.at(place));
   }
-  void change_result(const RawChange& change, std::size_t place = 0);
+  void change_result(const RawChange& change);
 
  private:
   impl::Scope scope_;
