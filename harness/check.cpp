@@ -236,7 +236,8 @@ std::optional<Failure> rehearse(const Case& program, const std::string& file) {
       if (step.op == "expect" && !unmet) unmet = check_expect(program, index, scope, "the reference");
       const Results results = evaluate(step, scope);
       elements += elements_in(results);
-      require<TooLarge>(elements <= max_case_elements, "the case is above the limit of {} elements in all", max_case_elements);
+      require<TooLarge>(elements <= max_case_elements, "the case is above the limit of {} elements in all",
+                        max_case_elements);
       assign(step, stored(results), scope);
       if (is_refused && !unmet) {
         unmet = {static_cast<std::size_t>(index),

@@ -73,9 +73,10 @@ Term pinned(const Tensor& right, const Point& at) {
 bool has_rival(const Tensor& right, const Point& at) {
   if (!right.is_also_right || !right.type().sparse_dim) return false;
   const Number element = right[at];
-  return std::ranges::any_of(std::views::iota(0L, right.type().sparse_dim->largest()), [&](std::int64_t other) {
-    return other != element.integer() && right.is_also_right(at, Number::of_int(element.dtype(), other));
-  });
+  return std::ranges::any_of(
+      std::views::iota(0L, right.type().sparse_dim->largest()), [&](std::int64_t other) {
+        return other != element.integer() && right.is_also_right(at, Number::of_int(element.dtype(), other));
+      });
 }
 
 std::optional<Failure> check_expect(const Case& program, std::size_t index, const Scope& scope,
