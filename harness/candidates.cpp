@@ -183,8 +183,7 @@ void simplify_each_term(Variants& variants, const Argument& argument) {
 
 bool has_numbers(Form form) {
   using enum Form;
-  return std::ranges::contains(std::array{number, natural, positive, ints, fraction, dims_or_ints, amounts},
-                               form);
+  return std::ranges::contains(std::array{number, natural, positive, ints, fraction, amounts}, form);
 }
 
 Cases simplify_arguments(const Specimen& specimen, std::size_t index) {

@@ -162,8 +162,6 @@ class Binder {
         return term.is<std::int64_t>();
       case Form::ints:
         return is_list_of(term, [](const Term& item) { return item.is<std::int64_t>() || item.is<None>(); });
-      case Form::dims_or_ints:
-        return is_list_of(term, [&](const Term& item) { return item.is<std::int64_t>() || is_dim(item); });
       case Form::fraction:
       case Form::real:
         return term.is<std::int64_t>() || term.is<double>();
@@ -269,7 +267,8 @@ Case parse(std::string_view text, const std::string& file) {
   Case program;
   for (Binder binder(file); statement; statement = reader.next()) {
     if (program.steps.size() == max_steps)
-      throw BadInput(file, statement->op.position, fmt::format("the case is above the limit of {} statements", max_steps));
+      throw BadInput(file, statement->op.position,
+                     fmt::format("the case is above the limit of {} statements", max_steps));
     program.steps.push_back(binder.bind(*statement));
   }
   for (auto step = program.steps.begin(); step != program.steps.end(); ++step) {
@@ -285,8 +284,9 @@ Case parse_file(const std::filesystem::path& file) {
   if (!stream) throw BadInput(fmt::format("{}: {}", file.string(), std::generic_category().message(errno)));
   // A pipe has no size to ask for, and may have no end.
   constexpr std::size_t most = max_case_mib << 20;
-  const std::string text(std::from_range, std::ranges::subrange(std::istreambuf_iterator(stream), std::default_sentinel) |
-                                              std::views::take(most + 1));
+  const std::string text(std::from_range,
+                         std::ranges::subrange(std::istreambuf_iterator(stream), std::default_sentinel) |
+                             std::views::take(most + 1));
   if (text.size() > most)
     throw BadInput(fmt::format("{}: the file is above the limit of {} MiB", file.string(), max_case_mib));
   return parse(text, file.string());

@@ -53,8 +53,6 @@ std::string describe(Form form, const Parameter& parameter) {
       return "an int";
     case Form::ints:
       return "a list of ints";
-    case Form::dims_or_ints:
-      return "a list of dims or ints";
     case Form::scalar_tensor:
     case Form::batched_tensor:
       return "an int tensor";

@@ -29,7 +29,6 @@ enum class Form {
   mask,            ///< a bool tensor that steers the op
   dim,             ///< any dim
   dims,            ///< a list of any dims
-  dims_or_ints,    ///< a list that may mix dims and ints
   axis,            ///< one of the lead's dims
   axes,            ///< a list of the lead's dims
   single_step,     ///< the name `single_step_dim`
