@@ -34,8 +34,7 @@ void declare_convolutions(Family& family) {
 }
 
 void declare_pools(Family& family) {
-  const auto declare = [&](std::string_view name, Parameters keywords, const Parameters& more) {
-    keywords.append_range(more);
+  const auto declare = [&](std::string_view name, const Parameters& keywords) {
     Signature& signature = family.op(name, {operand("source", DTypes::floating)}, keywords);
     signature.dim_per_item_of = signature.find("in_spatial_dim") ? "in_spatial_dim" : "in_spatial_dims";
   };
@@ -45,22 +44,18 @@ void declare_pools(Family& family) {
                       {"dilation_rate", sizes, Term{1}},
                       optional("strides", sizes)};
   };
-  const auto after = [](Parameters first, const Parameters& second) {
-    first.append_range(second);
-    return first;
-  };
   const Parameter mode = one_of("mode", {"max", "avg"});
   const Parameters one{{"in_spatial_dim", {axis}}, optional("out_spatial_dim", {dim})};
   const Parameters several{{"in_spatial_dims", {axes}}, optional("out_spatial_dims", {dims})};
   const Parameters either{{"in_spatial_dims", {axes, axis}}, optional("out_spatial_dims", {dims, dim})};
 
-  declare("pool", after({optional("nd", {positive}), mode}, window({positive, ints}, {natural, ints})),
-          after(either, {optional("use_mask", {flag})}));
-  declare("max_pool", window({positive, ints}), either);
-  declare("max_pool1d", window({positive}), one);
-  declare("pool1d", after({mode}, window({positive})), one);
-  declare("pool2d", after({mode}, window({positive, ints})), several);
-  declare("pool3d", after({mode}, window({positive, ints})), several);
+  declare("pool", Parameters{optional("nd", {positive}), mode} + window({positive, ints}, {natural, ints}) +
+                      either + Parameters{optional("use_mask", {flag})});
+  declare("max_pool", window({positive, ints}) + either);
+  declare("max_pool1d", window({positive}) + one);
+  declare("pool1d", Parameters{mode} + window({positive}) + one);
+  declare("pool2d", Parameters{mode} + window({positive, ints}) + several);
+  declare("pool3d", Parameters{mode} + window({positive, ints}) + several);
 }
 
 /// A dim for a dim, and else a tensor.

@@ -23,6 +23,11 @@ class Family {
   std::string_view name_;
 };
 
+inline Parameters operator+(Parameters some, const Parameters& more) {
+  some.append_range(more);
+  return some;
+}
+
 inline Parameter operand(std::string_view name, DTypes dtypes = DTypes::any) {
   return {.name = name, .forms = {tensor}, .dtypes = dtypes};
 }

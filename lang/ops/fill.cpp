@@ -6,13 +6,9 @@ void declare_fill(Family family) {
   const Parameter shape{"dims", {dims}};
   const Parameters type{optional("dtype", {dtype}), optional("sparse_dim", {dim}),
                         optional("feature_dim", {dim})};
-  const auto and_type = [&](Parameters parameters) {
-    parameters.append_range(type);
-    return parameters;
-  };
   for (const auto* name : {"full", "fill"})
-    family.op(name, {}, and_type({shape, {"fill_value", {number, tensor}}}));
-  family.op("constant", {{"fill_value", {number}}}, and_type({shape}));
+    family.op(name, {}, Parameters{shape, {"fill_value", {number, tensor}}} + type);
+  family.op("constant", {{"fill_value", {number}}}, Parameters{shape} + type);
   for (const auto* name : {"zeros", "ones"}) family.op(name, {shape}, type);
   for (const auto* name : {"zeros_like", "ones_like"})
     family.op(name, {operand("other")}).has_gradient = false;

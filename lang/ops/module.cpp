@@ -9,11 +9,6 @@ void declare_class(Family& family, std::string_view name, Parameters positional,
   family.op(name, std::move(positional), keywords, {Kind::module});
 }
 
-Parameters operator+(Parameters some, const Parameters& more) {
-  some.append_range(more);
-  return some;
-}
-
 /// Has no effect in evaluation mode, which is worth checking.
 Parameter dropout(std::string_view name, double fallback = 0.1) { return {name, {fraction}, Term{fallback}}; }
 
