@@ -1,6 +1,7 @@
 #include "reference/dim.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "reference/tensor.hpp"
 
@@ -143,6 +144,20 @@ std::int64_t volume(const Dims& dims) {
     }
   }
   return product;
+}
+
+std::int64_t flat_index(const Dims& dims, const Point& at) {
+  std::int64_t index = 0;
+  for (const Dim& dim : dims) index = index * dim.largest() + at[dim];
+  return index;
+}
+
+Point with_flat_index(Point at, const Dims& dims, std::int64_t index) {
+  for (const Dim& dim : dims | std::views::reverse) {
+    at.set(dim, index % dim.largest());
+    index /= dim.largest();
+  }
+  return at;
 }
 
 void for_each_cell(const Dims& dims, const Point& at, const std::function<void(const Point&)>& visit) {

@@ -119,6 +119,11 @@ Dims nesting_order(const Dims& dims);
 /// The product of the largest sizes. Throws TooLarge past the limits.
 std::int64_t volume(const Dims& dims);
 
+/// Row-major, with each dim at its largest size.
+std::int64_t flat_index(const Dims& dims, const Point& at);
+/// `at`, moved along `dims` to the cell that has this `flat_index`.
+Point with_flat_index(Point at, const Dims& dims, std::int64_t index);
+
 /// Extends `at` by every index of `dims` below its largest size, row-major.
 void for_each_cell(const Dims& dims, const Point& at, const std::function<void(const Point&)>& visit);
 /// The same, inside the sequences only.

@@ -52,11 +52,7 @@ Results range_over_merged_dims(const Call& call) {
   require(!dims.empty(), "'dims' is empty");
   const Dim merged =
       std::get<Dim>(reference::invoke("merge_dims", {{"source", ones(dims)}, {"dims", dims}}).back());
-  return {positions(call, dims, merged, [&](const Point& at) {
-    std::int64_t index = 0;
-    for (const Dim& dim : dims) index = index * dim.largest() + at[dim];
-    return index;
-  })};
+  return {positions(call, dims, merged, [&](const Point& at) { return flat_index(dims, at); })};
 }
 
 Results sequence_mask(const Call& call) {

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <ranges>
 
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
@@ -61,15 +60,6 @@ auto reduction(Reduce reduce, bool widens_ints = false) {
   };
 }
 
-/// The point of `axes` that a row-major index stands for, added to `at`.
-Point unravel(std::int64_t index, const Dims& axes, Point at) {
-  for (const Dim& axis : axes | std::views::reverse) {
-    at.set(axis, index % axis.largest());
-    index /= axis.largest();
-  }
-  return at;
-}
-
 /// Where the element lies that the reduction `extreme` picks.
 Results position_of(std::string_view extreme, const Call& call) {
   const Tensor& x = call.tensor("source");
@@ -78,7 +68,7 @@ Results position_of(std::string_view extreme, const Call& call) {
   const Tensor best = tensor_of(extreme, {{"source", x}, {"axis", axes}, {"use_mask", call["use_mask"]}});
   const auto is_best = [=](const Point& at, std::int64_t index) {
     if (index < 0 || index >= count) return false;
-    const Number same = equal(x[unravel(index, axes, at)], best[at]);
+    const Number same = equal(x[with_flat_index(at, axes, index)], best[at]);
     return same.specified() && same.truth();
   };
   Type type{best.dims(), DType::int64};

@@ -48,8 +48,7 @@ class Routes {
   [[nodiscard]] Type type() const { return kept_.with(to_); }
 
   [[nodiscard]] Arrivals at(const Point& cell) const {
-    std::int64_t wanted = 0;
-    for (const Dim& dim : to_) wanted = wanted * dim.largest() + cell[dim];
+    const std::int64_t wanted = flat_index(to_, cell);
     Arrivals arrivals;
     (masked_ ? for_each_point : for_each_cell)(from_, cell.only(kept_.dims), [&](const Point& origin) {
       const Number index = indices_[origin];
@@ -66,12 +65,7 @@ class Routes {
     for_each_point(indices_.dims(), {}, [&](const Point& origin) {
       const std::int64_t index = indices_[origin].integer();
       require<OutOfRange>(index >= 0 && index < volume(to_), "index {} is outside {}", index, to_);
-      Point cell = origin.only(rows);
-      std::int64_t rest = index;
-      for (const Dim& dim : std::views::reverse(to_)) {
-        cell.set(dim, rest % dim.largest());
-        rest /= dim.largest();
-      }
+      const Point cell = with_flat_index(origin.only(rows), to_, index);
       require<OutOfRange>(is_inside(to_, cell), "index {} is outside its sequence of {}", index, to_);
     });
   }

@@ -165,16 +165,7 @@ Results merge_dims(const Call& call) {
   Dims factors = dims;
   if (std::ranges::any_of(dims, leaves_gaps)) std::ranges::transform(dims, factors.begin(), at_largest);
   const Dim out = call.out_dim(product_of(factors));
-  return {tabulate(rows.with({out}),
-                   [&](const Point& at) {
-                     Point from = at;
-                     std::int64_t index = at[out];
-                     for (const Dim& dim : dims | std::views::reverse) {
-                       from.set(dim, index % dim.largest());
-                       index /= dim.largest();
-                     }
-                     return x[from];
-                   }),
+  return {tabulate(rows.with({out}), [&](const Point& at) { return x[with_flat_index(at, dims, at[out])]; }),
           out};
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "reference/ops/dims.hpp"
 #include "reference/ops/operands.hpp"
@@ -12,21 +11,6 @@ namespace dimfuzz::reference {
 namespace {
 
 void require_static(const Dim& dim) { require(dim.is_static(), "dim {} must be static", dim); }
-
-/// Row-major, with each dim at its largest size.
-std::int64_t flat_index(const Dims& dims, const Point& at) {
-  std::int64_t index = 0;
-  for (const Dim& dim : dims) index = index * dim.largest() + at[dim];
-  return index;
-}
-
-Point with_flat_index(Point at, const Dims& dims, std::int64_t index) {
-  for (const Dim& dim : dims | std::views::reverse) {
-    at.set(dim, index % dim.largest());
-    index /= dim.largest();
-  }
-  return at;
-}
 
 /// What `split_dims` pads each sequence to a multiple of.
 std::int64_t chunk_size(const Call& call) {
