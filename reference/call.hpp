@@ -100,4 +100,10 @@ void define_attention(Meanings& ops);
 void define_module(Meanings& ops);
 void define_gradient(Meanings& ops);
 
+/// Parts of a family that have files of their own. The family's function calls them.
+void define_axes(Meanings& ops);
+void define_scatters(Meanings& ops);
+void define_pools(Meanings& ops);
+void define_conv_lengths(Meanings& ops);
+
 }  // namespace dimfuzz::reference

@@ -5,8 +5,6 @@
 #include <numbers>
 #include <vector>
 
-#include "reference/special_functions.hpp"
-
 namespace dimfuzz::reference {
 namespace {
 

@@ -1,4 +1,4 @@
-// Real functions of one float, with their bounds and slopes.
+// Real functions of floats, with their bounds and slopes.
 #pragma once
 
 #include "reference/number.hpp"
@@ -12,5 +12,19 @@ Number sin(const Number& a);
 Number cos(const Number& a);
 Number tanh(const Number& a);
 Number sigmoid(const Number& a);
+Number expm1(const Number& a);
+Number log1p(const Number& a);
+Number rsqrt(const Number& a);
+Number erf(const Number& a);
+Number log_sigmoid(const Number& a);
+
+// Unspecified if the operand's bound reaches over a step.
+Number ceil(const Number& a);
+Number floor(const Number& a);
+/// A half goes to the even neighbour.
+Number round(const Number& a);
+
+/// Unspecified without terms.
+Number log_sum_exp(DType dtype, std::span<const Number> terms);
 
 }  // namespace dimfuzz::reference

@@ -3,7 +3,6 @@
 
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
-#include "reference/special_functions.hpp"
 
 namespace dimfuzz::reference {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "lang/signature.hpp"
 #include "reference/call.hpp"
+#include "reference/functions.hpp"
 #include "reference/ops/operands.hpp"
-#include "reference/special_functions.hpp"
 
 namespace dimfuzz::reference {
 namespace {

@@ -5,7 +5,6 @@
 #include "reference/call.hpp"
 #include "reference/invoke.hpp"
 #include "reference/ops/dims.hpp"
-#include "reference/ops/scatter.hpp"
 
 namespace dimfuzz::reference {
 namespace {

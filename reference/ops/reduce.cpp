@@ -4,7 +4,6 @@
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
 #include "reference/invoke.hpp"
-#include "reference/special_functions.hpp"
 
 namespace dimfuzz::reference {
 namespace {

@@ -1,5 +1,4 @@
-#include "reference/ops/scatter.hpp"
-
+// The ops of the index family that send elements to the cells that indices name.
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 #include <limits>
 #include <ranges>
 
+#include "reference/call.hpp"
 #include "reference/functions.hpp"
 
 namespace dimfuzz::reference {
@@ -90,7 +90,8 @@ Number mean(DType dtype, const Numbers& terms) {
   return sum(dtype, terms) / Number::of_int(dtype, std::ssize(terms));
 }
 
-Number log_sum_exp(DType dtype, const Numbers& terms) {
+/// Unlike `log_sum_exp`, lets the slopes follow from the formula.
+Number shifted_log_sum_exp(DType dtype, const Numbers& terms) {
   const Number peak = largest(dtype, terms).constant();
   if (!peak.is_finite()) return std::ranges::fold_left(terms, peak, std::mem_fn(&Number::kinked_by));
   Numbers weights;
@@ -99,7 +100,7 @@ Number log_sum_exp(DType dtype, const Numbers& terms) {
 }
 
 Number log_mean_exp(DType dtype, const Numbers& terms) {
-  return log_sum_exp(dtype, terms) - log(Number::of_int(dtype, std::ssize(terms)));
+  return shifted_log_sum_exp(dtype, terms) - log(Number::of_int(dtype, std::ssize(terms)));
 }
 
 Number zero(DType dtype) { return Number::of_int(dtype, 0); }
@@ -127,7 +128,7 @@ constexpr std::array modes{
     Mode{"max", DTypes::numeric, largest, lowest},
     Mode{"min", DTypes::numeric, smallest, highest},
     Mode{"mean", DTypes::floating, mean, zero},
-    Mode{"logsumexp", DTypes::floating, log_sum_exp, lowest},
+    Mode{"logsumexp", DTypes::floating, shifted_log_sum_exp, lowest},
     Mode{"logmeanexp", DTypes::floating, log_mean_exp, lowest},
 };
 

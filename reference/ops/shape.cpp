@@ -7,7 +7,6 @@
 #include "reference/invoke.hpp"
 #include "reference/ops/dims.hpp"
 #include "reference/ops/operands.hpp"
-#include "reference/ops/shape_axes.hpp"
 
 namespace dimfuzz::reference {
 namespace {

@@ -1,9 +1,9 @@
-#include "reference/ops/shape_axes.hpp"
-
+// The shape ops that add, remove, cut and regroup axes.
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "reference/call.hpp"
 #include "reference/ops/dims.hpp"
 #include "reference/ops/operands.hpp"
 

@@ -69,8 +69,4 @@ class Windows {
   bool is_masked_;
 };
 
-/// The parts of the family `conv` that have files of their own.
-void define_pools(Meanings& ops);
-void define_conv_lengths(Meanings& ops);
-
 }  // namespace dimfuzz::reference

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "reference/call.hpp"
+#include "reference/functions.hpp"
 #include "reference/invoke.hpp"
-#include "reference/special_functions.hpp"
 
 namespace dimfuzz::reference {
 namespace {
