@@ -1,16 +1,10 @@
-#include <algorithm>
 #include <ranges>
 
+#include "reference/ops/reduce.hpp"
 #include "reference/ops/sliding.hpp"
 
 namespace dimfuzz::reference {
 namespace {
-
-Number pooled(std::string_view mode, DType dtype, const std::vector<Number>& elements) {
-  if (elements.empty()) return Number::unspecified(dtype);
-  if (mode == "avg") return sum(dtype, elements) / Number::of_int(dtype, std::ssize(elements));
-  return std::ranges::fold_left(elements | std::views::drop(1), elements.front(), maximum);
-}
 
 std::vector<Slide> slides_of(const Call& call, const Dims& ins) {
   const auto each = [&](std::string_view parameter) { return for_each_dim(call, parameter, ins.size()); };
@@ -39,7 +33,7 @@ Results pool(const Call& call, std::optional<std::int64_t> count) {
     windows.for_each_tap(at, at.only(rows), [&](const Point&, const std::optional<Number>& element) {
       if (element) elements.push_back(*element);
     });
-    return pooled(mode, x.dtype(), elements);
+    return mode == "avg" ? mean(x.dtype(), elements) : largest(x.dtype(), elements);
   })};
   results.append_range(windows.outs());
   return results;

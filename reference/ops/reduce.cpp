@@ -1,3 +1,5 @@
+#include "reference/ops/reduce.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -7,8 +9,6 @@
 
 namespace dimfuzz::reference {
 namespace {
-
-using Numbers = std::vector<Number>;
 
 /// What is reduced into the element at `at`. A row that is too short to have that element leaves it open.
 Numbers terms_of(const Tensor& x, const Dims& axes, const Point& at, bool masked) {
@@ -21,21 +21,8 @@ Numbers terms_of(const Tensor& x, const Dims& axes, const Point& at, bool masked
   return terms;
 }
 
-Number mean(DType dtype, const Numbers& terms) {
-  if (terms.empty()) return Number::unspecified(dtype);
-  return sum(dtype, terms) / Number::of_int(dtype, std::ssize(terms));
-}
-
 Number log_mean_exp(DType dtype, const Numbers& terms) {
   return log_sum_exp(dtype, terms) - log(Number::of_int(dtype, std::ssize(terms)));
-}
-
-Number largest(DType dtype, const Numbers& terms) {
-  return std::ranges::fold_left_first(terms, maximum).value_or(Number::unspecified(dtype));
-}
-
-Number smallest(DType dtype, const Numbers& terms) {
-  return std::ranges::fold_left_first(terms, minimum).value_or(Number::unspecified(dtype));
 }
 
 Number any(DType /*unused*/, const Numbers& terms) {
@@ -158,6 +145,19 @@ Results matmul(const Call& call) {
 }
 
 }  // namespace
+
+Number mean(DType dtype, const Numbers& terms) {
+  if (terms.empty()) return Number::unspecified(dtype);
+  return sum(dtype, terms) / Number::of_int(dtype, std::ssize(terms));
+}
+
+Number largest(DType dtype, const Numbers& terms) {
+  return std::ranges::fold_left_first(terms, maximum).value_or(Number::unspecified(dtype));
+}
+
+Number smallest(DType dtype, const Numbers& terms) {
+  return std::ranges::fold_left_first(terms, minimum).value_or(Number::unspecified(dtype));
+}
 
 void define_reduce(Meanings& ops) {
   ops["reduce_sum"] = reduction(sum, /*widens_ints=*/true);

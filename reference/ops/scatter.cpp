@@ -8,11 +8,10 @@
 
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
+#include "reference/ops/reduce.hpp"
 
 namespace dimfuzz::reference {
 namespace {
-
-using Numbers = std::vector<Number>;
 
 /// The elements that meet in one cell, and where each lies along the last of `indices_dim`.
 struct Arrivals {
@@ -77,18 +76,6 @@ class Routes {
   Type kept_;
   bool masked_;
 };
-
-Number largest(DType /*unused*/, const Numbers& terms) {
-  return *std::ranges::fold_left_first(terms, maximum);
-}
-
-Number smallest(DType /*unused*/, const Numbers& terms) {
-  return *std::ranges::fold_left_first(terms, minimum);
-}
-
-Number mean(DType dtype, const Numbers& terms) {
-  return sum(dtype, terms) / Number::of_int(dtype, std::ssize(terms));
-}
 
 /// Unlike `log_sum_exp`, lets the slopes follow from the formula.
 Number shifted_log_sum_exp(DType dtype, const Numbers& terms) {
