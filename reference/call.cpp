@@ -57,10 +57,10 @@ DType Call::dtype(std::string_view parameter, DType if_none) const {
 
 const std::string& Call::text(std::string_view parameter) const { return step_[parameter].as<std::string>(); }
 
-Dim Call::out_dim(const Dim& computed) const {
-  if (!has("out_dim")) return computed;
-  require_same_sizes(dim("out_dim"), computed);
-  return dim("out_dim");
+Dim Call::out_dim(const Dim& computed, std::string_view parameter) const {
+  if (!has(parameter)) return computed;
+  require_same_sizes(dim(parameter), computed);
+  return dim(parameter);
 }
 
 }  // namespace dimfuzz::reference

@@ -68,8 +68,8 @@ class Call {
     return *held;
   }
 
-  /// The dim passed as `out_dim`, which must have the sizes of `computed`; or else `computed`.
-  [[nodiscard]] Dim out_dim(const Dim& computed) const;
+  /// The dim passed as `parameter`, which must have the sizes of `computed`; or else `computed`.
+  [[nodiscard]] Dim out_dim(const Dim& computed, std::string_view parameter = "out_dim") const;
 
  private:
   const Step& step_;

@@ -59,20 +59,13 @@ Results window(const Call& call) {
           out};
 }
 
-/// As `Call::out_dim`, for the ops that name the parameter otherwise.
-Dim out_spatial_dim(const Call& call, const Dim& computed) {
-  if (!call.has("out_spatial_dim")) return computed;
-  require_same_sizes(call.dim("out_spatial_dim"), computed);
-  return call.dim("out_spatial_dim");
-}
-
 Results cum_concat_step(const Call& call) {
   const Tensor& frame = call.tensor("source");
   const Tensor& history = call.tensor("prev_accum");
   const Dim& axis = call.dim("axis");
   const Dims rows = history.type().without({axis}).dims;
   require(same_set(frame.dims(), rows), "'source' is over {}, not {}", frame.dims(), rows);
-  const Dim out = out_spatial_dim(call, sum_of({axis, Dim(1)}));
+  const Dim out = call.out_dim(sum_of({axis, Dim(1)}), "out_spatial_dim");
   Tensor result = tabulate(mixture({history, frame}, rows).with({out}), [&](const Point& at) {
     return at[out] == history.size(axis, at) ? frame[at] : history[at.with(axis, at[out])];
   });
@@ -99,7 +92,7 @@ Results repeat(const Call& call) {
   const Tensor& repeats = call.tensor("repeats");
   const Dim& axis = call.dim("in_spatial_dim");
   const Type rows = x.type().without({axis});
-  const Dim out = out_spatial_dim(call, repeated_dim(repeats, axis));
+  const Dim out = call.out_dim(repeated_dim(repeats, axis), "out_spatial_dim");
   const Type type = rows.with(repeats.dims() - x.dims()).with({out});
   return {tabulate(type,
                    [&](const Point& at) {
