@@ -66,7 +66,6 @@ Number input_scale(const Call& call, const Dim& model, bool is_root_by_default) 
 
 std::vector<Weights> weights_by_layer(const Call& call, const Weights& weights) {
   const std::int64_t count = call.integer("num_layers");
-  require(count > 0, "'num_layers' must be above 0");
   require<TooLarge>(count <= max_layers, "the module is above the limit of {} layers", max_layers);
   std::vector<Weights> layers;
   layers.reserve(count);

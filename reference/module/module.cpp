@@ -118,7 +118,6 @@ Results construct(Constructor constructor, const Call& call) {
 }  // namespace
 
 Dim size_argument(const Call& call, std::string_view parameter) {
-  require(call.is_dim(call[parameter]) || call.integer(parameter) > 0, "'{}' must be above 0", parameter);
   const Dim dim = call.amount(call[parameter]);
   volume({dim});  // refuses what would overflow
   return dim;

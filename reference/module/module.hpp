@@ -40,7 +40,7 @@ Module conformer_encoder(const Call& call, const Weights& weights);
 /// `call`, `initial_state` and `transform_encoder`.
 void define_methods(Meanings& ops);
 
-/// An argument that is a dim or its size, which must be above 0.
+/// An argument that is a dim or its size.
 Dim size_argument(const Call& call, std::string_view parameter);
 
 }  // namespace dimfuzz::reference

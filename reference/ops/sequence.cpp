@@ -42,7 +42,6 @@ Results window(const Call& call) {
   const Type rows = x.type().with({inner}).without({axis});
   const std::int64_t stride = call.integer("stride");
   require(inner.is_static() && inner.largest() > 0, "window dim {} must be static and not empty", inner);
-  require(stride > 0, "'stride' must be above 0");
   const Number fill = Number::of_term(x.dtype(), call.has("pad_value") ? call["pad_value"] : Term{0});
 
   const bool is_same = call.text("padding") == "same";
