@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "count.hpp"
+#include "extreme.hpp"
 #include "fail.hpp"
 #include "ints.hpp"
 #include "layout.hpp"
@@ -16,16 +17,7 @@ namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-template <class T>
-at::Scalar limit(bool highest) {
-  return highest ? std::numeric_limits<T>::max() : std::numeric_limits<T>::min();
-}
-
-/// A value that nothing of the dtype lies beyond.
-at::Scalar extreme(DType dtype, bool highest) {
-  if (c10::isFloatingType(dtype)) return highest ? infinity : -infinity;
-  return dtype == at::kInt ? limit<std::int32_t>(highest) : limit<std::int64_t>(highest);
-}
+at::Scalar extreme(DType dtype, bool highest) { return highest ? highest_of(dtype) : lowest_of(dtype); }
 
 /// `source` with `neutral` in the padding that `valid` marks. Gains the dims of `valid` that it lacks.
 Tensor masked(const Tensor& source, const std::optional<Tensor>& valid, const at::Scalar& neutral) {
