@@ -1,13 +1,8 @@
 // Step-by-step decoding equals the whole sequence.
-#include <gtest/gtest.h>
-#include <rapidcheck/gtest.h>
-
 #include <ranges>
 
 #include "fuzz/recipes/module_use.hpp"
-#include "harness/check.hpp"
-#include "harness/faulty_target.hpp"
-#include "lang/print.hpp"
+#include "properties/samples.hpp"
 #include "reference/evaluate.hpp"
 
 namespace dimfuzz {
@@ -25,7 +20,6 @@ Scope scope_of(const Case& program, const Verdict& verdict) {
 }
 
 RC_GTEST_PROP(Impl, DecodesStepByStepAsTheWholeSequence, (std::uint64_t seed)) {
-  static const std::unique_ptr<Target> impl = make_impl_target();
   Choices choices(seed);
   const Ops ops;
   Draft draft(choices, ops);
@@ -36,7 +30,7 @@ RC_GTEST_PROP(Impl, DecodesStepByStepAsTheWholeSequence, (std::uint64_t seed)) {
   const Case& program = draft.program();
   RC_LOG() << print(program);
 
-  const Verdict verdict = examine(*impl, program);
+  const Verdict verdict = on_impl(program);
   for (const Failure& failure : verdict.failures) RC_FAIL(failure.detail);
   const Scope scope = scope_of(program, verdict);
   const auto result_of = [&](std::size_t step) { return std::get<Tensor>(verdict.held[step].at(0).value); };

@@ -18,10 +18,10 @@ inline Bytes some_bytes() {
                                     rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint8_t>()));
 }
 
-inline Case some_case(const Ops& ops = ops_named()) {
+inline Case some_case() {
   const Bytes bytes = some_bytes();
   Choices choices(bytes);
-  Case program = generate(choices, ops);
+  Case program = generate(choices, ops_named());
   RC_PRE(!program.steps.empty());
   RC_LOG() << print(program);
   return program;
