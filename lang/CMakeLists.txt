@@ -7,6 +7,7 @@ dimfuzz_library(lang
   USES fmt::fmt)
 
 # These take a third of each file's compile time. The reference, the harness and the generator borrow them.
-dimfuzz_precompile(dimfuzz_lang <algorithm> <cmath> <fmt/ranges.h> <functional> <map> <ranges> <set> <variant>)
+dimfuzz_precompile(dimfuzz_lang <algorithm> <cmath> <fmt/ranges.h> <functional> <map> <ranges>
+  <set> <variant>)
 
 dimfuzz_test(lang SOURCES parse_test.cpp USES dimfuzz_lang)

@@ -23,6 +23,8 @@ Tensor gradient(const Tensor& y, const Tensor& x, const GradientOptions& options
   return computed_from(x, with_padding(Tensor(raw, x.dims()), 0), x.dims());
 }
 
-Tensor stop_gradient(const Tensor& source) { return moved_from(source, source.raw().detach(), source.dims()); }
+Tensor stop_gradient(const Tensor& source) {
+  return moved_from(source, source.raw().detach(), source.dims());
+}
 
 }  // namespace dimtag
