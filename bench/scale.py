@@ -21,7 +21,9 @@ def many_steps(count: int) -> list[object]:
 
 
 def many_elements(count: int) -> list[object]:
-    Path("a.case").write_text(f'n = dim({count})\nx = tensor([n], "float32", {[0.5] * count})\ny = softmax(x, axis=n)')
+    Path("a.case").write_text(
+        f'n = dim({count})\nx = tensor([n], "float32", {[0.5] * count})\ny = softmax(x, axis=n)'
+    )
     return ["replay", "a.case"]
 
 
@@ -32,10 +34,24 @@ def many_files(copies: int) -> list[object]:
 def folder_of(count: int) -> str:
     """One real finding, under that many signatures."""
     shutil.rmtree("out", ignore_errors=True)
-    dimfuzz("fuzz", "--target", "returnn@1.20250119.205709", "--ops", "slice", "--cases", 32, "--seed", 1, "--out", "out")
+    dimfuzz(
+        "fuzz",
+        "--target",
+        "returnn@1.20250119.205709",
+        "--ops",
+        "slice",
+        "--cases",
+        32,
+        "--seed",
+        1,
+        "--out",
+        "out",
+    )
     summary = json.loads(Path("out/summary.json").read_text())
     first = summary["findings"][0]
-    summary["findings"] = [first | {"signature": f"op{i}: raised", "case": f"findings/{i}.case"} for i in range(count)]
+    summary["findings"] = [
+        first | {"signature": f"op{i}: raised", "case": f"findings/{i}.case"} for i in range(count)
+    ]
     for finding in summary["findings"]:
         shutil.copy(Path("out", first["case"]), Path("out", finding["case"]))
     Path("out/summary.json").write_text(json.dumps(summary))

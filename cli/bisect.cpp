@@ -60,11 +60,13 @@ ExitStatus bisect(const TargetOptions& target, const BisectOptions& options) {
   fmt::println(stderr, "Bisecting {}.", counted(versions.size(), noun));
 
   const auto test = [&](std::size_t index) {
-    const auto [fate, words] = try_on({history.target_for(versions[index]), target.python, target.device}, file);
+    const auto [fate, words] =
+        try_on({history.target_for(versions[index]), target.python, target.device}, file);
     fmt::println(stderr, "  {}  {}", versions[index].name, words);
     return fate;
   };
-  const Bisection result = dimfuzz::bisect(versions.size(), suspects_in(notes_of(options.file), versions), test);
+  const Bisection result =
+      dimfuzz::bisect(versions.size(), suspects_in(notes_of(options.file), versions), test);
   if (result.change) {
     print_change(result, versions, noun);
     return clean;

@@ -82,7 +82,8 @@ Judgement judge_unshrunk(Target& target, const CaseFile& file) {
   }
   const std::size_t end = judgement.failure ? judgement.failure->step : file.program.steps.size();
   for (std::size_t index = 0; index < end; ++index) {
-    const bool has_results = !file.program.steps[index].results.empty() && !is_to_be_refused(file.program, index);
+    const bool has_results =
+        !file.program.steps[index].results.empty() && !is_to_be_refused(file.program, index);
     if (has_results && verdict.held[index].empty()) judgement.skipped_steps.insert(index);
   }
   return judgement;
@@ -90,7 +91,8 @@ Judgement judge_unshrunk(Target& target, const CaseFile& file) {
 
 Judgement judge(Target& target, const CaseFile& file) {
   Judgement judgement = judge_unshrunk(target, file);
-  if (judgement.failure) judgement.finding = investigate_in(judgement.setup, target, file.program, *judgement.failure);
+  if (judgement.failure)
+    judgement.finding = investigate_in(judgement.setup, target, file.program, *judgement.failure);
   return judgement;
 }
 

@@ -19,7 +19,9 @@ inline constexpr auto examples = std::to_array<std::pair<const char*, const char
     {"fuzz", R"(  dimfuzz fuzz --target returnn@path/to/checkout --known known --time 1800 --jobs 4
   dimfuzz fuzz --target torch-nested --ops matmul,gradient
   dimfuzz fuzz --target "exec:python3 adapter.py")"},
-    {"replay", "  dimfuzz replay --target returnn@1.20250119.205709 bug.case\n  dimfuzz replay --junit results.xml corpus"},
+    {"replay",
+     "  dimfuzz replay --target returnn@1.20250119.205709 bug.case\n  dimfuzz replay --junit results.xml "
+     "corpus"},
     {"minimize", "  dimfuzz minimize --target returnn long.case > short.case"},
     {"export", R"(  dimfuzz export --to pytest --target returnn bug.case > test_bug.py
   dimfuzz export --to pytest --target torch-nested --out tests out/findings

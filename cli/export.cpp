@@ -34,12 +34,14 @@ class Exporter {
     const std::string reason = judgement.skip_reason();
     if (!judgement.failure && (is_report || judgement.tally.is_empty())) {
       fmt::println(stderr, "dimfuzz: {} {} on {}, so there is nothing to export{}", path.string(),
-                   reason.empty() ? "passes" : "is skipped", options_.name, reason.empty() ? "" : ": " + reason);
+                   reason.empty() ? "passes" : "is skipped", options_.name,
+                   reason.empty() ? "" : ": " + reason);
       return std::nullopt;
     }
     if (is_report) return report_of(path, judgement);
     if (!judgement.skipped_steps.empty())
-      fmt::println(stderr, "dimfuzz: {}: the test leaves out what the target skips: {}", path.string(), reason);
+      fmt::println(stderr, "dimfuzz: {}: the test leaves out what the target skips: {}", path.string(),
+                   reason);
     return test_of(path, file.program, {judgement.failure, judgement.setup, judgement.skipped_steps}).code;
   }
 

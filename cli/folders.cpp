@@ -72,7 +72,9 @@ ExitStatus report(const ReportOptions& options) {
 
 ExitStatus merge(const MergeOptions& options) {
   const auto& [out, folders] = options;
-  for (const fs::path& folder : folders) read_summary(folder);  // so that a bad one leaves no half merge
+  // Beforehand, so that a bad folder leaves no half merge.
+  const Subject first = read_summary(folders.front()).subject;
+  for (const fs::path& folder : folders) require_mergeable(folder, read_summary(folder).subject, first);
   Store store(out);
   for (const fs::path& folder : folders) store.merge(folder);
   const Summary& summary = store.summary();

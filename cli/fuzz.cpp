@@ -53,16 +53,13 @@ Campaign plan(const TargetOptions& target, const FuzzOptions& options) {
   return campaign;
 }
 
-/// Has the campaign go on where the folder's runs of its seed and shard stopped, and returns those.
+/// The folder's runs of the campaign's seed and shard. Without `--seed`, it takes a seed of the folder.
 Stream resume(Campaign& campaign, const FuzzOptions& options, const Summary& summary) {
   if (!options.seed && !summary.streams.empty()) campaign.source.seed = summary.total().seed;
   const Stream fresh{campaign.source.seed, campaign.shards,
                      campaign.shard == 0 ? campaign.shards : campaign.shard, options.engine, options.ops};
   const auto earlier = std::ranges::find(summary.streams, fresh.key(), &Stream::key);
-  if (earlier == summary.streams.end()) return fresh;
-  campaign.first_batch = earlier->batches;
-  campaign.seconds_before = earlier->seconds;
-  return *earlier;
+  return earlier == summary.streams.end() ? fresh : *earlier;
 }
 
 Stream extended(Stream stream, const Progress& progress) {
@@ -126,7 +123,8 @@ void print_findings(const Store& store, const TargetOptions& target, const std::
 }  // namespace
 
 ExitStatus fuzz(const TargetOptions& target, const FuzzOptions& options) {
-  std::vector<Witness> known = options.known ? read_witnesses(known_path(*options.known, target.name)) : std::vector<Witness>();
+  std::vector<Witness> known =
+      options.known ? read_witnesses(known_path(*options.known, target.name)) : std::vector<Witness>();
   Campaign campaign = plan(target, options);
   Store store(options.out.value_or(unused_path(fmt::format("dimfuzz-out/seed-{}", campaign.source.seed))));
   const std::atomic<bool>& is_interrupted = catch_interrupts();
@@ -142,6 +140,8 @@ ExitStatus fuzz(const TargetOptions& target, const FuzzOptions& options) {
     // The counts of another version are gone now.
     if (store.summary().streams.empty())
       before = {before.seed, before.shards, before.shard, before.engine, before.ops};
+    campaign.first_batch = before.batches;
+    campaign.seconds_before = before.seconds;
     store.set_stream(before);
     store.set_known(known);
     store.save();

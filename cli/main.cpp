@@ -53,7 +53,8 @@ void add_export_options(CLI::App& command, ExportOptions& options) {
       ->check(CLI::IsMember({"pytest", "gtest", "markdown"}))
       ->required();
   command.add_option("--out", options.out, "Write a file for each case into this folder")->type_name("DIR");
-  command.add_option("paths", options.paths, "A case file; with --out, several, or folders of them")->required();
+  command.add_option("paths", options.paths, "A case file; with --out, several, or folders of them")
+      ->required();
 }
 
 void add_bisect_options(CLI::App& command, BisectOptions& options) {
@@ -112,7 +113,8 @@ void add_child_commands(CLI::App& app) {
 
 Vocabulary vocabulary_of(const CLI::App& app) {
   Vocabulary vocabulary;
-  for (const CLI::App* command : app.get_subcommands([](const CLI::App* each) { return !each->get_group().empty(); })) {
+  for (const CLI::App* command :
+       app.get_subcommands([](const CLI::App* each) { return !each->get_group().empty(); })) {
     Flags& flags = vocabulary[command->get_name()];
     for (const CLI::Option* option : command->get_options(&CLI::Option::nonpositional)) {
       // CLI11 lists the choices in the name of the type.
@@ -138,16 +140,20 @@ void add_completion_command(CLI::App& app) {
 
 void add_examples(CLI::App& app) {
   app.footer(std::string(overview));
-  for (const auto& [command, text] : examples) app.get_subcommand(command)->footer(fmt::format("Examples:\n{}", text));
+  for (const auto& [command, text] : examples)
+    app.get_subcommand(command)->footer(fmt::format("Examples:\n{}", text));
   app.get_formatter()->enable_footer_formatting(false);
 }
 
 /// A misspelt flag also leaves its value over, or a required one missing. So it is named first.
-void parse(CLI::App& app, int argc, char** argv) try { app.parse(argc, argv); } catch (const CLI::ParseError& error) {
+void parse(CLI::App& app, int argc, char** argv) try {
+  app.parse(argc, argv);
+} catch (const CLI::ParseError& error) {
   const std::vector<std::string> unknown = app.remaining(/*recurse=*/true);
   if (error.get_exit_code() == 0 || unknown.empty()) throw;
   const std::vector<CLI::App*> commands = app.get_subcommands();
-  throw BadInput(unknown_word(vocabulary_of(app), commands.empty() ? "" : commands.front()->get_name(), unknown.front()));
+  throw BadInput(unknown_word(vocabulary_of(app), commands.empty() ? "" : commands.front()->get_name(),
+                              unknown.front()));
 }
 
 int run(int argc, char** argv) {
@@ -161,8 +167,7 @@ int run(int argc, char** argv) {
                        const std::function<ExitStatus()>& action) -> CLI::App& {
     CLI::App& command =
         *app.add_subcommand(name, purpose)->callback([&status, action] { status = action(); });
-    command
-        .add_option("--target", target.name, fmt::format("One of {}", target_forms))
+    command.add_option("--target", target.name, fmt::format("One of {}", target_forms))
         ->capture_default_str();
     command.add_option("--python", target.python, "The interpreter for a Python target")->type_name("PATH");
     add_device_option(command, target);
@@ -191,7 +196,9 @@ int run(int argc, char** argv) {
     return target;
   };
   ExportOptions exporting;
-  const auto export_action = [&] { return export_cases(exporting.to == "pytest" ? or_returnn() : target, exporting); };
+  const auto export_action = [&] {
+    return export_cases(exporting.to == "pytest" ? or_returnn() : target, exporting);
+  };
   add_export_options(add("export", "Print a case as a test or a bug report", export_action), exporting);
 
   BisectOptions bisecting;
@@ -199,7 +206,8 @@ int run(int argc, char** argv) {
   add_bisect_options(add("bisect", "Name the version that broke or fixed a case", bisect_action), bisecting);
 
   OpsOptions listing;
-  CLI::App& ops_command = add("ops", "List the ops, and which of them the target has", [&] { return ops(target, listing); });
+  CLI::App& ops_command =
+      add("ops", "List the ops, and which of them the target has", [&] { return ops(target, listing); });
   CLI::Option* json = ops_command.add_flag("--json", listing.json, "Print one JSON object for each op");
   ops_command.add_flag("--markdown", listing.markdown, "Print the signatures as tables")->excludes(json);
 

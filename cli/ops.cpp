@@ -13,7 +13,8 @@ namespace {
 
 /// docs/ops.md.
 void print_tables() {
-  fmt::println("# The ops\n\n`dimfuzz ops --markdown` writes this page. Each heading leads to the rules of its ops.");
+  fmt::println(
+      "# The ops\n\n`dimfuzz ops --markdown` writes this page. Each heading leads to the rules of its ops.");
   std::string_view family;
   for (const Signature* op : ops_named()) {
     if (std::exchange(family, op->family) != op->family)

@@ -28,7 +28,8 @@ ProgressLine::ProgressLine()
 
 void ProgressLine::show(const Progress& progress) {
   if (progress.seconds < next_seconds_) return;
-  next_seconds_ = progress.seconds + (is_terminal_ ? 0.1 : std::max(seconds_between_lines, progress.seconds / 10));
+  next_seconds_ =
+      progress.seconds + (is_terminal_ ? 0.1 : std::max(seconds_between_lines, progress.seconds / 10));
   fmt::print(stderr, "{}{:.0f} s   {}   {} checked   {}{}", is_terminal_ ? "\r" : "", progress.seconds,
              counted(progress.cases, "case"), counted(progress.tally.steps_checked, "step"),
              counted(progress.findings, "finding"), is_terminal_ ? "\x1b[K" : "\n");

@@ -10,7 +10,8 @@ namespace dimfuzz::cli {
 /// After the first Ctrl-C or SIGTERM the run winds up. A second one ends it.
 const std::atomic<bool>& catch_interrupts();
 
-/// On a terminal, one line that is rewritten in place. In a log, plain lines that get rarer as the run goes on.
+/// On a terminal, one line that is rewritten in place. In a log, plain lines that get rarer as the run goes
+/// on.
 class ProgressLine {
  public:
   ProgressLine();

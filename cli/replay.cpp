@@ -77,8 +77,9 @@ class Replay {
                    {"op", finding->failure.symptom.op},
                    {"kind", name_of(finding->failure.symptom.kind)},
                    {"signature", finding->signature()}});
-      text = fmt::format("{}: {}  signature: {}\n  replay: {}\n\n", path.string(), with_headline(result.message),
-                         finding->signature(), command_line("replay", target_options_, {path}));
+      text =
+          fmt::format("{}: {}  signature: {}\n  replay: {}\n\n", path.string(), with_headline(result.message),
+                      finding->signature(), command_line("replay", target_options_, {path}));
     } else if (const std::string reason = judgement.skip_reason(); !reason.empty()) {
       result = {path, "skipped", reason};
       json.update({{"verdict", "skip"}, {"reason", reason}});

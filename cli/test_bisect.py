@@ -40,7 +40,9 @@ def test_names_the_fix_past_a_broken_commit_and_leaves_the_tree_alone():
     assert "skipped: ImportError" in done.stderr
     assert git("status", "--short") == " M returnn/__init__.py\n"
 
-    done = dimfuzz("bisect", "--target", "returnn@a checkout", "--from", "HEAD~2", "--to", "HEAD~", CASE, status=3)
+    done = dimfuzz(
+        "bisect", "--target", "returnn@a checkout", "--from", "HEAD~2", "--to", "HEAD~", CASE, status=3
+    )
     assert "fails on all that can run it" in done.stdout
 
 

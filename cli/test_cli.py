@@ -49,6 +49,12 @@ def test_a_file_name_stays_text():
     assert "it is 3, not 4" in case.find("failure").get("message")
 
 
+def test_junit_is_well_formed_for_a_name_that_is_no_utf_8():
+    Path("good.case").rename(b"gr\xfcn.case".decode(errors="surrogateescape"))
+    subprocess.run([DIMFUZZ, "replay", ".", "--junit", "r.xml"], capture_output=True)
+    assert ElementTree.parse("r.xml").find("testcase").get("name") == "./gr\ufffdn.case"
+
+
 def test_minimize_prints_a_case_that_still_fails():
     shrunk = dimfuzz("minimize", "wrong.case", status=1).stdout
     assert "unrelated" not in shrunk
@@ -143,7 +149,9 @@ def fuzzing_on_a_terminal(*arguments):
     """Yields the run once its progress line shows, and waits for its end."""
     ours, theirs = pty.openpty()
     command = [DIMFUZZ, "fuzz", "--out", "out", "--seed", "1", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=theirs, env=os.environ | {"TERM": "xterm"}) as run:
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    ) as run:
         os.close(theirs)
         shown = b""
         while not re.search(rb"\r\d+ s .* checked", shown):

@@ -26,7 +26,9 @@ dimfuzz() {
 
 def blocks(kind):
     pattern = re.compile(f"^```{kind}\n(.*?)^```", re.MULTILINE | re.DOTALL)
-    return [pytest.param(block, id=page.stem) for page in PAGES for block in pattern.findall(page.read_text())]
+    return [
+        pytest.param(block, id=page.stem) for page in PAGES for block in pattern.findall(page.read_text())
+    ]
 
 
 @pytest.mark.parametrize("text", blocks("python case"))

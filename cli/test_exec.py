@@ -6,7 +6,17 @@ from pathlib import Path
 import pytest
 from conftest import ROOT, dimfuzz, summary
 
-FUZZ = ["fuzz", "--target", "exec:python3 'my library/adapter.py'", "--cases", 1000, "--seed", 1, "--out", "out"]
+FUZZ = [
+    "fuzz",
+    "--target",
+    "exec:python3 'my library/adapter.py'",
+    "--cases",
+    1000,
+    "--seed",
+    1,
+    "--out",
+    "out",
+]
 
 
 @pytest.fixture
@@ -23,7 +33,9 @@ def test_the_example_library_has_no_finding(library):
 def test_a_skipped_mask_in_it_is_found(library):
     library.write_text(library.read_text().replace("source.masked(dims, 0)", "source.array"))
     dimfuzz(*FUZZ, status=1)
-    assert {(each["op"], each["kind"]) for each in summary("out")["findings"]} == {("reduce_sum", "wrong-value")}
+    assert {(each["op"], each["kind"]) for each in summary("out")["findings"]} == {
+        ("reduce_sum", "wrong-value")
+    }
 
 
 @pytest.mark.parametrize(
@@ -43,4 +55,7 @@ def test_a_faulty_worker_gets_a_message_that_names_the_fault(worker, fault):
 
 def test_a_silent_worker(monkeypatch):
     monkeypatch.setenv("DIMFUZZ_START_SECONDS", "1")
-    assert "no answer within 1 s" in dimfuzz("replay", "--target", "exec:sleep 600", "good.case", status=3).stderr
+    assert (
+        "no answer within 1 s"
+        in dimfuzz("replay", "--target", "exec:sleep 600", "good.case", status=3).stderr
+    )

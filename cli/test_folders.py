@@ -64,7 +64,11 @@ def test_the_same_folder_goes_on_with_the_next_cases():
 
 
 def descendants(pid):
-    children = [int(each) for file in Path(f"/proc/{pid}").glob("task/*/children") for each in file.read_text().split()]
+    children = [
+        int(each)
+        for file in Path(f"/proc/{pid}").glob("task/*/children")
+        for each in file.read_text().split()
+    ]
     return [each for child in children for each in (child, *descendants(child))]
 
 
@@ -105,7 +109,9 @@ def test_a_full_disk_leaves_the_folder_whole(shards):
 
     shutil.copytree(shards[0], "out")
     command = [DIMFUZZ, "merge", "--out", "out", shards[1]]
-    done = subprocess.run(command, preexec_fn=without_room, restore_signals=False, capture_output=True, text=True)
+    done = subprocess.run(
+        command, preexec_fn=without_room, restore_signals=False, capture_output=True, text=True
+    )
     assert (done.returncode, "cannot write" in done.stderr) == (2, True)
     assert signatures("out") == signatures(shards[0])
     dimfuzz("merge", "--out", "out", shards[1], status=1)

@@ -18,10 +18,16 @@ PAST_LIMITS = {
     "statements": ("dim(1)\n" * 10_001, ":10001:1: the case is above the limit of 10000 statements"),
     "size": ("n = dim(2000000000)\ny = range_over_dim(n)", ":1:5: a size is above the limit"),
     "elements": ("a = dim(60000)\nb = dim(60000)\ny = zeros([a, b])", "limit of 1048576 elements"),
-    "rank": ("".join(f"{d} = dim(1)\n" for d in "abcdefghijklm") + f"zeros([{','.join('abcdefghijklm')}])", "12 dims"),
+    "rank": (
+        "".join(f"{d} = dim(1)\n" for d in "abcdefghijklm") + f"zeros([{','.join('abcdefghijklm')}])",
+        "12 dims",
+    ),
     "in all": ("n = dim(1000000)\n" + "range_over_dim(n)\n" * 1000, "elements in all"),
     "padding": ("n = dim(1)\nx = ones([n])\npad(x, axes=[n], padding=[(0, 2000000000)])", "above the limit"),
-    "layers": (MODEL.format("TransformerEncoder(v, d, num_layers=2000000000, num_heads=1)"), "above the limit"),
+    "layers": (
+        MODEL.format("TransformerEncoder(v, d, num_layers=2000000000, num_heads=1)"),
+        "above the limit",
+    ),
     "weights": ("d = dim(1000000)\nm = Linear(d, d)", "above the limit"),
 }
 
@@ -64,7 +70,9 @@ def test_an_output_folder_of_format_1(name):
     dimfuzz("report", "old", status=0)
     dimfuzz("merge", "--out", "new", "old", status=1)
     new = summary("new")
-    assert all(new[key] == stored[key] for key in ("target", "seed", "cases", "steps_checked", "steps_skipped"))
+    assert all(
+        new[key] == stored[key] for key in ("target", "seed", "cases", "steps_checked", "steps_skipped")
+    )
     for old_finding, new_finding in zip(stored["findings"], new["findings"], strict=True):
         assert old_finding.items() <= new_finding.items()
         assert Path("new", new_finding["case"]).read_text() == Path("old", old_finding["case"]).read_text()

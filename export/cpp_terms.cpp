@@ -31,12 +31,27 @@ std::string structure(const Term& term) {
 
 /// dimtag's name for what a case calls so.
 std::string word(const Term& term) {
-  static const std::map<std::string, std::string> others{
-      {"+", "add"}, {"-", "sub"}, {"*", "mul"}, {"/", "true_divide"}, {"truediv", "true_divide"},
-      {"//", "floor_divide"}, {"floordiv", "floor_divide"}, {"%", "mod"}, {"**", "pow"},
-      {"logaddexp", "log_add_exp"}, {"==", "equal"}, {"!=", "not_equal"}, {"<", "less"},
-      {"<=", "less_equal"}, {">", "greater"}, {">=", "greater_equal"}, {"swish", "silu"},
-      {"log-probs", "log_probs"}, {"LayerNorm", "layer"}, {"RMSNorm", "rms"}, {"BatchNorm", "batch"}};
+  static const std::map<std::string, std::string> others{{"+", "add"},
+                                                         {"-", "sub"},
+                                                         {"*", "mul"},
+                                                         {"/", "true_divide"},
+                                                         {"truediv", "true_divide"},
+                                                         {"//", "floor_divide"},
+                                                         {"floordiv", "floor_divide"},
+                                                         {"%", "mod"},
+                                                         {"**", "pow"},
+                                                         {"logaddexp", "log_add_exp"},
+                                                         {"==", "equal"},
+                                                         {"!=", "not_equal"},
+                                                         {"<", "less"},
+                                                         {"<=", "less_equal"},
+                                                         {">", "greater"},
+                                                         {">=", "greater_equal"},
+                                                         {"swish", "silu"},
+                                                         {"log-probs", "log_probs"},
+                                                         {"LayerNorm", "layer"},
+                                                         {"RMSNorm", "rms"},
+                                                         {"BatchNorm", "batch"}};
   const auto other = others.find(term.as<std::string>());
   return other == others.end() ? term.as<std::string>() : other->second;
 }
@@ -115,8 +130,10 @@ std::string dtype_constant(std::string_view name) {
 
 std::string spelt(const Array& array, std::string_view dtype) {
   const bool has_floats = is_float(dtype_named(dtype).value());
-  const std::string cells = listed(has_floats ? "std::vector<double>" : "std::vector<std::int64_t>", array.cells);
-  const std::string view = array.shape.size() == 1 ? "" : fmt::format(".view({{{}}})", fmt::join(array.shape, ", "));
+  const std::string cells =
+      listed(has_floats ? "std::vector<double>" : "std::vector<std::int64_t>", array.cells);
+  const std::string view =
+      array.shape.size() == 1 ? "" : fmt::format(".view({{{}}})", fmt::join(array.shape, ", "));
   return fmt::format("at::tensor({}).to({}){}", cells, dtype_constant(dtype),
                      array.shape.empty() ? ".squeeze()" : view);
 }

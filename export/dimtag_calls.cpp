@@ -58,8 +58,9 @@ void spell_moves(Patterns& p) {
   spell(p, "window",
         "@($source, [spatial_dim window_dim window_right window_left padding:WindowPadding pad_value stride "
         "use_mask])");
-  spell(p, "scatter",
-        "@($source, [indices indices_dims=indices_dim mode:ScatterMode fill_value out_dims=out_dim use_mask])");
+  spell(
+      p, "scatter",
+      "@($source, [indices indices_dims=indices_dim mode:ScatterMode fill_value out_dims=out_dim use_mask])");
   spell(p, "masked_scatter", "@($source, [mask dims in_dim backup])");
   spell(p, "range_over_dim", "@($dim, $dtype)");
   spell(p, "range_over_merged_dims", "@($dims, $dtype)");
@@ -68,7 +69,8 @@ void spell_moves(Patterns& p) {
   spell(p, "gather_nested", "@($s, $indices)");
   spell(p, "masked_scatter_nested", "@($s, [backup mask dims in_dim dim_map=masked_select_dim_map])");
   spell(p, "scan",
-        "@($xs, {.spatial_dim = $spatial_dim, .initial = $initial, .body = [](const auto& state, const auto& x) "
+        "@($xs, {.spatial_dim = $spatial_dim, .initial = $initial, .body = [](const auto& state, const auto& "
+        "x) "
         "{ return dt::combine(state, $body:combination, x); }})");
 }
 
@@ -76,9 +78,11 @@ void spell_windows_and_losses(Patterns& p) {
   const std::string operands =
       "@($source, [in_dim out_dim in_spatial_dims out_spatial_dims filter filter_size bias], ";
   spell(p, "conv", operands + "[padding:NamedPadding strides dilation_rate groups])");
-  spell(p, "transposed_conv", operands + "[padding:NamedPadding remove_padding output_padding:optionals strides])");
+  spell(p, "transposed_conv",
+        operands + "[padding:NamedPadding remove_padding output_padding:optionals strides])");
   const std::string window = " pool_size padding:NamedPadding dilation_rate strides";
-  const std::string one = "in_spatial_dims=in_spatial_dim:dims out_spatial_dims=out_spatial_dim:dims" + window;
+  const std::string one =
+      "in_spatial_dims=in_spatial_dim:dims out_spatial_dims=out_spatial_dim:dims" + window;
   const std::string several = "in_spatial_dims out_spatial_dims" + window;
   spell(p, "pool", "@($source, [mode:PoolMode " + several + " nd])");
   spell(p, "pool2d pool3d", "dt::pool($source, [mode:PoolMode " + several + "])");
@@ -112,8 +116,9 @@ void spell_modules(Patterns& p) {
     spell(p, base, call + ")");
     spell(p, "RotaryPos" + base, call + ", dt::RotaryPositions{})");
     spell(p, "RelPos" + base,
-          call + ", dt::RelativePositions[with_linear_pos with_pos_bias learnable_pos_emb "
-                 "learnable_pos_emb_clipping separate_pos_emb_per_head])");
+          call +
+              ", dt::RelativePositions[with_linear_pos with_pos_bias learnable_pos_emb "
+              "learnable_pos_emb_clipping separate_pos_emb_per_head])");
   }
   const auto transformer = [](std::string_view ff, std::string_view input_embedding) {
     return fmt::format(

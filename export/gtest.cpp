@@ -88,7 +88,8 @@ Lines load_parameters(const Step& step) {
   Lines lines{step.results.front() + ".set_parameters({"};
   for (const Term& pair : step["parameters"].items()) {
     const Term::List& parts = pair.as<Term::List>();
-    lines.push_back(fmt::format("    {{{}, {}}},", spelt(parts[0]), spelt(parameter_array(parts[1]), "float32")));
+    lines.push_back(
+        fmt::format("    {{{}, {}}},", spelt(parts[0]), spelt(parameter_array(parts[1]), "float32")));
   }
   lines.emplace_back("});");
   return lines;
@@ -98,7 +99,8 @@ Lines load_parameters(const Step& step) {
 void bind_leaves(const PlannedStep& statement, const Term& shape, const std::string& path, Lines& lines) {
   if (shape.is<Term::List>()) {
     for (const auto& [place, item] : std::views::enumerate(shape.as<Term::List>()))
-      bind_leaves(statement, item, fmt::format("std::get<dt::Structure::List>({}.content)[{}]", path, place), lines);
+      bind_leaves(statement, item, fmt::format("std::get<dt::Structure::List>({}.content)[{}]", path, place),
+                  lines);
     return;
   }
   const Kind kind = statement.results.at(lines.size()).kind;
@@ -130,7 +132,8 @@ Lines bind_results(const PlannedStep& statement, const std::string& call) {
     gather(0, lines.size());
   }
   const std::string bound = fmt::format("{}", fmt::join(names, ", "));
-  lines.insert(lines.begin(), fmt::format("auto {} = {};", names.size() == 1 ? bound : "[" + bound + "]", call));
+  lines.insert(lines.begin(),
+               fmt::format("auto {} = {};", names.size() == 1 ? bound : "[" + bound + "]", call));
   if (step.find("parameters") != nullptr) lines.append_range(load_parameters(step));
   return lines;
 }
@@ -144,7 +147,8 @@ std::string assertion(const Claim& claim) {
     // One `{}` alone would make a list of none.
     const bool is_one_open = claim.array.cells == Term::List(1);
     const std::string list = fmt::to_string(fmt::join(claim.array.cells | std::views::transform(cell), ", "));
-    return fmt::format("EXPECT_TRUE(holds({}, {}, {{{}}}{}));", tensor, order, is_one_open ? "std::nullopt" : list,
+    return fmt::format("EXPECT_TRUE(holds({}, {}, {{{}}}{}));", tensor, order,
+                       is_one_open ? "std::nullopt" : list,
                        claim.tolerance > 0 ? fmt::format(", {:.0e}", claim.tolerance) : "");
   };
   const std::string dim = claim.dims.empty() ? "std::nullopt" : claim.dims.front();
@@ -152,8 +156,8 @@ std::string assertion(const Claim& claim) {
     case dims:
       return fmt::format("ASSERT_TRUE(has_dims({}, {}));", x, order);
     case shape:
-      return fmt::format("EXPECT_EQ({}.raw_as({}).sizes().vec(), (std::vector<std::int64_t>{{{}}}));", x, order,
-                         fmt::join(claim.array.shape, ", "));
+      return fmt::format("EXPECT_EQ({}.raw_as({}).sizes().vec(), (std::vector<std::int64_t>{{{}}}));", x,
+                         order, fmt::join(claim.array.shape, ", "));
     case dtype:
       return fmt::format("EXPECT_EQ({}.dtype(), {});", x, dtype_constant(claim.dtype));
     case values:
@@ -163,7 +167,8 @@ std::string assertion(const Claim& claim) {
     case feature_dim:
       return fmt::format("EXPECT_EQ({}.feature_dim(), {});", x, dim);
     case own_feature_dim:
-      return fmt::format("EXPECT_TRUE(!{0}.feature_dim() || std::ranges::contains({0}.dims(), *{0}.feature_dim()));", x);
+      return fmt::format(
+          "EXPECT_TRUE(!{0}.feature_dim() || std::ranges::contains({0}.dims(), *{0}.feature_dim()));", x);
     case sizes:
       return cells(x + ".sizes()");
     case largest:
@@ -180,7 +185,9 @@ Lines action(const PlannedStep& statement, const TestPlan& plan) {
   const Step& step = statement.step;
   if (step.op == "expect" || step.op == "collect") return {};
   if (step.op == "drop") {
-    const auto let_go = [](const std::string& name) { return fmt::format("(void)auto(std::move({}));", name); };
+    const auto let_go = [](const std::string& name) {
+      return fmt::format("(void)auto(std::move({}));", name);
+    };
     return step.inputs() | std::views::transform(let_go) | std::ranges::to<Lines>();
   }
   if (!statement.is_refused)

@@ -23,7 +23,8 @@ bool is_reserved(const std::string& name) {
       "nullptr|operator|pass|private|protected|public|raise|register|requires|return|short|(un)?signed|"
       "sizeof|static(_assert)?|std(in|out|err)?|struct|switch|template|this|thread_local|throw|true|try|"
       "type(def|id|name)|union|unix|using|virtual|void|volatile|wchar_t|while|with|yield|"
-      "[A-Z]\\w+|__\\w*|any|at|before|dict|dt|gapped|gc|gradient|has_dims|holds|in_channels|load|relabelled|near|pytest|"
+      "[A-Z]\\w+|__\\w*|any|at|before|dict|dt|gapped|gc|gradient|has_dims|holds|in_channels|load|relabelled|"
+      "near|pytest|"
       "column_major|rf|rows|scan_with|set|shared_\\d+|snapshot|split_complex|testing|torch|zip");
   return std::regex_match(name, reserved);
 }

@@ -26,7 +26,6 @@ class Run {
         store_(store),
         exploring_(campaign.jobs),
         leftovers_(unshrunk_in(store.folder())) {
-    result_.progress.next_batch = campaign.first_batch;
     triage_.on_chosen = [this](const Lead& lead) { store_.keep_unshrunk(name_of(lead), unshrunk_of(lead)); };
     triage_.on_dropped = [this](const Lead& lead) { store_.forget_unshrunk(name_of(lead)); };
   }
@@ -80,6 +79,7 @@ class Run {
     if (start_) return;
     campaign_.on_start(capabilities);
     start_ = Clock::now();
+    result_.progress.next_batch = campaign_.first_batch;
     result_.capabilities = capabilities;
     leave_out_lacking_ops();
     if (capabilities.is_jagged) source_.layout = Layout::jagged;

@@ -41,7 +41,7 @@ struct Campaign {
   /// Of every `shards` batches, this run takes the one at `shard`.
   std::int64_t shard = 0;
   std::int64_t shards = 1;
-  /// How far earlier runs of the same seed and shard came.
+  /// How far earlier runs of the same seed and shard came. `on_start` may still set these two.
   std::int64_t first_batch = 0;
   double seconds_before = 0;
   /// Findings with these signatures are not stored.

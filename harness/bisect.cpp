@@ -52,8 +52,8 @@ class Search {
   }
 
   std::optional<std::size_t> first_to_run(const Versions& versions) {
-    const auto found =
-        std::ranges::find_if(versions, [&](std::size_t version) { return fate(version) != Fate::cannot_run; });
+    const auto found = std::ranges::find_if(
+        versions, [&](std::size_t version) { return fate(version) != Fate::cannot_run; });
     return found == versions.end() ? std::nullopt : std::optional(*found);
   }
 

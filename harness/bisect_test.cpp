@@ -12,7 +12,9 @@ using Change = std::pair<std::size_t, std::size_t>;
 /// One letter for each version: it passes, fails, or `-` cannot run.
 Bisection over(const std::string& history, const std::vector<std::size_t>& suspects = {}) {
   return bisect(history.size(), suspects, [&](std::size_t version) {
-    return history.at(version) == 'p' ? Fate::passes : history[version] == 'f' ? Fate::fails : Fate::cannot_run;
+    return history.at(version) == 'p' ? Fate::passes
+           : history[version] == 'f'  ? Fate::fails
+                                      : Fate::cannot_run;
   });
 }
 

@@ -108,10 +108,7 @@ bool Store::place(const Finding& finding, double seen_seconds) {
 
 void Store::merge(const fs::path& other) {
   const Summary theirs = read_summary(other);
-  if (!summary_.subject.target.empty() && describe(theirs.subject) != describe(summary_.subject)) {
-    throw BadInput(fmt::format("{} is a run on {}, and cannot be merged with one on {}", other.string(),
-                               describe(theirs.subject), describe(summary_.subject)));
-  }
+  if (!summary_.subject.target.empty()) require_mergeable(other, theirs.subject, summary_.subject);
   summary_.subject = theirs.subject;
   for (const Stream& stream : theirs.streams) {
     const auto ours = std::ranges::find(summary_.streams, stream.key(), &Stream::key);
@@ -164,6 +161,12 @@ std::string Store::new_id(const std::string& signature) const {
 void Store::rank() {
   std::ranges::sort(summary_.findings, {},
                     [](const Finding& finding) { return std::pair(finding.rank(), finding.signature()); });
+}
+
+void require_mergeable(const fs::path& folder, const Subject& theirs, const Subject& ours) {
+  if (describe(theirs) == describe(ours)) return;
+  throw BadInput(fmt::format("{} is a run on {}, and cannot be merged with one on {}", folder.string(),
+                             describe(theirs), describe(ours)));
 }
 
 std::map<std::string, Unshrunk> unshrunk_in(const fs::path& folder) {

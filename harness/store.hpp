@@ -50,6 +50,9 @@ class Store {
   Summary summary_;
 };
 
+/// Throws BadInput unless the run in `folder` is on the same library, version and device as ours.
+void require_mergeable(const std::filesystem::path& folder, const Subject& theirs, const Subject& ours);
+
 /// The failures that runs into the folder saw and did not get to shrink, by name.
 std::map<std::string, Unshrunk> unshrunk_in(const std::filesystem::path& folder);
 

@@ -8,5 +8,5 @@ file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
 dimfuzz_library(report
   SOURCES html.cpp junit.cpp markdown.cpp text.cpp
   USES dimfuzz_harness
-  PRIVATE pantor::inja)
+  PRIVATE nlohmann_json::nlohmann_json pantor::inja)
 target_include_directories(dimfuzz_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

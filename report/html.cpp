@@ -21,7 +21,9 @@ constexpr std::string_view page =
 
 /// The last dim runs across, and all others down.
 json grid_view(const Grid& grid) {
-  if (grid.cells.empty()) return nullptr;
+  const bool is_whole =
+      std::ranges::fold_left(grid.shape, 1.0, std::multiplies()) == static_cast<double>(grid.cells.size());
+  if (grid.cells.empty() || !is_whole) return nullptr;
   const std::int64_t width = grid.shape.empty() ? 1 : grid.shape.back();
   json view{{"columns", json::array()}, {"rows", json::array()}};
   for (std::int64_t column = 0; column < width; ++column)

@@ -3,13 +3,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 namespace dimfuzz {
 namespace {
 
 std::string escaped(std::string_view text) {
+  // XML must be UTF-8 throughout, and this replaces the bytes that are not.
+  const std::string valid = nlohmann::json::parse(
+      nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   std::string xml;
-  for (const unsigned char c : text) {
+  for (const unsigned char c : valid) {
     if (std::string_view("<>&\"\n\t").contains(c)) {
       xml += fmt::format("&#{};", +c);
     } else {

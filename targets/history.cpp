@@ -10,7 +10,8 @@ History::History(const std::string& target, const std::optional<std::filesystem:
   if (target == "returnn") return;
   constexpr std::string_view prefix = "returnn@";
   if (!target.starts_with(prefix))
-    throw BadInput("bisect takes --target returnn for releases, or returnn@PATH for the commits of a checkout");
+    throw BadInput(
+        "bisect takes --target returnn for releases, or returnn@PATH for the commits of a checkout");
   const std::string source = target.substr(prefix.size());
   if (std::filesystem::is_directory(source)) {
     checkout_ = source;

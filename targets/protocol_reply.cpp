@@ -1,6 +1,7 @@
 // The lines from a worker to the harness.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "targets/protocol.hpp"
@@ -179,6 +180,9 @@ class TraceReader {
     } else {
       raw.data = each_from(json.at("ints"), int_from);
     }
+    const std::size_t count = std::visit(std::ranges::size, raw.data);
+    if (std::ranges::fold_left(raw.shape, 1.0, std::multiplies()) != static_cast<double>(count))
+      throw Fault(fmt::format("{} elements do not fill a tensor's shape", count));
     return raw;
   }
 

@@ -22,7 +22,8 @@ nlohmann::json ask_script(const std::vector<std::string>& command, const std::st
     if (const auto* died = std::get_if<Died>(&line))
       throw TargetError("cannot install the target: " + died->message);
     // The interpreter may print lines of its own as it starts.
-    const auto message = nlohmann::json::parse(std::get<std::string>(line), nullptr, /*allow_exceptions=*/false);
+    const auto message =
+        nlohmann::json::parse(std::get<std::string>(line), nullptr, /*allow_exceptions=*/false);
     if (message.contains("note")) fmt::println(stderr, "dimfuzz: {}", message.at("note").get<std::string>());
     if (message.contains("bad_input")) throw BadInput(message.at("bad_input").get<std::string>());
     if (message.contains("error")) throw TargetError(message.at("error").get<std::string>());

@@ -51,6 +51,7 @@ WorkerCommand exec_command(const std::string& line, const std::string& device) {
   WorkerCommand command = in_environment(device, {"PYTHONPATH=" + path, "sh", "-c", line});
   const char* seconds = std::getenv("DIMFUZZ_START_SECONDS");
   command.start_limit = std::chrono::seconds(seconds != nullptr ? std::strtol(seconds, nullptr, 10) : 30);
+  if (command.start_limit.count() <= 0) throw BadInput("DIMFUZZ_START_SECONDS takes a whole number above 0");
   return command;
 }
 
@@ -80,9 +81,8 @@ WorkerCommand worker_command(const std::string& target, const std::optional<fs::
     return returnn_command(source, python.value_or("python3"), device);
   }
   const std::string hint = suggestion(library, {"impl", "returnn", "torch-nested"});
-  throw BadInput(fmt::format(
-      "unknown target '{}'{}", target,
-      hint.empty() ? fmt::format("; there are {}", target_forms) : hint));
+  throw BadInput(fmt::format("unknown target '{}'{}", target,
+                             hint.empty() ? fmt::format("; there are {}", target_forms) : hint));
 }
 
 }  // namespace dimfuzz

@@ -42,7 +42,15 @@ def releases(first: str, last: str) -> list[Version]:
 def log(checkout: str, *arguments: str) -> list[Version]:
     """Oldest first. A merge stands for its branch, whose commits may never have been on the main line."""
     lines = output_of(
-        "git", "-C", checkout, "log", "--first-parent", "--reverse", "--abbrev=9", "--format=%h %ct %s", *arguments
+        "git",
+        "-C",
+        checkout,
+        "log",
+        "--first-parent",
+        "--reverse",
+        "--abbrev=9",
+        "--format=%h %ct %s",
+        *arguments,
     )
     versions = []
     for line in filter(None, lines.split("\n")):

@@ -146,7 +146,11 @@ def _tensor(step: Json) -> str:
 def _loading(module: str, parameters: list[Any] | None) -> list[str]:
     if not parameters:
         return []
-    return [f"load({module}, {{", *(f"    {spelt(name)}: {spelt(values)}," for name, values in parameters), "})"]
+    return [
+        f"load({module}, {{",
+        *(f"    {spelt(name)}: {spelt(values)}," for name, values in parameters),
+        "})",
+    ]
 
 
 def _targets(step: Json) -> str:

@@ -13,7 +13,10 @@ from .script import Expression
 
 #: Functions that a mode does not see whole.
 OPAQUE = (
-    *(f"torch.nested.{name}" for name in ("nested_tensor", "nested_tensor_from_jagged", "narrow", "masked_select")),
+    *(
+        f"torch.nested.{name}"
+        for name in ("nested_tensor", "nested_tensor_from_jagged", "narrow", "masked_select")
+    ),
     "torch.autograd.grad",
 )
 
@@ -22,7 +25,10 @@ OPERATORS = {
     "__getitem__": "{}[{}]",
     "T.__get__": "{}.T",
     **{f"__{name}__": f"({{}} {sign} {{}})" for name, sign in {"pow": "**", "mod": "%", "eq": "=="}.items()},
-    **{f"__r{name}__": f"({{1}} {sign} {{0}})" for name, sign in {"pow": "**", "mod": "%", "sub": "-", "div": "/"}.items()},
+    **{
+        f"__r{name}__": f"({{1}} {sign} {{0}})"
+        for name, sign in {"pow": "**", "mod": "%", "sub": "-", "div": "/"}.items()
+    },
 }
 
 

@@ -66,7 +66,9 @@ def cells_of(array: Json) -> NDArray[Any]:
 def wanted(values: Any, claim: Json) -> str:
     """The right side of a comparison with nested lists."""
     has_nan = any(isinstance(cell, float) and math.isnan(cell) for cell in cells_of(claim["array"]).flat)
-    return f"near({spelt(values)}, {claim['tolerance']:.0g})" if claim["tolerance"] or has_nan else spelt(values)
+    return (
+        f"near({spelt(values)}, {claim['tolerance']:.0g})" if claim["tolerance"] or has_nan else spelt(values)
+    )
 
 
 def pytest_file(
