@@ -79,6 +79,7 @@ Results top_p_mask(const Call& call) {
   require(std::ranges::all_of(elements_along(p, p.dims(), {}), is_fraction), "'p' must lie from 0 to 1");
   const std::int64_t more = call.flag("one_more") ? 1 : 0;
   const std::int64_t at_least = call.integer("min_tokens_to_keep");
+  require(at_least >= 0, "'min_tokens_to_keep' cannot be negative");
 
   Type type = x.type().holding(DType::boolean);
   if (call.is_tensor(call["p"])) type.feature_dim.reset();
