@@ -15,6 +15,24 @@ namespace dimfuzz::cli {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+std::set<std::size_t> skipped_steps(const Case& program, const Verdict& verdict) {
+  std::set<std::size_t> skipped;
+  Names missing;
+  const auto is_missing = [&](const std::string& name) { return missing.contains(name); };
+  for (std::size_t index = 0; index < program.steps.size(); ++index) {
+    const Step& step = program.steps[index];
+    if (step.results.empty() || !verdict.held[index].empty() || is_to_be_refused(program, index)) continue;
+    const bool has_failed = std::ranges::contains(verdict.failures, index, &Failure::step);
+    if (!has_failed && std::ranges::none_of(step.inputs(), is_missing)) skipped.insert(index);
+    missing.insert_range(step.results);
+  }
+  return skipped;
+}
+
+}  // namespace
+
 std::vector<fs::path> case_files(const fs::path& path) try {
   if (!fs::exists(path)) throw BadInput(path.string() + ": no such file or folder");
   if (!fs::is_directory(path)) return {path};
@@ -80,12 +98,7 @@ Judgement judge_unshrunk(Target& target, const CaseFile& file) {
     judgement.failure = failures.front();
     judgement.setup = setup;
   }
-  const std::size_t end = judgement.failure ? judgement.failure->step : file.program.steps.size();
-  for (std::size_t index = 0; index < end; ++index) {
-    const bool has_results =
-        !file.program.steps[index].results.empty() && !is_to_be_refused(file.program, index);
-    if (has_results && verdict.held[index].empty()) judgement.skipped_steps.insert(index);
-  }
+  judgement.skipped_steps = skipped_steps(file.program, verdict);
   return judgement;
 }
 

@@ -37,7 +37,7 @@ struct Judgement {
   std::optional<Finding> finding;
   /// The setup of the target in which it failed.
   std::string setup;
-  /// The steps before that which gave no results.
+  /// The steps that had their inputs, and neither failed nor gave results.
   std::set<std::size_t> skipped_steps;
 
   /// Why a case that did not fail is no pass either, or "".

@@ -25,6 +25,8 @@ class Exporter {
     return format_ == "pytest" ? "test_" + name + ".py" : name + (format_ == "gtest" ? "_test.cpp" : ".md");
   }
 
+  [[nodiscard]] bool has_started() const { return target_ != nullptr; }
+
   /// Nothing, and the reason on stderr, for a case that has nothing to export.
   std::optional<std::string> text_of(const fs::path& path) {
     const CaseFile file(path);
@@ -95,6 +97,10 @@ ExitStatus export_all(Exporter& exporter, const std::vector<fs::path>& paths, co
     } catch (const BadInput& error) {
       fmt::println(stderr, "dimfuzz: {}", error.what());
       status = bad_input;
+    } catch (const TargetError& error) {
+      if (!exporter.has_started()) throw;
+      fmt::println(stderr, "dimfuzz: {}: {}", file.string(), error.what());
+      if (status == clean) status = unchecked;
     }
   }
   fmt::println("Wrote {} into {}.", counted(written, "file"), out.string());

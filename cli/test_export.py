@@ -43,7 +43,7 @@ def fails_alike(verdict, message):
 def disagreements(target, files):
     Path("cases").mkdir()
     for number, file in enumerate(files):
-        shutil.copy(file, f"cases/{number}_{re.sub('[^A-Za-z0-9]+', '_', file.stem)}.case")
+        shutil.copy(file, Path("cases", re.sub("[^A-Za-z0-9]+", "_", f"{number}_{file.stem}") + ".case"))
     dimfuzz("export", "--to", "pytest", "--target", target, "--out", "tests", "cases", status=0)
     outcomes = run_tests("tests", target)
     verdicts = {Path(each["file"]).stem: each for each in replay("--target", target, "cases", status=1)}

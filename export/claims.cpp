@@ -24,7 +24,7 @@ double tolerance_after_rounding(DType dtype) { return dtype == DType::float64 ? 
 
 double relative_error(const Number& element) {
   if (!element.is_finite() || !is_float(element.dtype())) return 0;
-  const double printing = std::abs(element.term().as<double>() - element.real());
+  const double printing = std::abs(Number::of_term(DType::float64, element.term()).real() - element.real());
   return (element.error() + printing) / std::max(1.0, std::abs(element.real()));
 }
 
@@ -142,7 +142,11 @@ std::vector<Claim> Claimant::of_tensor(const std::string& name, const Tensor& ri
     if (dim ? !names.empty() : is_asked) claims.emplace_back(field, name, names);
   };
   const Type& type = right.type();
-  if (!right.is_sparse_dim_open) claim_field(sparse_dim, type.sparse_dim, failure.site == "sparse_dim");
+  const bool is_sparse_dim_wrong = failure.site == "sparse_dim";
+  if (!right.is_sparse_dim_open || is_sparse_dim_wrong) {
+    const bool is_open = right.is_sparse_dim_open && type.sparse_dim;
+    claim_field(is_open ? open_sparse_dim : sparse_dim, type.sparse_dim, is_sparse_dim_wrong);
+  }
   claim_field(feature_dim, type.feature_dim, failure.site == "feature_dim" && type.sparse_dim);
   if (failure.site == "feature_dim" && !type.feature_dim && !type.sparse_dim)
     claims.emplace_back(own_feature_dim, name);

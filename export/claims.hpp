@@ -26,6 +26,7 @@ struct Claim {
     values,           ///< along `dims` it holds `array`
     sparse_dim,       ///< that is the one of `dims`, or there is none
     feature_dim,      ///< likewise
+    open_sparse_dim,  ///< if it has one, that is the one of `dims`
     own_feature_dim,  ///< if it has one, that is among its dims
     sizes,            ///< the subject is a dim, whose sizes along `dims` are `array`
     largest,          ///< its largest size is the one cell of `array`
@@ -56,7 +57,7 @@ class Claimant {
   /// All that an `expect` could say, and what else it takes to show the failure.
   [[nodiscard]] std::vector<Claim> full(const std::string& name, const reference::Value& right,
                                         const std::optional<Symptom>& failure) const;
-  /// What an `expect` says, for one that the reference does not meet.
+  /// What an `expect` says, for one that the reference or the target does not meet.
   [[nodiscard]] std::vector<Claim> stated(const Step& expect) const;
 
  private:

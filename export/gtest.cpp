@@ -166,6 +166,8 @@ std::string assertion(const Claim& claim) {
       return fmt::format("EXPECT_EQ({}.sparse_dim(), {});", x, dim);
     case feature_dim:
       return fmt::format("EXPECT_EQ({}.feature_dim(), {});", x, dim);
+    case open_sparse_dim:
+      return fmt::format("EXPECT_EQ({0}.sparse_dim().value_or({1}), {1});", x, dim);
     case own_feature_dim:
       return fmt::format(
           "EXPECT_TRUE(!{0}.feature_dim() || std::ranges::contains({0}.dims(), *{0}.feature_dim()));", x);

@@ -102,7 +102,8 @@ class Planner {
   /// The claims on a step's results cover the other `expect` lines.
   void add_if_unmet(std::size_t index) {
     const Step& step = program_.steps[index];
-    if (check_expect(program_, index, claimant_.scope(), "the reference"))
+    const bool fails = fared_.failure && fared_.failure->step == index;
+    if (fails || check_expect(program_, index, claimant_.scope(), "the reference"))
       statements_.push_back({.step = step, .claims = claimant_.stated(step)});
   }
 

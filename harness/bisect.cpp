@@ -30,7 +30,7 @@ class Search {
 
   Bisection run(std::size_t count, Versions suspects) {
     Versions from_the_end;
-    for (std::size_t back = 1; back <= count; back *= 2) from_the_end.push_back(count - back);
+    for (std::size_t back = 1; back <= count; back += 1 + (back / 4)) from_the_end.push_back(count - back);
     const std::optional<std::size_t> newest = first_to_run(from_the_end);
     if (!newest) return {.tried = fates_.size()};
 

@@ -51,7 +51,7 @@ def cumsum(source: Batch, *, spatial_dim: Dim) -> Batch:
 
 def reduce_sum(source: Batch, *, axis: Dim | list[Dim]) -> Batch:
     dims = axis if isinstance(axis, list) else [axis]
-    total = source.masked(dims, 0).sum(tuple(map(source.dims.index, dims)), source.array.dtype)
+    total = source.masked(dims, 0).sum(tuple(map(source.dims.index, dims)))
     return Batch([dim for dim in source.dims if dim not in dims], np.asarray(total))
 
 

@@ -9,10 +9,10 @@ from .spelling import HOMES, Speller
 
 IMPORTS = {
     "rf": "import returnn.frontend as rf",
-    "_native": "from returnn.frontend import _native",
-    **{name: f"from returnn.frontend.{home} import {name}" for name, home in HOMES.items()},
-    **{name: f"from returnn.tensor import {name}" for name in ("Dim", "Tensor", "single_step_dim")},
-    "BehaviorVersion": "from returnn.util.basic import BehaviorVersion",
+    "_native": "returnn.frontend",
+    **{name: f"returnn.frontend.{home}" for name, home in HOMES.items()},
+    **dict.fromkeys(("Dim", "Tensor", "single_step_dim"), "returnn.tensor"),
+    "BehaviorVersion": "returnn.util.basic",
 }
 
 NATIVE_OFF = """\
@@ -94,6 +94,8 @@ def _statement(step: Json, speller: Speller) -> list[str]:
     lines = [] if step["op"] == "expect" else speller.lines(step)
     if step["refused"]:
         return ["with pytest.raises(Exception):", *(f"    {line}" for line in lines)]
+    if step["fails"] and step["result_dims"] == [[]]:
+        lines.append(f"assert isinstance({step['results'][0]}, Tensor)")  # and no bare number
     if step["watched"]:
         snapshots = listed(f"snapshot({name})" for name in step["watched"])
         lines = [f"before = {snapshots}", *lines, f"assert {snapshots} == before"]
@@ -119,6 +121,8 @@ def _condition(claim: Json) -> str:
             return f"{x}.get_size_tensor().{raw}.tolist() == {spelt(cells_of(claim['array']).tolist())}"
         case "sparse_dim" | "feature_dim":
             return f"{x}.{claim['about']} " + (f"== {dims[0]}" if dims else "is None")
+        case "open_sparse_dim":
+            return f"{x}.sparse_dim in (None, {dims[0]})"
         case "own_feature_dim":
             return f"{x}.feature_dim is None or {x}.feature_dim in {x}.dims"
         case "largest":

@@ -94,7 +94,7 @@ class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             return self._stand_in(self.raised)
         if isinstance(result, torch.Tensor):
             self._note(result, call())
-        elif isinstance(result, (tuple, list)) and any(_tensors(result)):
+        elif isinstance(result, (tuple, list)) and list(_tensors(result)):
             whole = call()
             for place, item in enumerate(result):
                 self._note(item, Expression(f"{{}}[{place}]", [whole]))

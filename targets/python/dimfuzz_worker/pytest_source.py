@@ -11,13 +11,8 @@ from numpy.typing import NDArray
 
 Json = dict[str, Any]
 
-#: By the name that they bind.
-STANDARD_IMPORTS = {
-    "gc": "import gc",
-    "inf": "from math import inf",
-    "nan": "from math import nan",
-    "ANY": "from unittest.mock import ANY",
-}
+#: For each name, the module that has it, or the statement that imports it.
+STANDARD_IMPORTS = {"gc": "import gc", "inf": "math", "nan": "math", "ANY": "unittest.mock"}
 IMPORTS = {"pytest": "import pytest", "torch": "import torch"}
 HELPERS = {
     "near": """
@@ -84,13 +79,19 @@ def pytest_file(
     used = [source.strip() for helper, source in {**HELPERS, **helpers}.items() if helper in _names_in(test)]
     code = "\n\n\n".join(filter(None, [setup, *used, test]))
     needed = _names_in(code)
-    groups = [
-        "\n".join(line for bound, line in table.items() if bound in needed)
-        for table in (STANDARD_IMPORTS, {**IMPORTS, **(imports or {})})
-    ]
+    groups = [_import_lines(table, needed) for table in (STANDARD_IMPORTS, {**IMPORTS, **(imports or {})})]
     head = "\n\n".join(filter(None, ['"""Exported by dimfuzz."""', *groups]))
     return head + ("\n\n" if setup else "\n\n\n") + code + "\n"
 
 
 def _names_in(code: str) -> set[str]:
     return {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+
+
+def _import_lines(homes: Mapping[str, str], needed: set[str]) -> str:
+    names: dict[str, list[str]] = {}
+    for name in filter(needed.__contains__, homes):
+        names.setdefault(homes[name], []).append(name)
+    return "\n".join(
+        home if home.startswith("import ") else f"from {home} import {', '.join(own)}" for home, own in names.items()
+    )
