@@ -114,6 +114,8 @@ class Planner {
     PlannedStep statement{.step = step, .fails = fared_.failure && fared_.failure->step == index};
     const std::optional<Symptom> symptom =
         statement.fails ? std::optional(fared_.failure->symptom) : std::nullopt;
+    statement.is_fatal =
+        symptom && (symptom->kind == FailureKind::crashed || symptom->kind == FailureKind::timeout);
     if (symptom && symptom->kind == FailureKind::input_changed) statement.watched = watchable(step);
     const Results results = claimant_.advance(step);
     if (step.op == "tensor")

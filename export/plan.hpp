@@ -23,6 +23,8 @@ struct PlannedStep {
   bool is_refused = false;
   /// It is where the case fails on the target.
   bool fails = false;
+  /// The target crashes or hangs in it.
+  bool is_fatal = false;
   /// For a `tensor`: its storage, padding included.
   std::optional<Array> stored;
   /// The inputs that the test shows to be unchanged.

@@ -23,8 +23,8 @@ Json array_json(const Array& array) {
 
 Json claim_json(const Claim& claim) {
   constexpr std::array names{"dims",       "shape",       "dtype",           "values",
-                             "sparse_dim", "feature_dim", "open_sparse_dim", "own_feature_dim", "sizes",
-                             "largest",    "same_dim",    "other_dim"};
+                             "sparse_dim", "feature_dim", "open_sparse_dim", "own_feature_dim",
+                             "sizes",      "largest",     "same_dim",        "other_dim"};
   return {{"about", names.at(std::to_underlying(claim.about))},
           {"subject", claim.subject},
           {"dims", claim.dims},
@@ -41,6 +41,7 @@ Json statement_json(const PlannedStep& statement) {
   json.update({{"result_dims", list_json(statement.results, dims_json)},
                {"refused", statement.is_refused},
                {"fails", statement.fails},
+               {"fatal", statement.is_fatal},
                {"stored", statement.stored ? array_json(*statement.stored) : Json()},
                {"watched", statement.watched},
                {"claims", list_json(statement.claims, claim_json)}});

@@ -8,7 +8,7 @@ from dimfuzz_worker.interpreter import flatten
 from dimfuzz_worker.pytest_source import Json, cells_of, pytest_file, wanted
 
 from .families.gradient import weights_of
-from .recorder import Lost, Recorder
+from .recorder import Recorder
 from .script import Expression, Script
 from .tensor import Dim, Tensor
 
@@ -50,9 +50,16 @@ class _Writer:
         snapshots = f"[{', '.join(['snapshot({})'] * len(watched))}]"
         if watched:
             self.script.add(Expression(f"before = {snapshots}", watched))
+        self._recorder.raised, self._recorder.is_fatal = None, step["fatal"]
+        results = None
         try:
             results = [] if step["op"] == "expect" else flatten(self._call(step))
-        except Lost:
+        except Exception:
+            if step["fails"] and not self._recorder.raised:
+                raise
+        if not step["fails"] and (results is None or self._recorder.raised):
+            return True  # a crash later in the case has hidden that the target skips this step
+        if results is None:  # the adapter needed more than the stand-in could give
             assert self._recorder.raised
             self.script.add(self._recorder.raised)
             return False

@@ -21,6 +21,9 @@ OPAQUE = (
 )
 
 
+QUERIES = ("__get__", "__len__", "__bool__", "__int__", ".dim", ".size", ".tolist", ".numpy", ".unbind")
+#: What the adapter calls to line operands up.
+HARMLESS = (*QUERIES[:-1], ".transpose", ".unsqueeze", ".nested_tensor_from_jagged")
 OPERATORS = {
     "__getitem__": "{}[{}]",
     "T.__get__": "{}.T",
@@ -32,10 +35,6 @@ OPERATORS = {
 }
 
 
-class Lost(Exception):
-    """The adapter has asked about the result of a call that raised."""
-
-
 class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     """A call that raises gives a stand-in, so that the test can go on to say what it should have given."""
 
@@ -45,7 +44,8 @@ class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         self._known: dict[int, tuple[torch.Tensor, Expression]] = {}
         self._stand_ins: set[int] = set()
         self._is_inside = False
-        #: The first call that raised.
+        #: The step crashes or hangs, so its calls are taken to raise and are not made.
+        self.is_fatal = False
         self.raised: Expression | None = None
 
     @contextmanager
@@ -82,13 +82,15 @@ class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     def _run(self, path: str, function: Callable[..., Any], args: Any, kwargs: dict[str, Any]) -> Any:
         call = functools.partial(self._call, path, args, kwargs)
         if any(id(raw) in self._stand_ins for raw in _tensors([args, list(kwargs.values())])):
-            if path.removeprefix("torch.Tensor.") not in ("squeeze", "transpose", "__getitem__", "values"):
-                raise Lost
+            if path.endswith(QUERIES):
+                raise LookupError("the call that this asks about has not returned")
             return self._stand_in(call())
         try:
+            if self.is_fatal and not path.endswith(HARMLESS):
+                raise RuntimeError("this call would end the process")
             result = function(*args, **kwargs)
         except Exception:
-            self.raised = self.raised or call()
+            self.raised = call()
             if path == "torch.autograd.grad":
                 return (self._stand_in(Expression("{}[0]", [self.raised])),)
             return self._stand_in(self.raised)
@@ -163,14 +165,20 @@ def _path_of(function: Any) -> str:
     return str(torch.overrides.resolve_name(function) or f"torch.Tensor.{function.__name__}")
 
 
+def _numbers(raw: torch.Tensor) -> Any:
+    """A float32 gets the fewest digits that give it back."""
+    array = raw.numpy(force=True)
+    return (array.astype(str).astype(float) if raw.dtype == torch.float32 else array).tolist()
+
+
 def _literal(raw: torch.Tensor) -> str:
     """With the same strides, and the same junk between its elements."""
     if raw.numel() == 0:
         text: str = called("torch.zeros", list(raw.shape), dtype=raw.dtype)
     elif raw.is_contiguous():
-        text = called("torch.tensor", raw.tolist(), dtype=raw.dtype)
+        text = called("torch.tensor", _numbers(raw), dtype=raw.dtype)
     else:
         span = 1 + sum((extent - 1) * stride for extent, stride in zip(raw.shape, raw.stride(), strict=True))
-        storage = called("torch.tensor", raw.as_strided([span], [1]).tolist(), dtype=raw.dtype)
+        storage = called("torch.tensor", _numbers(raw.as_strided([span], [1])), dtype=raw.dtype)
         text = called(f"{storage}.as_strided", list(raw.shape), list(raw.stride()))
     return f"{text}.requires_grad_()" if raw.requires_grad else text

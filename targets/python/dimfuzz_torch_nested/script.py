@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -29,6 +30,7 @@ class Script:
         uses: Counter[Expression] = Counter()
         names: dict[Expression, str] = {}
         lines: list[str] = []
+        numbers = itertools.count(1)
 
         def count(expression: Expression) -> None:
             uses[expression] += 1
@@ -42,7 +44,7 @@ class Script:
             text = expression.form.format(*map(text_of, expression.parts))
             if not expression.name and uses[expression] == 1:
                 return text
-            names[expression] = expression.name or f"shared_{len(names) + 1}"
+            names[expression] = expression.name or f"shared_{next(numbers)}"
             lines.append(f"{names[expression]} = {text}")
             return names[expression]
 

@@ -93,5 +93,6 @@ def _import_lines(homes: Mapping[str, str], needed: set[str]) -> str:
     for name in filter(needed.__contains__, homes):
         names.setdefault(homes[name], []).append(name)
     return "\n".join(
-        home if home.startswith("import ") else f"from {home} import {', '.join(own)}" for home, own in names.items()
+        home if home.startswith("import ") else f"from {home} import {', '.join(own)}"
+        for home, own in names.items()
     )
