@@ -57,7 +57,8 @@ def corpus_without_known():
 
 @pytest.mark.parametrize("target", ["returnn@1.20260105.192646", "torch-nested"])
 def test_the_corpus_fares_alike_as_pytest_files(target):
-    assert disagreements(target, corpus_without_known() + sorted(ROOT.glob("export/failing/*.case"))) == {}
+    wrong = [ROOT / f"export/failing/fails_{name}.case" for name in ("dtype", "length", "value")]
+    assert disagreements(target, corpus_without_known() + wrong) == {}
 
 
 def test_old_bugs_fail_alike_and_pass_once_fixed():

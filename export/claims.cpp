@@ -41,7 +41,10 @@ Term cell_of(const Tensor& right, const Point& at) {
   const bool is_padding = !is_inside(right.dims(), at);
   const Number element = is_padding && right.padding ? right.padding(at) : right[at];
   if (!element.specified() || !(relative_error(element) <= loosest)) return {};
-  return !is_padding && has_rival(right, at) ? Term{} : element.term();
+  Term::List choices = is_padding ? Term::List() : rivals_of(right, at);
+  if (choices.empty()) return element.term();
+  choices.insert(choices.begin(), element.term());
+  return {choices};
 }
 
 Dims as_list(const std::optional<Dim>& dim) { return dim ? Dims{*dim} : Dims{}; }

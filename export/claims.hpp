@@ -10,7 +10,7 @@
 
 namespace dimfuzz {
 
-/// Row-major cells. One that is None may hold anything.
+/// Row-major cells. One that is None may hold anything, and one that is a list any of its items.
 struct Array {
   std::vector<std::int64_t> shape;
   Term::List cells;

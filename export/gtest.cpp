@@ -34,16 +34,26 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> helpers{{
 bool has_dims(const dt::Tensor& x, const dt::Dims& dims) { return std::ranges::is_permutation(x.dims(), dims); }
 )"},
     {"holds", R"(
-// `want` is row-major along `order`, with {} for padding and for what is unspecified.
+// Any of its values is right, and without values, anything: as in the padding.
+struct Cell {
+  template <class... Values>
+  Cell(Values... each) : values{static_cast<double>(each)...} {}
+  std::vector<double> values;
+};
+
+// `want` is row-major along `order`.
 testing::AssertionResult holds(const dt::Tensor& x, const dt::Dims& order,
-                               const std::vector<std::optional<double>>& want, double tolerance = 0) {
+                               const std::vector<Cell>& want, double tolerance = 0) {
   const at::Tensor cells = x.raw_as(order).flatten();
   if (cells.numel() != std::ssize(want)) return testing::AssertionFailure() << "got " << cells.numel() << " cells";
   for (std::int64_t i = 0; i < cells.numel(); ++i) {
     const double got = cells[i].item<double>();
-    if (!want[i] || got == *want[i] || (std::isnan(got) && std::isnan(*want[i]))) continue;
-    if (std::isfinite(*want[i]) && std::abs(got - *want[i]) <= tolerance * std::max(1.0, std::abs(*want[i]))) continue;
-    return testing::AssertionFailure() << "cell " << i << ": got " << got << ", want " << *want[i];
+    const auto is_right = [&](double value) {
+      if (!std::isfinite(value)) return got == value || (std::isnan(got) && std::isnan(value));
+      return std::abs(got - value) <= tolerance * std::max(1.0, std::abs(value));
+    };
+    if (want[i].values.empty() || std::ranges::any_of(want[i].values, is_right)) continue;
+    return testing::AssertionFailure() << "cell " << i << ": got " << got << ", want " << want[i].values[0];
   }
   return testing::AssertionSuccess();
 }
@@ -142,13 +152,12 @@ std::string assertion(const Claim& claim) {
   using enum Claim::About;
   const std::string& x = claim.subject;
   const std::string order = fmt::format("{{{}}}", fmt::join(claim.dims, ", "));
-  const auto cell = [](const Term& term) { return term.is<None>() ? "{}" : spelt(term); };
+  const auto cell = [](const Term& term) {
+    return term.is<None>() ? "Cell()" : term.is<Term::List>() ? "Cell" + spelt(term) : spelt(term);
+  };
   const auto cells = [&](const std::string& tensor) {
-    // One `{}` alone would make a list of none.
-    const bool is_one_open = claim.array.cells == Term::List(1);
-    const std::string list = fmt::to_string(fmt::join(claim.array.cells | std::views::transform(cell), ", "));
     return fmt::format("EXPECT_TRUE(holds({}, {}, {{{}}}{}));", tensor, order,
-                       is_one_open ? "std::nullopt" : list,
+                       fmt::join(claim.array.cells | std::views::transform(cell), ", "),
                        claim.tolerance > 0 ? fmt::format(", {:.0e}", claim.tolerance) : "");
   };
   const std::string dim = claim.dims.empty() ? "std::nullopt" : claim.dims.front();

@@ -64,19 +64,21 @@ std::optional<Mismatch> compare_values(const Call& call, const Tensor& held, Fai
 /// The element if every right answer is within the tolerance of it, or else `_`.
 Term pinned(const Tensor& right, const Point& at) {
   const Number element = right[at];
-  const bool is_open = element.error() > tolerance(element.real()) / 2 || has_rival(right, at);
+  const bool is_open = element.error() > tolerance(element.real()) / 2 || !rivals_of(right, at).empty();
   return is_open ? named(std::string(placeholder)) : element.term();
 }
 
 }  // namespace
 
-bool has_rival(const Tensor& right, const Point& at) {
-  if (!right.is_also_right || !right.type().sparse_dim) return false;
+Term::List rivals_of(const Tensor& right, const Point& at) {
+  Term::List rivals;
+  if (!right.is_also_right || !right.type().sparse_dim) return rivals;
   const Number element = right[at];
-  return std::ranges::any_of(
-      std::views::iota(0L, right.type().sparse_dim->largest()), [&](std::int64_t other) {
-        return other != element.integer() && right.is_also_right(at, Number::of_int(element.dtype(), other));
-      });
+  for (std::int64_t other = 0; other < right.type().sparse_dim->largest(); ++other) {
+    if (other != element.integer() && right.is_also_right(at, Number::of_int(element.dtype(), other)))
+      rivals.emplace_back(other);
+  }
+  return rivals;
 }
 
 std::optional<Failure> check_expect(const Case& program, std::size_t index, const Scope& scope,

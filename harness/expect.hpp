@@ -8,8 +8,8 @@
 
 namespace dimfuzz {
 
-/// Whether another index would be as right as this element, as at a tie.
-bool has_rival(const reference::Tensor& right, const reference::Point& at);
+/// The other indices that would be as right as this element, as at a tie.
+Term::List rivals_of(const reference::Tensor& right, const reference::Point& at);
 
 /// The failure, blamed on the step that made the value, if the `expect` at this index does not hold.
 /// `holder` says whose values the scope has. Throws reference::Invalid if the statement makes no sense.

@@ -48,7 +48,8 @@ def snapshot(x):
 def split_complex(x, *dims):
     real, imag = x.raw_tensor.real, x.raw_tensor.imag
     dtype = str(real.dtype).removeprefix("torch.")
-    return *(Tensor("part", x.dims, dtype, feature_dim=x.feature_dim, raw_tensor=raw) for raw in (real, imag)), *dims
+    parts = [Tensor("part", x.dims, dtype, feature_dim=x.feature_dim, raw_tensor=raw) for raw in (real, imag)]
+    return *parts, *dims
 """,
     "scan_with": """
 def scan_with(body, initial, **options):
@@ -71,7 +72,8 @@ def gradient(y, x, seed=1):
             weights = weights.where(places < sizes.copy_compatible_to_dims_raw(y.dims), 0)
     raw = torch.zeros_like(x.raw_tensor)
     if y.raw_tensor.requires_grad:
-        [raw] = torch.autograd.grad(y.raw_tensor, x.raw_tensor, weights, retain_graph=True, materialize_grads=True)
+        options = {"retain_graph": True, "materialize_grads": True}
+        [raw] = torch.autograd.grad(y.raw_tensor, x.raw_tensor, weights, **options)
     return Tensor("gradient", x.dims, x.dtype, raw_tensor=raw)
 ''',
 }

@@ -17,7 +17,7 @@ HELPERS = {
 def rows(x):
     """The sequences as lists. Reads the buffer, so that no further op of a nested tensor is involved."""
     lengths = x.offsets().diff() if x.lengths() is None else x.lengths()
-    return [x._values.narrow(x._ragged_idx - 1, start, size).tolist() for start, size in zip(x.offsets(), lengths)]
+    return [x._values.narrow(x._ragged_idx - 1, *span).tolist() for span in zip(x.offsets(), lengths)]
 ''',
     "snapshot": """
 def snapshot(x):
@@ -71,6 +71,10 @@ class _Writer:
                     self.script.add(self._expressions[name])
         if watched:
             self.script.add(Expression(f"assert {snapshots} == before", watched))
+        for name, value in zip(step["results"], results, strict=True):
+            if step["fails"] and isinstance(value, Tensor) and value.ragged and not value.is_padded:
+                layout = f"assert {{0}}.is_nested and {{0}}._ragged_idx == {value.dims.index(value.ragged)}"
+                self.script.add(Expression(layout, [self._expressions[name]]))
         for claim in step["claims"]:
             if condition := self._condition(claim, step["claims"]):
                 self.script.add(Expression(f"assert {condition}", [self._expressions[claim["subject"]]]))
@@ -95,7 +99,7 @@ class _Writer:
         return term
 
     def _condition(self, claim: Json, claims: list[Json]) -> str | None:
-        """With `{0}` for the subject. PyTorch has no dims, so claims about them show in the tensors' shapes."""
+        """With `{0}` for the subject. PyTorch has no dims, so claims about them show in shapes."""
         x = self._values[claim["subject"]]
         if claim["about"] == "dtype":
             return f"{{0}}.dtype == torch.{claim['dtype']}"

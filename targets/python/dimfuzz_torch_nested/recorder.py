@@ -135,7 +135,8 @@ class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         holes, keywords = hole(args), {key: hole(value) for key, value in kwargs.items() if value is not None}
         method = path.removeprefix("torch.Tensor.")
         if method in OPERATORS:
-            return Expression(OPERATORS[method].format(*map(spelt, holes)), parts)
+            operands = [f"({text})" if text.startswith("-") else text for text in map(spelt, holes)]
+            return Expression(OPERATORS[method].format(*operands), parts)
         if method == path:
             return Expression(called(path, *holes, **keywords), parts)
         return Expression(called(f"{{}}.{method}", *holes[1:], **keywords), parts)
@@ -160,6 +161,8 @@ def _tensors(values: Sequence[Any]) -> Iterator[torch.Tensor]:
 
 
 def _path_of(function: Any) -> str:
+    if function is torch._nested_get_values:  # all that a mode sees of this method
+        return "torch.Tensor.values"
     if isinstance(function, torch._ops.OpOverloadPacket):
         return f"torch.ops.{function}"
     return str(torch.overrides.resolve_name(function) or f"torch.Tensor.{function.__name__}")

@@ -20,7 +20,12 @@ def near(want, tolerance):
     if isinstance(want, list):
         return [near(each, tolerance) for each in want]
     return want if want is ANY else pytest.approx(want, rel=tolerance, abs=tolerance, nan_ok=True)
-"""
+""",
+    "OneOf": """
+class OneOf(list):
+    def __eq__(self, got):
+        return got in self
+""",
 }
 
 
@@ -48,13 +53,16 @@ def listed(names: Iterable[str]) -> Source:
     return Source(f"[{', '.join(names)}]")
 
 
+def _cell(term: Any) -> Any:
+    if isinstance(term, list):
+        return called("OneOf", term)
+    return Source("ANY") if term is None else float(term["float"]) if isinstance(term, dict) else term
+
+
 def cells_of(array: Json) -> NDArray[Any]:
-    """Numbers, and `ANY` where any value is right."""
+    """Numbers, and expressions where several values are right."""
     cells = np.empty(len(array["cells"]), object)
-    cells[:] = [
-        Source("ANY") if cell is None else float(cell["float"]) if isinstance(cell, dict) else cell
-        for cell in array["cells"]
-    ]
+    cells[:] = [_cell(term) for term in array["cells"]]
     return cells.reshape(array["shape"])
 
 
