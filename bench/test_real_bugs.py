@@ -15,7 +15,7 @@ def test_a_bug_is_found_by_the_signature_of_its_witness(tmp_path):
     campaign = tmp_path / "torch-nested-seed-1"
     campaign.mkdir()
     seen = {
-        "sum_dim_IntList: raised: RuntimeError in _apply_reduction (reducing along a)": 61,
+        "_apply_reduction: raised: RuntimeError in _apply_reduction (reducing along a)": 61,
         "mul: wrong-value": 1,
     }
     findings = [

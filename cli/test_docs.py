@@ -13,6 +13,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 #: Runs a few cases in place of the time that a page gives. A finding is no failure of the command.
 SHORTENED = """
 dimfuzz() {
+  if [[ $1 == test ]]; then return; fi  # which is what runs this
   local words=()
   while (($#)); do
     if [[ $1 == --time ]]; then shift; else words+=("$1"); fi

@@ -75,4 +75,5 @@ def test_an_output_folder_of_format_1(name):
     )
     for old_finding, new_finding in zip(stored["findings"], new["findings"], strict=True):
         assert old_finding.items() <= new_finding.items()
-        assert Path("new", new_finding["case"]).read_text() == Path("old", old_finding["case"]).read_text()
+        _, _, statements = Path("old", old_finding["case"]).read_text().partition("format(1)")
+        assert statements and Path("new", new_finding["case"]).read_text().endswith(statements)

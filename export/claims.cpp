@@ -122,9 +122,9 @@ std::vector<Claim> Claimant::of_dim(const std::string& name, const Dim& right, c
     }
     std::ranges::sort(claim.dims);
   }
-  if (auto claim = elements(sizes, name, right.sizes())) claims.push_back(*std::move(claim));
-  if (failure.site == "largest" && !right.is_open())
+  if ((failure.site == "largest" || failure.kind == FailureKind::raised) && !right.is_open())
     claims.push_back({.about = largest, .subject = name, .array{{}, {Term{right.largest()}}}});
+  if (auto claim = elements(sizes, name, right.sizes())) claims.push_back(*std::move(claim));
   return claims;
 }
 
