@@ -14,6 +14,8 @@ def _check_forms(call: Call, _: Any) -> None:
 FAMILY = Family(
     refusals=(
         Refusal("slice", "AssertionError", "step != 1", "slice with a step other than 1"),
+        Refusal("slice", "AssertionError", "assert end < 0", "slice with only its start from the end"),
+        Refusal("slice", "TypeError", "for end", "slice with only its start from the end"),
         *(
             Refusal(op, "NotImplementedError", "scatter_logsumexp: fill_value", "logsumexp with a fill_value")
             for op in ("scatter", "scatter_logsumexp", "scatter_logmeanexp")

@@ -28,11 +28,21 @@ def range_over_dim_strided(function: Callable[..., Any], dim: Dim, *, stride: An
     return result, out_dim
 
 
+def range_over_merged_dims(function: Callable[..., Any], dims: list[Dim], **options: Any) -> Any:
+    sizes = [dim.dyn_size_ext for dim in dims[1:]]
+    if any(each is not None and set(each.dims) & set(dims) for each in sizes):
+        raise Unsupported(
+            "merging a ragged dim with its rows, for which RETURNN documents another sparse_dim"
+        )
+    return function(dims, **options)
+
+
 FAMILY = Family(
     statements={"copy_masked": copy_masked},
     wrappers={
         "num_elements_of_shape": num_elements_of_shape,
         "range_over_dim_strided": range_over_dim_strided,
+        "range_over_merged_dims": range_over_merged_dims,
     },
     refusals=(Refusal("sequence_mask", "AssertionError", "len(dims) > 0", "sequence_mask of no dims"),),
 )

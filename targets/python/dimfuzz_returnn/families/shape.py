@@ -11,6 +11,10 @@ FAMILY = Family(
         Refusal(
             "pad", "AssertionError", "not implemented otherwise", "pad of several axes with a tensor value"
         ),
+        Refusal("pad", "AssertionError", "== ()  # scalar", "pad by ragged amounts, without handling them"),
+        # The reference lets these pass only where the tensor has no rows.
+        Refusal("pad", "RuntimeError", "size should be less than", "pad by more than there is to repeat"),
+        Refusal("pad", "RuntimeError", "wrapping around more than", "pad by more than there is to repeat"),
         Refusal("concat", "AssertionError", "is not static, not yet", "concat after a ragged dim"),
         Refusal("merge_dims", "AssertionError", "assert dims", "merge_dims of no dims"),
         Refusal("split_dims", "AssertionError", "# not implemented", "split_dims with pad_to_multiples=True"),

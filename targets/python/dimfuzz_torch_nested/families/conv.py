@@ -94,5 +94,9 @@ FAMILY = Family(
     refusals=(
         ("RuntimeError", "Kernel size can't be greater", "an input shorter than the filter"),
         ("RuntimeError", "not supported for strided convolutions", '"same" padding with a stride'),
+        ("RuntimeError", "expected weight to be at least 1", "a convolution without channels"),
+        ("RuntimeError", "weight tensor expected", "a convolution without channels"),
+        ("RuntimeError", "Only zero batch or zero channel", "a convolution over no frames"),
+        ("RuntimeError", "Output size is too small", "a convolution over no frames"),
     ),
 )
