@@ -32,7 +32,7 @@ class Page(HTMLParser):
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium, which .ci/run installs")
 def test_the_report_shows_all_kinds_of_finding_and_keeps_text_as_text():
     Path("known").mkdir()
-    shutil.copy(CORPUS / "known-bugs/avg_pool_same_batch_dependent.case", "known")
+    shutil.copy(CORPUS / "known/returnn/normalize-wrong-value-ragged.case", "known")
     notes = f"# title: {MARKUP}\n# reason: {MARKUP}\n# link: javascript:document.title=1\n"
     Path("known/<b>.case").write_text(notes + SUM.format(3).replace("dim(2)", f"dim(2, name='{MARKUP}')"))
     flags = ["--ops", "masked_scatter,matmul", "--cases", 300, "--seed", 1, "--known", "known"]
