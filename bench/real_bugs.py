@@ -67,6 +67,7 @@ def sightings(
     """By signature. The campaign is stopped once it has all that are wanted, and is told nothing of them."""
     folder = options.out / f"{target}-seed-{seed}"
     flags = ["--target", target, "--time", options.time, "--jobs", options.jobs, "--seed", seed]
+    flags += ["--engine", options.engine]
     return {
         finding["signature"]: Sighting(finding["first_seen_seconds"], folder / finding["case"])
         for finding in campaign(folder, *flags, is_enough=lambda: has_all(folder, wanted))["findings"]
@@ -102,6 +103,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench real-bugs", description=__doc__)
     parser.add_argument("--time", type=float, default=300, help="seconds for each target and seed")
     parser.add_argument("--jobs", type=int, default=2)
+    parser.add_argument("--engine", default="random")
     parser.add_argument("--seeds", type=int, nargs="+", default=[1, 2, 3])
     parser.add_argument("--target", help="only the bugs of this target")
     parser.add_argument("--out", type=Path, required=True, help="campaigns that are done there are reused")

@@ -93,7 +93,7 @@ std::vector<std::string> causes_of(const std::string& op, const Symptom& symptom
 }  // namespace
 
 std::string blamed_for(const Exception& exception) {
-  const std::string raiser = exception.function.substr(exception.function.rfind('.') + 1);
+  std::string raiser = exception.function.substr(exception.function.rfind('.') + 1);
   // A private helper is code that its callers share.
   if (raiser.starts_with('_') && !raiser.starts_with("__")) return raiser;
   // An op that only moves elements has no excuse, whichever op called it.
