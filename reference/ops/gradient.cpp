@@ -10,6 +10,21 @@
 namespace dimfuzz::reference {
 namespace {
 
+/// Whether a shorter sequence has padding at that index.
+bool lies_beside_padding(const Dims& dims, const Point& at) {
+  bool found = false;
+  for (const Dim& dim : dims)
+    for_each_point(dim.dependencies(), {}, [&](const Point& row) { found |= at[dim] >= dim.size(row); });
+  return found;
+}
+
+bool are_specified(const Scope& inputs) {
+  return std::ranges::all_of(inputs | std::views::values, [](const Value& input) {
+    const auto* tensor = std::get_if<Tensor>(&input);
+    return tensor == nullptr || is_specified(*tensor);
+  });
+}
+
 class Differentiation {
  public:
   explicit Differentiation(const Tensor& x) : x_(x.provenance), ancestors_(lineage(x)) {
@@ -64,8 +79,12 @@ class Differentiation {
   /// The dims that the op makes are new in each run, and correspond by position.
   Tensor with_values(const Tensor& held, const Tensor& dual, const Scope& inputs) {
     for_each_point(held.dims(), {}, [&](const Point& at) {
-      // No op was asked for an element that never existed, so any input may have gone there.
-      if (!held[at].is_finite()) open_inputs_at(inputs, never_existed(held.dims(), at) ? Point{} : at);
+      if (held[at].is_finite()) return;
+      // An op across the rows may read their padding. Any input may have gone into that, as it may into an
+      // element that never existed.
+      const bool has_read_padding =
+          !held[at].specified() && lies_beside_padding(held.dims(), at) && are_specified(inputs);
+      open_inputs_at(inputs, has_read_padding || never_existed(held.dims(), at) ? Point{} : at);
     });
     return tabulate(held.type(), [&](const Point& at) {
       Point there;
