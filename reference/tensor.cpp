@@ -44,6 +44,15 @@ Number Tensor::operator[](const Point& at) const {
   return data_->cells[offset];
 }
 
+Tensor Tensor::padded_with(const Number& filler) const {
+  std::vector<Number> cells;
+  for_each_cell(dims(), {},
+                [&](const Point& at) { cells.push_back(is_inside(dims(), at) ? (*this)[at] : filler); });
+  Tensor padded = *this;
+  padded.data_ = std::make_shared<Data>(type(), std::move(cells));
+  return padded;
+}
+
 Tensor tabulate(Type type, const ElementAt& element) {
   require_distinct(type.dims);
   if (type.sparse_dim) type.feature_dim.reset();

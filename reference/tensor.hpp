@@ -49,6 +49,8 @@ class Tensor {
   [[nodiscard]] std::int64_t size(const Dim& axis, const Point& at) const {
     return axis.size(at.only(dims()));
   }
+  /// With `filler` in the cells outside the sequences, which are otherwise unspecified.
+  [[nodiscard]] Tensor padded_with(const Number& filler) const;
 
   /// Where an op has several right answers: whether `got` is one of the others.
   std::function<bool(const Point&, const Number& got)> is_also_right;

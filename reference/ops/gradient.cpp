@@ -10,19 +10,26 @@
 namespace dimfuzz::reference {
 namespace {
 
-/// Whether a shorter sequence has padding at that index.
-bool lies_beside_padding(const Dims& dims, const Point& at) {
-  bool found = false;
-  for (const Dim& dim : dims)
-    for_each_point(dim.dependencies(), {}, [&](const Point& row) { found |= at[dim] >= dim.size(row); });
-  return found;
+std::int64_t count_unspecified(const Results& results) {
+  std::int64_t count = 0;
+  for (const Value& result : results) {
+    if (const auto* tensor = std::get_if<Tensor>(&result))
+      for_each_point(tensor->dims(), {},
+                     [&](const Point& at) { count += (*tensor)[at].specified() ? 0 : 1; });
+  }
+  return count;
 }
 
-bool are_specified(const Scope& inputs) {
-  return std::ranges::all_of(inputs | std::views::values, [](const Value& input) {
-    const auto* tensor = std::get_if<Tensor>(&input);
-    return tensor == nullptr || is_specified(*tensor);
-  });
+/// Whether the step has read padding, as an op across the rows does: with numbers there, it specifies more.
+bool has_read_padding(const Step& step, Scope inputs, const Results& results) {
+  const std::int64_t unspecified = count_unspecified(results);
+  if (unspecified == 0) return false;
+  for (Value& input : inputs | std::views::values) {
+    auto* tensor = std::get_if<Tensor>(&input);
+    if (tensor != nullptr && is_float(tensor->dtype()))
+      *tensor = tensor->padded_with(Number::of_int(tensor->dtype(), 1));
+  }
+  return count_unspecified(evaluate(step, inputs)) < unspecified;
 }
 
 class Differentiation {
@@ -68,6 +75,8 @@ class Differentiation {
     }
     if (!varies) return {};
     Results results = evaluate(origin.step, inputs);
+    // The padding of an input may have been computed from any of its elements.
+    if (has_read_padding(origin.step, inputs, results)) open_inputs_at(inputs, {});
     for (const auto& [result, held] : std::views::zip(results, origin.results)) {
       auto* tensor = std::get_if<Tensor>(&result);
       if (tensor != nullptr && is_float(tensor->dtype()))
@@ -79,12 +88,8 @@ class Differentiation {
   /// The dims that the op makes are new in each run, and correspond by position.
   Tensor with_values(const Tensor& held, const Tensor& dual, const Scope& inputs) {
     for_each_point(held.dims(), {}, [&](const Point& at) {
-      if (held[at].is_finite()) return;
-      // An op across the rows may read their padding. Any input may have gone into that, as it may into an
-      // element that never existed.
-      const bool has_read_padding =
-          !held[at].specified() && lies_beside_padding(held.dims(), at) && are_specified(inputs);
-      open_inputs_at(inputs, has_read_padding || never_existed(held.dims(), at) ? Point{} : at);
+      // No op was asked for an element that never existed, so any input may have gone there.
+      if (!held[at].is_finite()) open_inputs_at(inputs, never_existed(held.dims(), at) ? Point{} : at);
     });
     return tabulate(held.type(), [&](const Point& at) {
       Point there;
