@@ -10,12 +10,14 @@
 namespace dimfuzz::reference {
 namespace {
 
-/// What is reduced into the element at `at`. A row that is too short to have that element leaves it open.
+/// What is reduced into the element at `at`. A row that is too short to have that element leaves it open:
+/// by its padding, or by a term of its own if another axis is empty there.
 Numbers terms_of(const Tensor& x, const Dims& axes, const Point& at, bool masked) {
   Numbers terms = elements_along(x, axes, at, masked);
   for (const Dim& kept : x.dims() - axes) {
     for_each_point(axes & kept.dependencies(), at, [&](const Point& row) {
-      if (at[kept] >= kept.size(row)) terms.push_back(Number::unspecified(x.dtype()));
+      if (at[kept] >= kept.size(row) && elements_along(x, axes - kept.dependencies(), row, masked).empty())
+        terms.push_back(Number::unspecified(x.dtype()));
     });
   }
   return terms;
