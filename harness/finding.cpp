@@ -128,15 +128,20 @@ Finding investigate(Target& target, const Case& program, const Failure& failure,
 
 Finding investigate_in(const std::string& setup, Target& target, const Case& program, const Failure& failure,
                        const std::optional<Origin>& origin) {
-  if (!setup.empty()) {
-    // One bug may show in another way in each setup, and is to be one finding.
+  // One bug may show in another way in each setup, and is to be one finding.
+  const auto in_usual_setup = [&](const Case& tried, std::size_t step) -> std::optional<Finding> {
+    if (setup.empty()) return std::nullopt;
     target.set_up("");
-    const std::vector<Failure> usual = examine(target, program).failures;
-    const auto same_step = std::ranges::find(usual, failure.step, &Failure::step);
-    if (same_step != usual.end()) return investigate(target, program, *same_step, origin);
-  }
+    const std::vector<Failure> usual = examine(target, tried).failures;
+    const auto same_step = std::ranges::find(usual, step, &Failure::step);
+    if (same_step == usual.end()) return std::nullopt;
+    return investigate(target, tried, *same_step, origin);
+  };
+  if (const auto usual = in_usual_setup(program, failure.step)) return *usual;
   target.set_up(setup);
   Finding finding = investigate(target, program, failure, origin);
+  // Shrinking may have led to a fault that needs no setup.
+  if (const auto usual = in_usual_setup(finding.program, finding.failure.step)) return *usual;
   if (!setup.empty()) finding.needs.emplace_back(setup, "the case does not fail there in the usual setup");
   return finding;
 }

@@ -206,6 +206,18 @@ TEST_F(Investigate, BlamesAWrongGradientOnItsOpAndCutsTheChainAroundIt) {
   EXPECT_TRUE(examine(*target.impl, found.program).failures.empty());
 }
 
+TEST_F(Investigate, NeedsASetupOnlyIfTheShrunkCaseDoes) {
+  for (const bool small_cases_fail : {false, true}) {
+    target.answer("reduce_sum", Died{false, "signal 11"}, [&](const Case& program) {
+      return target.setup == "plain" || (small_cases_fail && program.steps.size() < cluttered.steps.size());
+    });
+    target.set_up("plain");
+    const Finding found =
+        investigate_in("plain", target, cluttered, examine(target, cluttered).failures.at(0));
+    EXPECT_EQ(std::ranges::contains(found.needs, "plain", &Need::name), !small_cases_fail);
+  }
+}
+
 TEST_F(Investigate, GivesUpEarlyOnAHang) {
   int hangs = 0;
   target.answer("reduce_sum", Died{true, "10 s"}, [&](const Case&) { return ++hangs > 0; });
