@@ -3,6 +3,7 @@
 import importlib
 import os
 import shutil
+import sysconfig
 
 import returnn.frontend as rf
 import torch
@@ -30,6 +31,8 @@ def select_backend() -> None:
     # Older releases insist on g++, which the environment of ./dev lacks.
     compiler = os.environ.setdefault("CXX", shutil.which("g++") or "clang++")
     PyExtModCompiler._get_compiler_bin = lambda _: compiler
+    # A Python that was moved, as that of the archive is, still records its headers' old place.
+    sysconfig.get_config_vars()["INCLUDEPY"] = sysconfig.get_path("include")
     builds = cache_folder("returnn-native")
     os.environ["RETURNN_CACHE_DIR"] = str(builds)
     with locked(builds):
