@@ -208,10 +208,13 @@ Tensor matmul(const Tensor& a, const Tensor& b, const ReduceOptions& options) {
 
   // Both sides are masked: 0 times the other side's NaN or inf would not be 0.
   const auto valid = options.use_mask ? valid_mask(options.axes, united(a.dims(), b.dims())) : std::nullopt;
-  // Each side's gradient also sums over the other side's remaining dims.
+  // Going backwards, a side's padding must not reach the other side's gradient. Nor may the result's padding
+  // reach its own, as it would if only the other side has the dims that the lengths vary over.
   const auto factor = [&](const Tensor& x, const Tensor& other) {
-    const Dims summed = other.raw().requires_grad() ? without(x.dims(), other.dims()) : Dims{};
-    return masked(masked(x, valid, 0), valid_mask(summed, united(x.dims(), other.dims())), 0);
+    Dims guarded;
+    if (other.raw().requires_grad()) guarded = without(x.dims(), other.dims());
+    if (x.raw().requires_grad()) guarded = without(x.dims(), options.axes);
+    return masked(masked(x, valid, 0), valid_mask(guarded, united(x.dims(), other.dims())), 0);
   };
   const Tensor left = factor(a, b);
   const Tensor right = factor(b, a);
