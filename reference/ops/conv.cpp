@@ -1,5 +1,6 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "reference/ops/sliding.hpp"
@@ -46,6 +47,7 @@ Results convolve(const Call& call, const std::vector<Slide>& slides, std::int64_
 
   Results results{tabulate(type, [&](const Point& at) {
     std::vector<Number> terms;
+    std::vector<Number> weights_outside;
     if (bias) terms.push_back((*bias)[at]);
     const std::int64_t group = at[out] / (out.largest() / groups);
     for (std::int64_t channel = 0; channel < channels.largest(); ++channel) {
@@ -53,11 +55,16 @@ Results convolve(const Call& call, const std::vector<Slide>& slides, std::int64_
       windows.for_each_tap(at, row, [&](const Point& tap, const std::optional<Number>& element) {
         const Number weight = filter[tap.with(out, at[out]).with(channels, channel)];
         if (element) terms.push_back(*element * weight);
-        // A library may multiply it by a zero of its padding, or skip it.
-        if (!element && !weight.is_finite()) terms.push_back(Number::unspecified(x.dtype()));
+        if (!element) weights_outside.push_back(weight);
       });
     }
-    return sum(x.dtype(), terms);
+    // A library may multiply each by a zero of its padding, forwards and backwards, or skip it.
+    if (!std::ranges::all_of(weights_outside, &Number::is_finite))
+      terms.push_back(Number::unspecified(x.dtype()));
+    Number total = sum(x.dtype(), terms);
+    for (const Number& weight : weights_outside)
+      total = total.with_slope(weight, Number::of_int(x.dtype(), 0));
+    return total;
   })};
   results.append_range(windows.outs());
   return results;
