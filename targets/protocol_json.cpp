@@ -47,6 +47,12 @@ std::int64_t int_from(const Json& json) {
   return json.get<std::int64_t>();
 }
 
+std::int64_t count_from(const Json& json) {
+  const std::int64_t count = int_from(json);
+  if (count < 0) throw Fault("expected an int of 0 or more");
+  return count;
+}
+
 const Json::array_t& list_from(const Json& json) {
   if (!json.is_array()) throw Fault("expected a list");
   return json.get_ref<const Json::array_t&>();

@@ -43,6 +43,8 @@ Json step_json(const Step& step);
 double float_from(const Json& json);
 std::int64_t int_from(const Json& json);
 const Json::array_t& list_from(const Json& json);
+/// An int that is not negative.
+std::int64_t count_from(const Json& json);
 
 void check_version(const Json& handshake);
 

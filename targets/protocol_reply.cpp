@@ -171,7 +171,7 @@ class TraceReader {
 
   [[nodiscard]] RawTensor tensor(const Json& json) const {
     RawTensor raw{.dims = each_from(json.at("dims"), [this](const Json& dim) { return id(dim); }),
-                  .shape = each_from(json.at("shape"), int_from),
+                  .shape = each_from(json.at("shape"), count_from),
                   .dtype = json.at("dtype"),
                   .sparse_dim = optional_id(json, "sparse_dim"),
                   .feature_dim = optional_id(json, "feature_dim")};
@@ -230,7 +230,7 @@ std::string encode(const Reply& reply) {
 
 Reply decode_reply(std::string_view line) {
   return decode_line(line, [](Tagged message) -> Reply {
-    if (message.tag == "step") return Progress{static_cast<std::size_t>(int_from(message.body))};
+    if (message.tag == "step") return Progress{static_cast<std::size_t>(count_from(message.body))};
     if (message.tag == "trace") return TraceReader(message.body).read();
     if (message.tag == "welcome") return welcome_from(message.body);
     if (message.tag == "died") return died_from(message.body);

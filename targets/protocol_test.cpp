@@ -60,6 +60,8 @@ TEST(Protocol, NamesTheFault) {
       {"[1]", "an object with one key"},
       {R"({"hi":1})", R"(unknown reply "hi")"},
       {R"({"step":1.5})", "expected an int64"},
+      {R"({"step":-1})", "0 or more"},
+      {R"({"trace":{"steps":[],"dims":[{"sizes":{"tensor":{"dims":[],"shape":[-1,-1]}}}]}})", "0 or more"},
       {R"({"welcome":{"protocol":2}})", "protocol version 2, where we speak 1"},
       {R"({"trace":{"steps":[]}})", "'dims' not found"},
       {R"({"trace":{"steps":[],"dims":[{"equals":0}]}})", "not earlier"},
