@@ -61,6 +61,11 @@ def test_the_corpus_fares_alike_as_pytest_files(target):
     assert disagreements(target, corpus_without_known() + wrong) == {}
 
 
+def test_a_wrong_size_shows_in_a_sparse_dim_without_a_name():
+    case = CORPUS / "known/returnn/range_over_merged_dims-wrong-size-ragged.case"
+    assert disagreements("returnn@1.20260105.192646", [case]) == {}
+
+
 def test_old_bugs_fail_alike_and_pass_once_fixed():
     files = [file for file in corpus_without_known() if "# fails on: returnn@1.2025" in file.read_text()]
     assert disagreements(BUGGY, files) == {}

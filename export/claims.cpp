@@ -150,6 +150,10 @@ std::vector<Claim> Claimant::of_tensor(const std::string& name, const Tensor& ri
     const bool is_open = right.is_sparse_dim_open && type.sparse_dim;
     claim_field(is_open ? open_sparse_dim : sparse_dim, type.sparse_dim, is_sparse_dim_wrong);
   }
+  if (failure.kind == FailureKind::wrong_size && type.sparse_dim && names_of({*type.sparse_dim}).empty()) {
+    if (auto claim = elements(sparse_sizes, name, type.sparse_dim->sizes()))
+      claims.push_back(*std::move(claim));
+  }
   claim_field(feature_dim, type.feature_dim, failure.site == "feature_dim" && type.sparse_dim);
   if (failure.site == "feature_dim" && !type.feature_dim && !type.sparse_dim)
     claims.emplace_back(own_feature_dim, name);

@@ -28,6 +28,7 @@ struct Claim {
     feature_dim,      ///< likewise
     open_sparse_dim,  ///< if it has one, that is the one of `dims`
     own_feature_dim,  ///< if it has one, that is among its dims
+    sparse_sizes,     ///< the sizes of its sparse dim along `dims` are `array`
     sizes,            ///< the subject is a dim, whose sizes along `dims` are `array`
     largest,          ///< its largest size is the one cell of `array`
     same_dim,         ///< it is the one of `dims`
@@ -43,7 +44,7 @@ struct Claim {
   double tolerance = 0;
 };
 
-/// Follows a case on the reference alone. A claim that would speak of a dim without a name is left out.
+/// Follows a case on the reference alone. A claim that would have to name a dim without a name is left out.
 class Claimant {
  public:
   /// Returns the step's right results, which are in the scope from then on.

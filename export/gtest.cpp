@@ -180,6 +180,8 @@ std::string assertion(const Claim& claim) {
     case own_feature_dim:
       return fmt::format(
           "EXPECT_TRUE(!{0}.feature_dim() || std::ranges::contains({0}.dims(), *{0}.feature_dim()));", x);
+    case sparse_sizes:
+      return cells(x + ".sparse_dim().value().sizes()");
     case sizes:
       return cells(x + ".sizes()");
     case largest:

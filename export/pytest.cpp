@@ -22,9 +22,10 @@ Json array_json(const Array& array) {
 }
 
 Json claim_json(const Claim& claim) {
-  constexpr std::array names{"dims",       "shape",       "dtype",           "values",
-                             "sparse_dim", "feature_dim", "open_sparse_dim", "own_feature_dim",
-                             "sizes",      "largest",     "same_dim",        "other_dim"};
+  constexpr std::array names{"dims",         "shape",       "dtype",           "values",
+                             "sparse_dim",   "feature_dim", "open_sparse_dim", "own_feature_dim",
+                             "sparse_sizes", "sizes",       "largest",         "same_dim",
+                             "other_dim"};
   return {{"about", names.at(std::to_underlying(claim.about))},
           {"subject", claim.subject},
           {"dims", claim.dims},

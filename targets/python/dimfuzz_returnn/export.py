@@ -121,6 +121,8 @@ def _condition(claim: Json) -> str:
             # A library may keep one size where all rows have the same.
             raw = f"copy_compatible_to_dims_raw({listed(dims)}).expand({shape})" if dims else "raw_tensor"
             return f"{x}.get_size_tensor().{raw}.tolist() == {spelt(cells_of(claim['array']).tolist())}"
+        case "sparse_sizes":
+            return _condition(claim | {"about": "sizes", "subject": f"{x}.sparse_dim"})
         case "sparse_dim" | "feature_dim":
             return f"{x}.{claim['about']} " + (f"== {dims[0]}" if dims else "is None")
         case "open_sparse_dim":
