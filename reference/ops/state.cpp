@@ -98,6 +98,7 @@ Results masked_select_nested(const Call& call) {
   const Tensor& mask = call.mask("mask");
   const Dims dims = call.dims("dims");
   const Dim packed = call.out_dim(packed_dim(mask, dims));
+  require(!contains(mask.dims() - dims, packed), "the rows of the mask have the packed dim {}", packed);
   RowPicker picker(dims, [&](const Tensor& x) {
     return tensor_of("masked_select", {{"tensor", x}, {"mask", mask}, {"dims", dims}, {"out_dim", packed}});
   });
