@@ -218,7 +218,11 @@ Results ctc_loss(const Call& call) {
       });
       return sum(type.dtype, frames);
     });
-    const Number total = tensor_of(reduction, {{"source", scores}, {"axis", path}})[at];
+    Number total = tensor_of(reduction, {{"source", scores}, {"axis", path}})[at];
+    // Going backwards, a library weighs each class by its share of the alignments, even if that is 0.
+    for (const Number& score : elements_along(log_prob, {time, classes}, at)) {
+      if (score.is_finite()) total = total.with_slope(score, Number::of_int(type.dtype, 0));
+    }
     return total.is_finite() ? -total : Number::unspecified(type.dtype);
   })};
 }
