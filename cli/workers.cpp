@@ -4,6 +4,16 @@
 
 namespace dimfuzz::cli {
 
+Subject subject_of(const TargetOptions& options, const Capabilities& capabilities) {
+  return {options.name,
+          capabilities.version,
+          capabilities.torch_version,
+          options.device,
+          capabilities.library,
+          capabilities.source_digest,
+          commit_of(options.name, options.python)};
+}
+
 Workers::Workers(TargetOptions options, const WorkerCommand& command, std::int64_t count)
     : options_(std::move(options)), command_(command), starting_(count), started_(count) {
   for (auto& worker : starting_) worker = std::async(std::launch::async, start_worker, command);
@@ -20,11 +30,8 @@ const Capabilities& Workers::capabilities() {
 }
 
 const Subject& Workers::subject() {
-  if (subject_) return *subject_;
-  const std::string commit = commit_of(options_.name, options_.python);
-  const Capabilities& own = capabilities();
-  return subject_.emplace(options_.name, own.version, own.torch_version, options_.device, own.library,
-                          own.source_digest, commit);
+  if (!subject_) subject_ = subject_of(options_, capabilities());
+  return *subject_;
 }
 
 void Workers::share_out(std::size_t count,

@@ -13,6 +13,8 @@
 
 namespace dimfuzz::cli {
 
+Subject subject_of(const TargetOptions& options, const Capabilities& capabilities);
+
 /// All but the constructor wait for a worker, and throw TargetError if it does not start.
 class Workers {
  public:

@@ -68,7 +68,9 @@ class Lockstep {
             mismatch.detail,
             culprit,
             mismatch.grid,
-            mismatch.error};
+            mismatch.error,
+            false,
+            mismatch.traceback};
   }
 
   /// A write into an input also changes whatever shares its memory, so later steps would get the blame.

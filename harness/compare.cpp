@@ -141,10 +141,10 @@ Term worst_padding(const Dims& dims, const ElementAt& got) {
 }  // namespace
 
 Mismatch as_mismatch(const Exception& exception) {
-  const auto& [type, function, message, caller] = exception;
+  const auto& [type, function, message, caller, traceback] = exception;
   const std::string detail =
       fmt::format("{}{}{}: {:.1000}", type, function.empty() ? "" : " in ", function, message);
-  return {FailureKind::raised, site_of(exception), detail, blamed_for(exception)};
+  return {FailureKind::raised, site_of(exception), detail, blamed_for(exception), {}, {}, traceback};
 }
 
 std::string locate(const Dims& dims, const Point& at) {

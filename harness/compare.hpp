@@ -18,6 +18,7 @@ struct Mismatch {
   std::string caller;
   Grid grid;
   ErrorSize error;
+  std::vector<Place> traceback;
 };
 
 /// There is no telling whether the target is right.

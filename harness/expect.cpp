@@ -61,11 +61,8 @@ std::optional<Mismatch> compare_values(const Call& call, const Tensor& held, Fai
   return first;
 }
 
-/// The element if every right answer is within the tolerance of it, or else `_`.
 Term pinned(const Tensor& right, const Point& at) {
-  const Number element = right[at];
-  const bool is_open = element.error() > tolerance(element.real()) / 2 || !rivals_of(right, at).empty();
-  return is_open ? named(std::string(placeholder)) : element.term();
+  return can_be_stated(right, at) ? right[at].term() : named(std::string(placeholder));
 }
 
 }  // namespace
@@ -79,6 +76,12 @@ Term::List rivals_of(const Tensor& right, const Point& at) {
       rivals.emplace_back(other);
   }
   return rivals;
+}
+
+bool can_be_stated(const Tensor& right, const Point& at) {
+  const Number element = right[at];
+  return element.specified() && !(element.error() > tolerance(element.real()) / 2) &&
+         rivals_of(right, at).empty();
 }
 
 std::optional<Failure> check_expect(const Case& program, std::size_t index, const Scope& scope,

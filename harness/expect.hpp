@@ -11,6 +11,9 @@ namespace dimfuzz {
 /// The other indices that would be as right as this element, as at a tie.
 Term::List rivals_of(const reference::Tensor& right, const reference::Point& at);
 
+/// Whether every right answer is within an `expect`'s tolerance of this element. If not, that has `_`.
+bool can_be_stated(const reference::Tensor& right, const reference::Point& at);
+
 /// The failure, blamed on the step that made the value, if the `expect` at this index does not hold.
 /// `holder` says whose values the scope has. Throws reference::Invalid if the statement makes no sense.
 std::optional<Failure> check_expect(const Case& program, std::size_t index, const reference::Scope& scope,

@@ -26,6 +26,8 @@ struct Finding {
   std::optional<BaseStatus> status;
   /// The version that the run's known cases were recorded on does not fail like this.
   bool differs_from_recorded = false;
+  /// The lines of the library that may be at fault, likeliest first. Files are named as they are imported.
+  std::vector<Place> where;
 
   [[nodiscard]] std::string signature() const;
   /// It is about something that a library may not promise.

@@ -2,8 +2,19 @@
 
 #include <algorithm>
 #include <ranges>
+#include <regex>
 
 namespace dimfuzz {
+
+std::string display_name(const Subject& subject) {
+  static const std::regex checkout(R"(returnn@(?!\d+(\.\d+)+$).*)");
+  if (std::regex_match(subject.target, checkout))
+    return subject.commit.empty() ? subject.target
+                                  : fmt::format("{} at {:.10}", subject.target, subject.commit);
+  return fmt::format(
+      "{} {}", subject.library.empty() ? subject.target.substr(0, subject.target.find('@')) : subject.library,
+      subject.version);
+}
 
 void ChangeCoverage::mark_run(const std::set<SourceLine>& lines) {
   for (const SourceLine& line : lines) run.insert(not_run.extract(line));

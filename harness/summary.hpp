@@ -33,6 +33,9 @@ struct Subject {
   std::string commit;
 };
 
+/// For people: "returnn 1.20260105.192646", or "returnn@../mine at 0123456789" for a checkout.
+std::string display_name(const Subject& subject);
+
 /// A case of the `--known` folder, and how it fared on the target.
 struct Witness {
   enum class Status {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "reference/call.hpp"
+#include "targets/target.hpp"
 
 namespace dimfuzz {
 
@@ -99,6 +100,8 @@ struct Failure {
   ErrorSize error;
   /// An exception that the target's adapter excuses. It counts only against a base that takes the call.
   bool is_refusal = false;
+  /// That of the exception.
+  std::vector<Place> traceback;
 };
 
 struct Counts {
@@ -173,6 +176,8 @@ struct Verdict {
   std::set<std::size_t> skipped_steps;
   /// For each step that was not skipped and ran lines that the target watches, their indices.
   std::map<std::size_t, std::vector<std::uint32_t>> reached;
+  /// Why each step was skipped that had its inputs.
+  std::map<std::size_t, std::string> skip_reasons;
 
   [[nodiscard]] const Failure* find(const Symptom& symptom) const {
     for (const Failure& failure : failures) {

@@ -81,6 +81,7 @@ pid_t start_in_own_group(reproc::process& process, const std::vector<std::string
   if (error) throw std::system_error(error, failure);
   if (in_child) {
     setpgid(0, 0);
+    for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_IGN);
     execvp(argv.data()[0], const_cast<char* const*>(argv.data()));
     dprintf(STDERR_FILENO, "%s: %s\n", failure.c_str(), strerrordesc_np(errno));
     _exit(127);
@@ -173,6 +174,11 @@ class ChildProcess::Running {
     return cause;
   }
 
+  void echo_stderr(bool is_on) {
+    receive_stderr();
+    echoes_ = is_on;
+  }
+
  private:
   /// Waits until a pipe is ready, and serves those that are.
   void exchange(Clock::time_point deadline) {
@@ -201,7 +207,9 @@ class ChildProcess::Running {
   }
 
   void receive_stderr() {
+    const std::size_t before = stderr_tail_.size();
     stderr_open_ = receive(reproc::stream::err, stderr_tail_);
+    if (echoes_) fmt::print(stderr, "{}", std::string_view(stderr_tail_).substr(before));
     if (stderr_tail_.size() > stderr_tail_bytes)
       stderr_tail_.erase(0, stderr_tail_.size() - stderr_tail_bytes);
   }
@@ -229,6 +237,7 @@ class ChildProcess::Running {
   std::string stderr_tail_;
   bool stdout_open_ = true;
   bool stderr_open_ = true;
+  bool echoes_ = false;
   std::optional<Died> died_;
 };
 
@@ -245,6 +254,8 @@ std::variant<std::string, Died> ChildProcess::read_line(std::chrono::millisecond
 }
 
 std::string ChildProcess::with_stderr(std::string cause) { return running_->with_stderr(std::move(cause)); }
+
+void ChildProcess::echo_stderr(bool is_on) { running_->echo_stderr(is_on); }
 
 std::filesystem::path this_program() { return std::filesystem::read_symlink("/proc/self/exe"); }
 

@@ -14,8 +14,8 @@
 namespace dimfuzz {
 
 /// The child and all that it starts are killed with this object, or with our process however that ends.
-/// They have a process group of their own, so Ctrl-C reaches us alone. Use an object from one thread at a
-/// time.
+/// They ignore SIGINT and SIGTERM, which Slurm sends to every process of a job: a child that died of those
+/// would look as if it had crashed. Use an object from one thread at a time.
 class ChildProcess {
  public:
   /// Looks the program up on PATH. One that cannot be run shows as a death at the first `read_line`.
@@ -32,6 +32,9 @@ class ChildProcess {
 
   /// `cause`, then the end of what the child has written to stderr since the last call.
   std::string with_stderr(std::string cause);
+
+  /// Whether what the child writes to stderr from now on is also written to ours.
+  void echo_stderr(bool is_on);
 
  private:
   class Running;

@@ -22,6 +22,8 @@ struct WorkerCommand {
   std::chrono::milliseconds step_limit = std::chrono::seconds(10);
   /// A library may compile an extension on first use, or wait for another worker that does.
   std::chrono::milliseconds start_limit = std::chrono::minutes(5);
+  /// What the library prints as it starts goes to our stderr.
+  bool is_verbose = false;
 };
 
 /// Resolves the text of `--target`. Says on stderr when it installs.

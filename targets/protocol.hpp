@@ -27,12 +27,18 @@ struct Run {
   bool wants_coverage = false;
   /// Replaces the lines that the process watches, from this run on.
   std::optional<std::vector<SourceLine>> watch;
+  std::optional<Inspection> inspection;
 };
 
 /// Asks a worker that forks for a process that has run no case.
 struct Restart {};
 
 using Request = std::variant<Hello, Run, Restart>;
+
+/// The lines of a debugger's dialogue. They come only during a run that asks for one, so they are kept apart
+/// from `Request` and `Reply`.
+std::optional<std::string> decode_prompt(std::string_view line);
+std::string encode_typed(const std::string& typed);
 
 /// Answers Hello.
 struct Welcome {

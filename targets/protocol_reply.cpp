@@ -39,10 +39,13 @@ Json tensor_json(const RawTensor& tensor) {
 }
 
 Json exception_json(const Exception& error) {
-  return tagged("raised", {{"type", error.type},
-                           {"function", error.function},
-                           {"message", error.message},
-                           {"caller", error.caller}});
+  Json json{{"type", error.type},
+            {"function", error.function},
+            {"message", error.message},
+            {"caller", error.caller}};
+  for (const auto& [file, line, function] : error.traceback)
+    json["traceback"].push_back({file, line, function});
+  return tagged("raised", std::move(json));
 }
 
 Json died_json(const Died& died) {
@@ -99,6 +102,7 @@ Json reply_json(const Welcome& welcome) {
                             {"source_folder", capabilities.source_folder},
                             {"source_digest", capabilities.source_digest},
                             {"can_watch", capabilities.can_watch},
+                            {"knows_all_ops", capabilities.knows_all_ops},
                             {"forks", welcome.forks}});
 }
 
@@ -109,6 +113,7 @@ Json reply_json(const Trace& trace) {
   if (!trace.coverage.empty()) json["coverage"] = trace.coverage;
   for (const auto& [step, lines] : trace.reached)
     json["reached"].push_back({{"step", step}, {"lines", lines}});
+  if (trace.needs_restart) json["restart"] = true;
   return tagged("trace", std::move(json));
 }
 
@@ -124,7 +129,11 @@ const Json* given(const Json& object, std::string_view key) {
 }
 
 Exception exception_from(const Json& json) {
-  return {json.at("type"), json.at("function"), json.at("message"), json.value("caller", "")};
+  const auto place_from = [](const Json& frame) {
+    return Place{frame.at(0), count_from(frame.at(1)), frame.at(2)};
+  };
+  return {json.at("type"), json.at("function"), json.at("message"), json.value("caller", ""),
+          each_from(json.value("traceback", Json::array()), place_from)};
 }
 
 Died died_from(const Json& json) { return {json.value("timed_out", false), json.at("message")}; }
@@ -139,7 +148,8 @@ Welcome welcome_from(const Json& json) {
       {json.at("library"), json.at("version"), json.at("ops"), each_from(json.at("refusals"), refusal_from),
        json.value("uncovered", std::vector<std::string>{}), json.value("jagged", false),
        json.value("setups", std::vector<std::string>{}), json.value("torch", ""),
-       json.value("source_folder", ""), json.value("source_digest", ""), json.value("can_watch", false)},
+       json.value("source_folder", ""), json.value("source_digest", ""), json.value("can_watch", false),
+       json.value("can_inspect", false), json.value("knows_all_ops", false)},
       json.value("forks", false)};
 }
 
@@ -149,26 +159,29 @@ std::uint32_t line_index_from(const Json& json) {
   return static_cast<std::uint32_t>(index);
 }
 
-Reached reached_from(const Json& json, std::size_t steps) {
-  Reached reached;
+RanFunction function_from(const Json& json) {
+  return {json.at("file"), json.at("function"), count_from(json.at("depth")),
+          each_from(json.at("lines"), count_from)};
+}
+
+/// From a list of `{"step": INDEX, key: [ITEM, ...]}`.
+template <class Decode>
+auto by_step(const Json& json, std::size_t steps, const char* key, Decode decode_item) {
+  std::map<std::size_t, std::vector<std::invoke_result_t<Decode, const Json&>>> items;
   for (const Json& entry : list_from(json)) {
     const auto step = static_cast<std::size_t>(count_from(entry.at("step")));
     if (step >= steps) throw Fault(fmt::format("step {} is not among the {} reported", step, steps));
-    for (const Json& index : list_from(entry.at("lines"))) reached[step].push_back(line_index_from(index));
+    for (const Json& item : list_from(entry.at(key))) items[step].push_back(decode_item(item));
   }
-  return reached;
+  return items;
 }
 
 class TraceReader {
  public:
-  explicit TraceReader(const Json& json)
-      : steps_(json.at("steps")),
-        dims_(list_from(json.at("dims"))),
-        coverage_(given(json, "coverage")),
-        reached_(given(json, "reached")) {}
+  explicit TraceReader(const Json& json) : json_(json), dims_(list_from(json.at("dims"))) {}
 
   [[nodiscard]] Trace read() const {
-    Trace trace{.steps = each_from(steps_, [this](const Json& step) { return outcome(step); })};
+    Trace trace{.steps = each_from(json_.at("steps"), [this](const Json& step) { return outcome(step); })};
     for (const Json& json : dims_) {
       const auto equals = optional_id(json, "equals");
       if (equals && *equals >= std::ssize(trace.dims)) {
@@ -177,8 +190,14 @@ class TraceReader {
       trace.dims.emplace_back(equals, sizes(given(json, "sizes")));
       if (const Json* largest = given(json, "largest")) trace.dims.back().largest = int_from(*largest);
     }
-    if (coverage_ != nullptr) coverage_->get_to(trace.coverage);
-    if (reached_ != nullptr) trace.reached = reached_from(*reached_, trace.steps.size());
+    if (const Json* coverage = given(json_, "coverage")) coverage->get_to(trace.coverage);
+    if (const Json* reached = given(json_, "reached"))
+      trace.reached = by_step(*reached, trace.steps.size(), "lines", line_index_from);
+    if (const Json* ran = given(json_, "ran"))
+      trace.ran = by_step(*ran, trace.steps.size(), "functions", function_from);
+    if (const Json* undone = given(json_, "undone"))
+      trace.undone.emplace(count_from(undone->at(0)), count_from(undone->at(1)));
+    trace.needs_restart = json_.value("restart", false);
     return trace;
   }
 
@@ -244,16 +263,20 @@ class TraceReader {
     return returned;
   }
 
-  const Json& steps_;
+  const Json& json_;
   const Json::array_t& dims_;
-  const Json* coverage_;
-  const Json* reached_;
 };
 
 }  // namespace
 
 std::string encode(const Reply& reply) {
   return to_line(std::visit([](const auto& message) { return reply_json(message); }, reply));
+}
+
+std::optional<std::string> decode_prompt(std::string_view line) {
+  return decode_line(line, [](Tagged message) {
+    return message.tag == "prompt" ? std::optional(message.body.get<std::string>()) : std::nullopt;
+  });
 }
 
 Reply decode_reply(std::string_view line) {

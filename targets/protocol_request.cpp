@@ -55,12 +55,25 @@ Json request_json(Hello) {
   return tagged("hello", {{"protocol", version}, {"ops", std::move(ops)}});
 }
 
+Json inspection_json(const Inspection& inspection) {
+  Json json{{"lines", inspection.lists_lines}, {"verbose", inspection.is_verbose}};
+  if (const auto& undo = inspection.undo)
+    json["undo"] = {{"base", undo->base_folder}, {"file", undo->line.file}, {"line", undo->line.line}};
+  if (const auto& debugging = inspection.debugging) {
+    json["debug"] = true;
+    if (debugging->stop_before) json["stop_before"] = *debugging->stop_before;
+    if (debugging->stop_after) json["stop_after"] = *debugging->stop_after;
+  }
+  return json;
+}
+
 Json request_json(const Run& run) {
   Json json;
   json["observe"] = run.observe == Observe::every_step ? "every_step" : "at_the_end";
   if (!run.setup.empty()) json["setup"] = run.setup;
   if (run.wants_coverage) json["coverage"] = true;
   if (run.watch) json["watch"] = lines_json(*run.watch);
+  if (run.inspection) json["inspect"] = inspection_json(*run.inspection);
   json["steps"] = run.program.steps | std::views::transform(step_json) | std::ranges::to<Json::array_t>();
   return tagged("run", std::move(json));
 }
@@ -105,6 +118,8 @@ Json step_json(const Step& step) {
 std::string encode(const Request& request) {
   return to_line(std::visit([](const auto& message) { return request_json(message); }, request));
 }
+
+std::string encode_typed(const std::string& typed) { return to_line(tagged("typed", typed)); }
 
 Request decode_request(std::string_view line) {
   return decode_line(line, [](Tagged message) -> Request {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -29,6 +30,15 @@ struct RawTensor {
   std::variant<std::vector<std::int64_t>, std::vector<double>> data;
 };
 
+/// A line of the library's source, and the function that holds it.
+struct Place {
+  std::string file;
+  std::int64_t line = 0;
+  std::string function;
+
+  auto operator<=>(const Place&) const = default;
+};
+
 struct Exception {
   std::string type;
   /// The innermost function of the library on the stack, or "" when that is not known.
@@ -36,6 +46,8 @@ struct Exception {
   std::string message;
   /// The library's function that called it, or "" if the op did so itself.
   std::string caller;
+  /// The library's frames, innermost first. Files are relative to the capabilities' `source_folder`.
+  std::vector<Place> traceback;
 };
 
 struct DimReport {
@@ -84,6 +96,17 @@ struct SourceLine {
 /// For each step that ran some of the watched lines, their indices.
 using Reached = std::map<std::size_t, std::vector<std::uint32_t>>;
 
+/// A function of the library that a step called.
+struct RanFunction {
+  /// Relative to the capabilities' `source_folder`.
+  std::string file;
+  std::string name;
+  /// How many of the library's functions were on the stack above its first call.
+  std::int64_t depth = 0;
+  /// In the order in which they first ran.
+  std::vector<std::int64_t> lines;
+};
+
 struct Trace {
   /// One for each step of the case.
   std::vector<Outcome> steps;
@@ -92,6 +115,38 @@ struct Trace {
   /// If asked for: a number for each place in the library that this process had not run before.
   std::vector<std::uint32_t> coverage;
   Reached reached;
+  /// The case has left the process unfit for others, as an error on a GPU does.
+  bool needs_restart = false;
+  /// For an inspection that lists lines: by step, in the order of their first calls.
+  std::map<std::size_t, std::vector<RanFunction>> ran;
+  /// For an inspection that undoes a change: the first and the last line of it, if it could be undone.
+  std::optional<std::pair<std::int64_t, std::int64_t>> undone;
+};
+
+/// What a run is to do beside giving results.
+struct Inspection {
+  /// The change that holds a line is taken back, as far as it lies inside one function.
+  struct Undo {
+    /// The `source_folder` of the version that lacks the change.
+    std::string base_folder;
+    SourceLine line;
+  };
+  /// The user's debugger, which also takes any `breakpoint()` in the library.
+  struct Debugging {
+    /// The step at whose first line in the library to stop.
+    std::optional<std::size_t> stop_before;
+    /// The step at whose exception to stop.
+    std::optional<std::size_t> stop_after;
+    /// Shows a text to the user, and returns the line that they type, or "" at the end of their input.
+    std::function<std::string(const std::string&)> ask;
+  };
+
+  bool lists_lines = false;
+  std::optional<Undo> undo;
+  /// What the library prints goes to our stderr, and so does the traceback of each exception.
+  bool is_verbose = false;
+  /// A step then has no time limit.
+  std::optional<Debugging> debugging;
 };
 
 /// An exception by which a library says, in its own words, that it does not offer something.
@@ -125,6 +180,10 @@ struct Capabilities {
   std::string source_digest;
   /// Whether `Target::watch` has an effect.
   bool can_watch = false;
+  /// Whether `Target::inspect` does more than run the case.
+  bool can_inspect = false;
+  /// The adapter knows every op, so one that `ops` lacks is one that this version of the library lacks.
+  bool knows_all_ops = false;
 };
 
 enum class Observe {
@@ -159,6 +218,11 @@ class Target {
 
   /// Later traces say which steps ran these lines.
   virtual void watch(const std::vector<SourceLine>& /*lines*/) {}
+
+  /// Runs the case, with every step observed.
+  virtual Trace inspect(const Case& program, const Inspection& /*inspection*/) {
+    return run(program, Observe::every_step);
+  }
 };
 
 }  // namespace dimfuzz

@@ -47,14 +47,10 @@ class Worker final : public Target {
 
   [[nodiscard]] const Capabilities& capabilities() const override { return welcome_.capabilities; }
 
-  Trace run(const Case& program, Observe observe) override {
-    try {
-      if (!child_) spawn();
-      return converse(program, observe);
-    } catch (const TargetError&) {
-      child_.reset();  // there is no telling what it would say next
-      throw;
-    }
+  Trace run(const Case& program, Observe observe) override { return exchange({program, observe}); }
+
+  Trace inspect(const Case& program, const Inspection& inspection) override {
+    return exchange({.program = program, .inspection = inspection});
   }
 
   void restart() override {
@@ -91,16 +87,31 @@ class Worker final : public Target {
   protocol::Welcome spawn() {
     child_.emplace(command_.arguments);
     forget_process();
+    child_->echo_stderr(command_.is_verbose);
     child_->write_line(protocol::encode(protocol::Hello{}));
     protocol::Reply reply = receive(command_.start_limit);
+    if (child_) child_->echo_stderr(false);
     if (auto* welcome = std::get_if<protocol::Welcome>(&reply)) return std::move(*welcome);
     if (const auto* died = std::get_if<Died>(&reply))
       throw TargetError("the target did not start: " + died->message);
     broken("the answer to hello is not a welcome");
   }
 
-  protocol::Reply receive(std::chrono::milliseconds limit) {
-    auto line = child_->read_line(limit);
+  /// The next line that is not a debugger's prompt.
+  std::variant<std::string, Died> read_line_while(const Inspection::Debugging& debugging) {
+    while (true) {
+      auto line = child_->read_line(std::chrono::years(1));
+      const auto* text = std::get_if<std::string>(&line);
+      const std::optional<std::string> prompt =
+          text != nullptr ? protocol::decode_prompt(*text) : std::nullopt;
+      if (!prompt) return line;
+      child_->write_line(protocol::encode_typed(debugging.ask(*prompt)));
+    }
+  }
+
+  protocol::Reply receive(std::chrono::milliseconds limit,
+                          const std::optional<Inspection::Debugging>& debugging = std::nullopt) {
+    auto line = debugging ? read_line_while(*debugging) : child_->read_line(limit);
     if (auto* died = std::get_if<Died>(&line)) {
       child_.reset();
       return std::move(*died);
@@ -111,24 +122,46 @@ class Worker final : public Target {
     return reply;
   }
 
-  Trace converse(const Case& program, Observe observe) {
-    const bool was_used = std::exchange(used_, true);
-    protocol::Run request{program, observe, setup_, wants_coverage_};
+  Trace exchange(protocol::Run request) try {
+    if (!child_) spawn();
+    const Inspection inspection = request.inspection.value_or(Inspection());
+    if (!capabilities().can_inspect) request.inspection.reset();
+    request.setup = setup_;
+    request.wants_coverage = wants_coverage_;
     if (std::exchange(must_send_watched_, false)) request.watch = watched_;
-    child_->write_line(protocol::encode(request));
+    const bool was_used = std::exchange(used_, true);
 
+    if (inspection.is_verbose) child_->echo_stderr(true);
+    child_->write_line(protocol::encode(request));
+    auto answer = await_trace(request.program, inspection);
+    if (inspection.is_verbose && child_) child_->echo_stderr(false);
+
+    auto* trace = std::get_if<Trace>(&answer);
+    if (trace == nullptr || trace->needs_restart) restart();
+    if (trace != nullptr) return std::move(*trace);
+    if (!was_used)
+      throw TargetError("the target ended before its first step: " + std::get<Died>(answer).message);
+    request.inspection = inspection;
+    return exchange(std::move(request));  // it died between cases, which is not this one's doing
+  } catch (const TargetError&) {
+    child_.reset();  // there is no telling what it would say next
+    throw;
+  }
+
+  /// A death is a step's outcome, unless it came before the first step.
+  std::variant<Trace, Died> await_trace(const Case& program, const Inspection& inspection) {
     // Steps go up, then up once more for the work that they deferred, so a worker cannot put off its time
     // limit for ever.
     std::optional<std::size_t> step;
     int rounds = 1;
-    protocol::Reply reply = receive(command_.step_limit);
+    protocol::Reply reply = receive(command_.step_limit, inspection.debugging);
     while (const auto* progress = std::get_if<protocol::Progress>(&reply)) {
       if (progress->step <= step) ++rounds;
       if (progress->step >= program.steps.size() || rounds > 2) {
         broken(fmt::format("step {} was announced out of turn", progress->step));
       }
       step = progress->step;
-      reply = receive(command_.step_limit);
+      reply = receive(command_.step_limit, inspection.debugging);
     }
 
     if (auto* trace = std::get_if<Trace>(&reply)) {
@@ -139,12 +172,8 @@ class Worker final : public Target {
     }
     const auto* died = std::get_if<Died>(&reply);
     if (died == nullptr) broken("the answer to run is not a trace");
-    restart();
-    if (!step) {
-      if (was_used) return run(program, observe);  // it died between cases, which is not this one's doing
-      throw TargetError("the target ended before its first step: " + died->message);
-    }
-    Trace trace{.steps = std::vector<Outcome>(program.steps.size())};
+    if (!step) return *died;
+    Trace trace{.steps = std::vector<Outcome>(program.steps.size()), .needs_restart = true};
     trace.steps[*step] = *died;
     return trace;
   }

@@ -33,6 +33,7 @@ class Returnn(Adapter):
     version = returnn.__version__
     package = Path(returnn.__file__).parent
     setups = ("native-off",)
+    knows_all_ops = True
 
     def __init__(self) -> None:
         self.constants = {"single_step_dim": single_step_dim}

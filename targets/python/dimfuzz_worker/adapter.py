@@ -61,6 +61,8 @@ class Adapter(ABC):
     refusals: Sequence[Refusal] = ()
     #: Dims have no names, and a tensor has at most one ragged dim, over one static batch dim.
     is_jagged = False
+    #: `parameters` gives None only for an op that the library lacks, never for one that the adapter lacks.
+    knows_all_ops = False
     #: The ways in which users run the library apart from the usual one; see `set_up`.
     setups: Sequence[str] = ()
     #: The values of predefined names.

@@ -4,11 +4,15 @@ The case alone decides how long its values live. So only `_names` holds them bet
 runs in a call of its own, whose locals end with it.
 """
 
+import bdb
 import gc
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from .adapter import Adapter, Call, Opaque, Unsupported
+from .debugger import Ask
+from .inspection import Inspection
 from .observer import Observer, describe_exception
 from .watcher import Watcher
 
@@ -21,16 +25,22 @@ BUILT_IN_OPS = ("drop", "collect", *HARNESS_OPS)
 
 
 def run_case(
-    adapter: Adapter, request: Json, announce: Callable[[int], None], watcher: Watcher | None = None
+    adapter: Adapter,
+    request: Json,
+    announce: Callable[[int], None],
+    watcher: Watcher | None = None,
+    ask: Ask = lambda _prompt: "",
 ) -> Json:
     """Returns the trace for the body of a `run` request."""
     observer = Observer(adapter)
+    inspection = Inspection(request["inspect"], adapter.package, ask) if "inspect" in request else None
     if watcher:
         watcher.begin_case(lambda: observer.step)
-    trace = _Interpreter(adapter, observer).run(
-        request["steps"], request["observe"] == "every_step", announce
-    )
-    return trace | {"reached": watcher.end_case()} if watcher else trace
+    with inspection.around_case(lambda: observer.step) if inspection else nullcontext({}) as extras:
+        trace = _Interpreter(adapter, observer, inspection).run(
+            request["steps"], request["observe"] == "every_step", announce
+        )
+    return trace | extras | ({"reached": watcher.end_case()} if watcher else {})
 
 
 def reset(adapter: Adapter) -> None:
@@ -45,7 +55,8 @@ class _MissingInput(Exception):
 
 
 class _Interpreter:
-    def __init__(self, adapter: Adapter, observer: Observer) -> None:
+    def __init__(self, adapter: Adapter, observer: Observer, inspection: Inspection | None) -> None:
+        self._inspection = inspection
         self._adapter = adapter
         self._observer = observer
         self._names: dict[str, Any] = dict(adapter.constants)
@@ -76,7 +87,11 @@ class _Interpreter:
             return None
         except Unsupported as unsupported:
             return {"unsupported": str(unsupported)}
+        except bdb.BdbQuit:
+            return {"unsupported": "the library started pdb itself; use breakpoint() and replay --pdb"}
         except Exception as error:
+            if self._inspection:
+                self._inspection.after_exception(self._observer.step, error)
             return describe_exception(error, self._adapter.package, step["op"])
 
     def _drop(self, names: list[str], observed: bool) -> None:
@@ -93,6 +108,8 @@ class _Interpreter:
         names = step["results"]
         changed_inputs = self._observer.watch(inputs if observed else {})
 
+        if self._inspection:
+            self._inspection.before_call(self._observer.step)
         values = flatten(self._adapter.call(Call(step["op"], args, kwargs, names)))
         if len(values) != len(names):
             raise ValueError(f"{step['op']} returned {len(values)} results, not {len(names)}")

@@ -150,21 +150,21 @@ def describe_exception(error: Exception, package: Path, op: str) -> Json:
     ]
     if frames:
         code, line = frames[-1]
-        function = _name(code)
+        function = function_name(code)
         caller = _caller(code, [outer for outer, _ in frames[:-1]])
         # A bare `assert` says nothing but what its line says.
         message = message or linecache.getline(code.co_filename, line).strip()
-    return {
-        "raised": {"type": type(error).__name__, "function": function, "caller": caller, "message": message}
-    }
+    places = [[code.co_filename.removeprefix(inside), line, function_name(code)] for code, line in frames]
+    raised = {"type": type(error).__name__, "function": function, "caller": caller, "message": message}
+    return {"raised": raised | {"traceback": places[::-1]}}
 
 
 def _caller(code: CodeType, stack: list[CodeType]) -> str:
     """Looks past wrappers: closures, and functions named after the callee, as `max_pool` is after `pool`."""
-    named = [outer for outer in stack if "<" not in _name(outer)]
+    named = [outer for outer in stack if "<" not in function_name(outer)]
     others = [outer for outer in named if code.co_name not in outer.co_name]
-    return _name(others[-1]) if others else code.co_name if named else ""
+    return function_name(others[-1]) if others else code.co_name if named else ""
 
 
-def _name(code: CodeType) -> str:
+def function_name(code: CodeType) -> str:
     return getattr(code, "co_qualname", code.co_name)  # qualified from Python 3.11 on

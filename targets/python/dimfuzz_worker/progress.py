@@ -7,7 +7,7 @@ import fcntl
 import mmap
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 IDLE = -1
 
@@ -26,13 +26,18 @@ class Progress:
         with self._locked():
             self._shared[0] = self._shared[1] = IDLE
 
-    def report(self, announce: Callable[[int], None]) -> None:
-        """For the supervisor: announces the step, unless it has done so already."""
+    def report(self, announce: Callable[[int], None]) -> bool:
+        """For the supervisor: announces the step, or returns True if it is still the one announced."""
         with self._locked():
             step, announced = self._shared
             if step != announced:
                 self._shared[1] = step
                 announce(step)
+            return step == announced != IDLE
+
+    def paused(self) -> AbstractContextManager[None]:
+        """Meanwhile the supervisor writes nothing."""
+        return self._locked()
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

@@ -28,6 +28,9 @@ MEMORY_LIMIT = 4 << 30
 RESTARTING = 75
 #: How often the harness hears which step a long case is at.
 REPORT_SECONDS = 0.05
+#: A step that has taken this long prints its stack, which says where it is if it turns out to hang.
+SLOW_SECONDS = 5
+SHOW_STACK = signal.SIGUSR2
 
 
 def serve(load: Callable[[], Adapter]) -> None:
@@ -36,6 +39,9 @@ def serve(load: Callable[[], Adapter]) -> None:
     # Only a case's `collect()` decides when dims die.
     gc.disable()
     faulthandler.enable()
+    faulthandler.register(SHOW_STACK)
+    # A `breakpoint()` that was left in the library waits for `replay --pdb`.
+    sys.breakpointhook = lambda *_args, **_kwargs: None
     adapter = load()
     if os.environ.get("DIMFUZZ_DEVICE") != "cuda":  # whose driver maps more than that
         _lower_limit(resource.RLIMIT_DATA, MEMORY_LIMIT)
@@ -82,6 +88,8 @@ def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:
         "torch": str(getattr(sys.modules.get("torch"), "__version__", "")),
         **describe_source(getattr(adapter, "package", None)),
         "can_watch": CAN_WATCH and hasattr(adapter, "package"),
+        "can_inspect": hasattr(adapter, "package"),
+        "knows_all_ops": adapter.knows_all_ops,
         "forks": True,
     }
 
@@ -99,8 +107,7 @@ def _supervise(adapter: Adapter, channel: Channel) -> None:
             if fork == 0:
                 _be_fork(adapter, channel, progress, restarted, imports)
             os.close(held_by_fork)
-            while not select.select([ending], [], [], REPORT_SECONDS)[0]:
-                progress.report(channel.announce)
+            _report_until(ending, fork, progress, channel)
             os.close(ending)
             status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
             progress.report(channel.announce)
@@ -112,6 +119,14 @@ def _supervise(adapter: Adapter, channel: Channel) -> None:
             if not channel.skip_to_restart():
                 return
         restarted = True
+
+
+def _report_until(ending: int, fork: int, progress: Progress, channel: Channel) -> None:
+    reports_in_step = 0
+    while not select.select([ending], [], [], REPORT_SECONDS)[0]:
+        reports_in_step = reports_in_step + 1 if progress.report(channel.announce) else 0
+        if reports_in_step == round(SLOW_SECONDS / REPORT_SECONDS):
+            os.kill(fork, SHOW_STACK)
 
 
 def _import_ahead(modules: list[str]) -> None:
@@ -126,6 +141,11 @@ def _import_ahead(modules: list[str]) -> None:
 def _be_fork(
     adapter: Adapter, channel: Channel, progress: Progress, restarted: bool, imports: TextIO
 ) -> NoReturn:
+    def ask(prompt: str) -> str:
+        with progress.paused():
+            channel.send("prompt", prompt)
+            return str((channel.receive() or {}).get("typed", ""))
+
     inherited = len(sys.modules)
     try:
         if restarted:
@@ -141,7 +161,7 @@ def _be_fork(
             if "watch" in request["run"]:
                 watcher = watcher or Watcher(adapter.package)
                 watcher.watch(request["run"]["watch"])
-            trace = run_case(adapter, request["run"], progress.reach, watcher)
+            trace = run_case(adapter, request["run"], progress.reach, watcher, ask)
             progress.rest()
             channel.send("trace", trace | {"coverage": coverage.take()} if coverage else trace)
             reset(adapter)

@@ -1,0 +1,101 @@
+#include "harness/distinct_values.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "harness/edit.hpp"
+#include "harness/expect.hpp"
+#include "harness/finding.hpp"
+#include "lang/signature.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+
+/// The n-th number of a case, from 1 up. The later ones suit ops that need small, or mixed, inputs.
+constexpr std::array<double (*)(double), 4> sequences{
+    [](double n) { return n; },
+    [](double n) { return n / 8; },
+    [](double n) { return (std::fmod(n, 2) == 0 ? n : -n) * n / 8; },
+    [](double n) { return std::round(1e3 / (n + 1)) / 1e3; },
+};
+
+/// Ints that a step takes for sizes or indices make most variants invalid, so only its first operand counts.
+bool is_data(const Case& program, const Step& literal) {
+  if (literal.op != "tensor") return false;
+  const DType dtype = dtype_named(literal["dtype"].as<std::string>()).value();
+  if (is_float(dtype)) return true;
+  const Term name = named(literal.results.front());
+  return dtype != DType::boolean && literal.find("sparse_dim") == nullptr &&
+         std::ranges::all_of(program.steps, [&](const Step& user) {
+           return !std::ranges::contains(user.inputs(), literal.results.front()) ||
+                  (signature_of(user.op).is_op() && user.arguments.front().term == name);
+         });
+}
+
+Case with_sequence(Case program, double (*sequence)(double), bool changes_ints) {
+  std::int64_t count = 0;
+  for (Step& step : program.steps) {
+    if (!is_data(program, step)) continue;
+    const bool has_floats = is_float(dtype_named(step["dtype"].as<std::string>()).value());
+    if (!has_floats && !changes_ints) continue;
+    for_each_number(step, [&](Term& number) {
+      if (is_nonfinite(number)) return;
+      ++count;
+      const double value = has_floats ? sequence(static_cast<double>(count)) : static_cast<double>(count);
+      number = value == std::round(value) ? Term{static_cast<std::int64_t>(value)} : Term{value};
+    });
+  }
+  return program;
+}
+
+/// The plainest first.
+std::vector<Case> distinct_value_variants(const ValidCase& valid) {
+  std::vector<Case> variants;
+  for (const bool changes_ints : {true, false}) {
+    for (const auto sequence : sequences) {
+      Case variant = with_sequence(valid.program, sequence, changes_ints);
+      if (!std::ranges::contains(variants, variant)) variants.push_back(std::move(variant));
+    }
+  }
+  return variants;
+}
+
+}  // namespace
+
+std::int64_t stated_elements(const Specimen& specimen) {
+  std::int64_t count = 0;
+  for (const Value& value : specimen.results[specimen.failure.step]) {
+    const Tensor* right = elements_of(value);
+    if (right == nullptr) continue;
+    for_each_point(right->dims(), {}, [&](const Point& at) { count += can_be_stated(*right, at) ? 1 : 0; });
+  }
+  return count;
+}
+
+std::optional<Specimen> with_distinct_values(Trials& trials, const Specimen& specimen) {
+  std::optional<Specimen> best;
+  std::int64_t most = stated_elements(specimen) - 1;
+  for (Case& variant : distinct_value_variants(specimen)) {
+    std::optional<ValidCase> valid = trials.is_spent() ? std::nullopt : refit(std::move(variant));
+    if (!valid) continue;
+    const std::int64_t stated = stated_elements({*valid, specimen.failure});
+    std::optional<Specimen> failing = stated > most ? trials.run(*std::move(valid)) : std::nullopt;
+    if (!failing || failing->failure.step != specimen.failure.step) continue;
+    best = std::move(failing);
+    most = stated;
+  }
+  return best;
+}
+
+std::optional<Specimen> with_distinct_values(Target& target, const Case& program, const Failure& failure) {
+  const std::optional<Specimen> specimen = isolate(target, program, failure);
+  if (!specimen) return std::nullopt;
+  Trials trials(target, failure.symptom, /*is_isolated=*/false,
+                {!failure.error.is_rounding, failure.is_refusal});
+  return with_distinct_values(trials, *specimen);
+}
+
+}  // namespace dimfuzz
