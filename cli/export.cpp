@@ -5,7 +5,7 @@
 #include "export/pytest.hpp"
 #include "harness/store.hpp"
 #include "lang/error.hpp"
-#include "report/markdown.hpp"
+#include "report/bug_report.hpp"
 #include "report/text.hpp"
 
 namespace dimfuzz::cli {
