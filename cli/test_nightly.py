@@ -20,14 +20,16 @@ STAND_IN = """
 import json, os, pathlib, signal, sys, time
 command, *arguments = sys.argv[1:]
 if command == "report":
-    sys.exit(0)
+    sys.exit(int(os.environ.get("REPORT_STATUS", 0)))
+if "NO_START" in os.environ:
+    sys.exit(int(os.environ["NO_START"]))
 out = pathlib.Path(arguments[arguments.index("--out") + 1])
 out.mkdir(parents=True, exist_ok=True)
 (out / "arguments.json").write_text(json.dumps(arguments))
 is_whole = "1/1" in arguments if command == "fuzz" else len(arguments[2:]) == 2
 summary = {"target_version": "1.2.3", "cases": 64, "missing_shards": [] if is_whole else ["one"]}
 (out / "summary.json").write_text(json.dumps(summary | json.loads(os.environ.get("SUMMARY", "{}"))))
-if "INTERRUPT" in os.environ:
+if "INTERRUPT" in os.environ and command == "fuzz":
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     time.sleep(0.5)
     os.kill(os.getppid(), signal.SIGTERM)
@@ -53,6 +55,7 @@ def nightly(*arguments, status=0, program="ci/nightly", **variables):
         [ROOT / program, *arguments], env=os.environ | usual | variables, capture_output=True, text=True
     )
     assert done.returncode == status, done.stdout + done.stderr
+    return done
 
 
 def base_flags(out):
@@ -94,12 +97,24 @@ def test_a_run_that_is_continued_keeps_its_base(stand_in):
 
 
 @pytest.mark.parametrize(
-    "ending",
-    [{"STATUS": "1"}, {"STATUS": "3"}, {"INTERRUPT": ""}, {"SUMMARY": '{"cases": 0}'}, {"SHARD": "1/2"}],
+    ("ending", "status"),
+    [
+        ({"STATUS": "1"}, 1),
+        ({"STATUS": "2"}, 2),
+        ({"STATUS": "3"}, 3),
+        ({"STATUS": "137"}, 3),
+        ({"NO_START": "1"}, 3),
+        ({"INTERRUPT": ""}, 3),
+        ({"REPORT_STATUS": "1"}, 3),
+        ({"REPORT_STATUS": "3", "STATUS": "1"}, 1),
+        ({"OUT": "good.case/out"}, 3),
+        ({"SUMMARY": '{"cases": 0}'}, 0),
+        ({"SHARD": "1/2"}, 0),
+    ],
 )
-def test_a_red_or_incomplete_night_moves_nothing(stand_in, ending):
+def test_a_red_or_incomplete_night_moves_nothing(stand_in, ending, status):
     set_last_green("1.0")
-    nightly(OUT="out", status=int(ending.get("STATUS", 0)), **ending)
+    nightly(status=status, **{"OUT": "out"} | ending)
     assert last_green() == "1.0"
 
 
@@ -142,30 +157,90 @@ def test_only_a_checkout_without_edits_is_green_as_its_commit(stand_in):
 
 def test_a_merge_moves_it_once_all_shards_have_run_to_the_end(stand_in):
     nightly(OUT="1", SHARD="1/2")
-    nightly("merge", "1", "2", OUT="one missing")
+    nightly("merge", "1", "2", OUT="one missing", status=3)
     nightly(OUT="2", SHARD="2/2", STATUS="3", status=3)
-    nightly("merge", "1", "2", OUT="one broken")
+    nightly("merge", "1", "2", OUT="one broken", status=3)
     nightly(OUT="2", SHARD="2/2")
     nightly("merge", "1", "2", OUT="red", STATUS="1", status=1)
+    nightly("merge", "1", "2", OUT="refused", STATUS="3", status=3)
+    nightly("merge", "1", "2", OUT="no report", REPORT_STATUS="3", status=3)
     assert last_green() is None
     nightly("merge", "1", "2", OUT="green")
     assert last_green() == "1.2.3"
 
 
-def test_slurm_shards_share_the_base_of_their_submission(stand_in):
-    """This sbatch runs each job at once, and another night moves the file after the first shard."""
+def test_the_summary_of_an_earlier_try_does_not_stand_in_for_a_failed_shard(stand_in):
+    for shard in "12":
+        nightly(OUT=f"shards/{shard}", SHARD=f"{shard}/2")
+    nightly("merge", "shards", "shards/1", "shards/2", OUT="whole")
+    LAST_GREEN.unlink()
+    nightly(OUT="shards/2", SHARD="2/2", NO_START="3", status=3)
+    nightly("merge", "shards/1", "shards/2", OUT="out", status=3)
+    assert "shards/2 did not run to its end" in Path("out/summary.md").read_text()
+    assert last_green() is None
+
+
+@pytest.fixture
+def submit(stand_in, monkeypatch):
+    """This sbatch runs each job at once. Meanwhile releases come out, and another night moves the file."""
     executable(
         "sbatch",
         """#!/usr/bin/env bash
-        set -e
-        if [[ $* != *--array* ]]; then exec bash "${@: -1}"; fi
-        for task in 1 2; do SLURM_ARRAY_TASK_ID=$task bash "${@: -1}"; echo 1.1 >"$LAST_GREEN"; done
+        echo "$@" >>sbatch.log
+        flags=$*
+        while [[ $1 == -* ]]; do shift; done
+        if [[ $flags != *--array* ]]; then bash "$@"; echo $? >merge.status; exit; fi
+        for task in ${TASKS:-1 2}; do
+          SLURM_ARRAY_TASK_ID=$task bash "$@"
+          echo 1.1 >"$LAST_GREEN"
+        done
         """,
     )
+    executable(
+        "uv",
+        """#!/usr/bin/env bash
+        if [[ $2 == install ]]; then exec mkdir "$4"; fi
+        echo >>look-ups
+        echo "returnn==1.20261016.2364$(wc -l <look-ups)"
+        """,
+    )
+    monkeypatch.setenv("PATH", f"{Path.cwd()}:{os.environ['PATH']}")
+    monkeypatch.setenv("DIMFUZZ_CACHE", "cache")
     set_last_green("1.0")
-    nightly("2", program="ci/slurm/submit", OUT="out", PATH=f"{Path.cwd()}:{os.environ['PATH']}")
+
+    def run(*arguments, **variables):
+        nightly("2", *arguments, program="ci/slurm/submit", OUT="out", **variables)
+        return int(Path("merge.status").read_text())
+
+    return run
+
+
+def test_slurm_shards_share_the_base_of_their_submission(submit):
+    assert submit() == 0
     assert base_flags("out/shards/1") == base_flags("out/shards/2") == ["--base", "returnn@1.0"]
     assert last_green() == "1.2.3"
+
+
+def test_slurm_shards_share_one_look_up_even_if_submitted_again(submit):
+    for _ in range(2):
+        submit()
+        for shard in "12":
+            arguments = json.loads(Path("out/shards", shard, "arguments.json").read_text())
+            assert arguments[:2] == ["--target", "returnn@1.20261016.023641"]
+        shutil.rmtree("cache", ignore_errors=True)
+
+
+def test_slurm_passes_flags_to_sbatch_and_to_fuzz(submit):
+    submit("--partition=cpu", "--", "--python", "a b", TARGET="impl")
+    assert base_flags("out/shards/2") == ["--python", "a b"]
+    array, merge = Path("sbatch.log").read_text().splitlines()
+    assert "--partition=cpu" in array and "--partition=cpu" in merge and "--python" not in merge
+
+
+@pytest.mark.parametrize("ending", [{"TASKS": "1"}, {"NO_START": "3"}, {"INTERRUPT": ""}])
+def test_the_slurm_merge_fails_for_an_unfinished_shard(submit, ending):
+    assert submit(**ending) == 3
+    assert last_green() == "1.1"
 
 
 def statuses(out):

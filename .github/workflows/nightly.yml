@@ -12,7 +12,23 @@ permissions:
 # Shards must agree on the last green night, so no other night may move it while they start.
 concurrency: nightly-${{ github.ref }}
 jobs:
+  # Once for all shards, since a release may come out while they start.
+  newest-returnn:
+    runs-on: ubuntu-latest
+    outputs:
+      target: ${{ steps.pin.outputs.target }}
+    steps:
+      - uses: actions/checkout@v4
+      - uses: ./.github/actions/setup
+      - id: pin
+        run: |
+          target=$(TARGET=returnn ci/nightly pin)
+          echo "target=$target" >>"$GITHUB_OUTPUT"
+
   fuzz:
+    needs: newest-returnn
+    # The other targets need no look-up.
+    if: ${{ !cancelled() }}
     runs-on: ubuntu-latest
     timeout-minutes: 90
     strategy:
@@ -26,6 +42,8 @@ jobs:
           - { run: returnn, target: returnn, preset: release, engine: random }
           - { run: torch-nested, target: torch-nested, preset: release, engine: random }
     steps:
+      - if: matrix.target == 'returnn' && needs.newest-returnn.result != 'success'
+        run: echo "::error::The newest release of RETURNN could not be looked up." && exit 3
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup
         with:
@@ -43,11 +61,12 @@ jobs:
           path: last-green
           key: last-green-returnn-newest
           restore-keys: last-green-returnn-
-      # Findings fail the merge job, so that a shard with one still saves its corpus.
+      # Findings fail the merge job, so that a shard with one still saves its corpus. A failed build and
+      # an unfinished run exit 3, and fail both jobs.
       - run: ci/nightly --engine "$ENGINE" || test $? = 1
         env:
           DIMFUZZ_PRESET: ${{ matrix.preset }}
-          TARGET: ${{ matrix.target }}
+          TARGET: ${{ matrix.target == 'returnn' && needs.newest-returnn.outputs.target || matrix.target }}
           ENGINE: ${{ matrix.engine }}
           SEED: ${{ github.run_id }}
           SHARD: ${{ matrix.shard }}/2
