@@ -19,7 +19,8 @@ std::vector<std::size_t> suspects_in(const Notes& notes, const std::vector<Versi
   for (const char* key : {"fails on", "seen on", "passes on"}) {
     std::smatch match;
     if (!notes.contains(key) || !std::regex_search(notes.at(key), match, number)) continue;
-    const auto is_later = [&](const Version& version) { return version.number > match.str(); };
+    const std::string named = padded_release(match.str());
+    const auto is_later = [&](const Version& version) { return version.number > named; };
     const auto later = std::ranges::find_if(versions, is_later);
     if (later != versions.begin()) suspects.push_back(later - versions.begin() - 1);
   }

@@ -25,8 +25,10 @@ bool is_checkout(const std::string& target) {
   return target.starts_with("returnn@") && std::filesystem::is_directory(target.substr(target.find('@') + 1));
 }
 
-/// "2.14.1" for "2.14.1+cpu".
-std::string release_of(const std::string& version) { return version.substr(0, version.find('+')); }
+/// "2.14.1" for "2.14.1+cpu", and one spelling for each release of RETURNN.
+std::string release_of(const std::string& version) {
+  return padded_release(version.substr(0, version.find('+')));
+}
 
 void say_unavailable(const std::string& name, const std::string& cause) {
   fmt::println(
@@ -72,7 +74,7 @@ std::string RecordedVersions::name_of(const KnownCase& known) const {
   if (!known.seen_on || kind_of(known.seen_on->target) != "returnn" || kind_of(target) != "returnn")
     return "";
   if (is_commit(known.seen_on->commit) && is_checkout(target)) return known.seen_on->commit;
-  return is_release(known.seen_on->version) ? known.seen_on->version : "";
+  return is_release(known.seen_on->version) ? padded_release(known.seen_on->version) : "";
 }
 
 void RecordedVersions::start(const std::string& name, std::int64_t workers) {

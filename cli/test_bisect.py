@@ -4,7 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from conftest import BUGGY, CORPUS, dimfuzz, installed
+from conftest import BUGGY, CORPUS, dimfuzz, fuzz, installed
 
 CASE = CORPUS / "packing/masked_scatter_backup_order.case"
 
@@ -50,3 +50,15 @@ def test_a_range_of_releases_is_checked():
     assert "neither a release" in dimfuzz("bisect", "--from", "1.2", CASE, status=2).stderr
     backwards = ["--from", "1.20260105.192646", "--to", "1.20250119.205709"]
     assert "--from is the older end" in dimfuzz("bisect", *backwards, CASE, status=2).stderr
+
+
+def test_both_spellings_of_a_release_are_one():
+    ends = ["--from", "1.20261016.023644", "--to", "1.20261016.23644"]
+    assert "no two versions in that range" in dimfuzz("bisect", *ends, CASE, status=2).stderr
+
+
+def test_a_known_case_may_spell_its_release_as_pypi_does():
+    Path("known").mkdir()
+    Path("known/bug.case").write_text("# seen on: returnn 1.20261016.23644\n" + Path("good.case").read_text())
+    done = fuzz("returnn@1.20261016.023644", "--known", "known", "--ops", "tanh", cases=4, status=0)
+    assert "another version" not in done.stdout + done.stderr

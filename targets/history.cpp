@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "lang/error.hpp"
 #include "targets/script.hpp"
 
@@ -27,6 +29,13 @@ nlohmann::json ask_checkout(const std::string& checkout, const std::string& flag
 }
 
 }  // namespace
+
+std::string padded_release(const std::string& version) {
+  static const std::regex form(R"((1\.\d{8})\.0*(\d+))");
+  std::smatch parts;
+  if (!std::regex_match(version, parts, form)) return version;
+  return fmt::format("{}.{:0>6}", parts.str(1), parts.str(2));
+}
 
 History::History(const std::string& target, const std::optional<std::filesystem::path>& python)
     : python_(python.value_or("python3")) {

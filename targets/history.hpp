@@ -13,9 +13,13 @@ struct Version {
   std::string name;
   /// For people.
   std::string title;
-  /// The number that a release of that moment has. They sort as text.
+  /// The number that a release of that moment has. They are padded, so they sort as text.
   std::string number;
 };
+
+/// RETURNN's own spelling of a release, such as 1.20261016.023644 for the 1.20261016.23644 of PyPI. Any other
+/// text stays as it is.
+std::string padded_release(const std::string& version);
 
 /// RETURNN's releases, or the commits of a checkout that change its package.
 class History {

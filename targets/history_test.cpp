@@ -15,6 +15,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
+TEST(PaddedRelease, IsOneNameForBothSpellings) {
+  EXPECT_EQ(padded_release("1.20261016.23644"), "1.20261016.023644");
+  EXPECT_EQ(padded_release("1.20261016.023644"), "1.20261016.023644");
+  EXPECT_EQ(padded_release("1.20261016.0"), "1.20261016.000000");
+  EXPECT_EQ(padded_release("2.14.1"), "2.14.1");
+}
+
 /// A repository whose first commit is empty. The second has a package at the top, and another in `sub`.
 class Checkout : public testing::Test {
  protected:

@@ -4,13 +4,14 @@ Prints one line of JSON: "versions", "folder", "commit", "bad_input" or "error".
 """
 
 import argparse
-import json
+import re
 import subprocess
 import zlib
 from datetime import datetime, timezone
 from pathlib import Path
 
 from dimfuzz_returnn.cache import cache_folder
+from dimfuzz_returnn.release_name import padded_release
 from returnn_install import InstallError, fill_once, say
 
 #: Where a search starts by default. Earlier versions lack most of the frontend.
@@ -30,8 +31,18 @@ def output_of(*command: str) -> str:
     return done.stdout
 
 
+def published_releases() -> list[str]:
+    """Oldest first. Reads pip's text, since only the newer ones have `--json`."""
+    output = output_of("pip", "index", "versions", "returnn")
+    listed = re.search("^Available versions: (.*)", output, re.MULTILINE)
+    if listed is None:
+        raise InstallError(f"pip lists no releases of RETURNN: {output.strip()}")
+    return [padded_release(number.strip()) for number in reversed(listed[1].split(","))]
+
+
 def releases(first: str, last: str) -> list[Version]:
-    numbers = json.loads(output_of("pip", "index", "versions", "--json", "returnn"))["versions"][::-1]
+    numbers = published_releases()
+    first, last = padded_release(first), padded_release(last)
     for number in filter(None, (first, last)):
         if number not in numbers:
             raise BadInput(f"'{number}' is neither a release of RETURNN nor a checkout")

@@ -1,9 +1,11 @@
 """Makes a release or checkout of RETURNN ready to run, by default the newest release.
 
 Prints JSON Lines: any number of "note"s, then an "error" or the "arguments" for returnn_worker.py.
+With --name-newest, the last line is the number of the newest release, or the exit status is 3.
 """
 
 import argparse
+import contextlib
 import importlib.util
 import json
 import shutil
@@ -14,7 +16,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from dimfuzz_returnn.cache import cache_folder, locked
+from dimfuzz_returnn.cache import CacheError, cache_folder, writing_to
+from dimfuzz_returnn.release_name import padded_release
 
 DAY = 24 * 60 * 60
 LOOKUP_SECONDS = 30
@@ -45,7 +48,7 @@ def fill_once(folder: Path, fill: Callable[[Path], None]) -> Path:
     """The folder appears whole or not at all. `fill` creates the one that it is given."""
     if folder.exists():
         return folder
-    with locked(folder.parent):
+    with writing_to(folder.parent):
         if not folder.exists():
             partial = folder.with_name(".partial")
             if partial.exists():
@@ -66,10 +69,15 @@ def install(folder: Path, what: str, *arguments: str) -> Path:
     return fill_once(folder, fill)
 
 
+def cached_releases() -> dict[str, Path]:
+    """A folder may have either spelling."""
+    return {padded_release(folder.name): folder for folder in sorted(cache_folder("returnn").glob("[0-9]*"))}
+
+
 def release(version: str) -> Path:
-    return install(
-        cache_folder("returnn") / version, f"returnn {version}", "--no-deps", f"returnn=={version}"
-    )
+    name = padded_release(version)
+    folder = cached_releases().get(name, cache_folder("returnn") / name)
+    return install(folder, f"returnn {name}", "--no-deps", f"returnn=={name}")
 
 
 def look_up_newest() -> str:
@@ -85,13 +93,14 @@ def newest_release() -> Path:
         return newest.resolve()
     try:
         folder = release(look_up_newest())
-    except InstallError as error:
-        cached = list(releases.glob("[0-9]*"))
+    except (InstallError, CacheError) as error:
+        cached = cached_releases().values()
         if not cached:
             raise InstallError(f"cannot get the newest returnn, and none is cached: {error}") from error
         folder = max(cached, key=lambda each: [int(part) for part in each.name.split(".")])
-        say("note", f"cannot get the newest returnn, so using the cached {folder.name}")
-    with locked(releases):
+        say("note", f"cannot get the newest returnn, so using the cached {folder.name}. The cause: {error}")
+    # The link only saves the next look-up.
+    with contextlib.suppress(CacheError), writing_to(releases):
         newest.unlink(missing_ok=True)
         newest.symlink_to(folder.name)
     return folder
@@ -103,12 +112,23 @@ def extras() -> Path:
     return install(folder, " and ".join(EXTRAS), *EXTRAS)
 
 
+def name_newest() -> None:
+    try:
+        print(padded_release(newest_release().name))
+    except (InstallError, OSError) as error:
+        print(f"dimfuzz: {error}", file=sys.stderr)
+        sys.exit(3)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--release")
     source.add_argument("--checkout")
+    source.add_argument("--name-newest", action="store_true")
     options = parser.parse_args()
+    if options.name_newest:
+        return name_newest()
     try:
         if importlib.util.find_spec("torch") is None:
             raise InstallError(f"{sys.executable} has no PyTorch; choose another interpreter with --python")

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+import returnn_history
 import returnn_install
 from returnn_install import InstallError, newest_release, release
 
@@ -51,3 +52,25 @@ def test_a_failed_install_leaves_no_release(uv):
         newest_release()
     uv.online = True
     assert release("1.9.1").is_dir()
+
+
+def test_both_spellings_name_one_folder(uv, tmp_path):
+    uv.newest = "1.20261016.23644"
+    assert newest_release() == release("1.20261016.023644") == release("1.20261016.23644")
+    (tmp_path / "returnn/1.20261015.94908").mkdir()
+    uv.online = False
+    assert release("1.20261015.094908").name == "1.20261015.94908"
+
+
+@pytest.mark.parametrize("first", ["1.20261016.23644", "1.20261016.023644"])
+def test_releases_are_listed_without_pips_json_and_sort_as_text(first, tmp_path, monkeypatch):
+    pip = tmp_path / "pip"
+    pip.write_text("""#!/bin/sh
+        test "$*" = "index versions returnn" || exit 2
+        echo "returnn (1.20261016.112054)"
+        echo "Available versions: 1.20261016.112054, 1.20261016.23644, 1.20261015.94908"
+        """)
+    pip.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    numbers = [each["number"] for each in returnn_history.releases(first, "")]
+    assert numbers == ["1.20261016.023644", "1.20261016.112054"]

@@ -14,7 +14,7 @@ from returnn.frontend import _native
 from returnn.util.basic import BehaviorVersion
 from returnn.util.py_ext_mod_compiler import PyExtModCompiler
 
-from .cache import cache_folder, locked
+from .cache import build_folder
 from .kernels import prepare_kernels
 
 #: The one that docs/semantics.md describes.
@@ -38,11 +38,10 @@ def select_backend() -> None:
     PyExtModCompiler._get_compiler_bin = lambda _: compiler
     # A Python that was moved, as that of the archive is, still records its headers' old place.
     sysconfig.get_config_vars()["INCLUDEPY"] = sysconfig.get_path("include")
-    builds = cache_folder("returnn-native")
-    os.environ["RETURNN_CACHE_DIR"] = str(builds)
     _native._is_set_up = _native._is_set_up_torch = True
     rf.select_backend_torch()
-    with locked(builds):  # workers take turns, so slow imports belong above
+    with build_folder("returnn-native") as builds:  # workers take turns, so slow imports belong above
+        os.environ["RETURNN_CACHE_DIR"] = str(builds)
         # RETURNN would wait an hour on the lock of a build that was interrupted.
         for stale in builds.rglob("lock_file"):
             stale.unlink()
