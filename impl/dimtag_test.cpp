@@ -2,10 +2,12 @@
 #include "dimtag/dimtag.hpp"
 
 #include <ATen/ops/tensor.h>
+#include <ATen/record_function.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
 #include <limits>
+#include <string_view>
 
 namespace dimtag {
 namespace {
@@ -35,6 +37,40 @@ std::string refusal(const Call& call) {
     return error.what();
   }
   return "accepted";
+}
+
+/// Counts calls of ATen's matrix products while it lives. ATen's callbacks can hold no state.
+class MatrixKernels {
+ public:
+  static inline int calls = 0;
+
+  MatrixKernels() { calls = 0; }
+  MatrixKernels(const MatrixKernels&) = delete;
+  MatrixKernels& operator=(const MatrixKernels&) = delete;
+  ~MatrixKernels() { at::removeCallback(handle_); }
+
+ private:
+  static std::unique_ptr<at::ObserverContext> count(const at::RecordFunction& call) {
+    const std::string_view name = call.name();
+    if (name.ends_with("mm") || name.ends_with("mv") || name.ends_with("dot")) ++calls;
+    return nullptr;
+  }
+
+  at::CallbackHandle handle_ = at::addThreadLocalCallback(at::RecordFunctionCallback(count));
+};
+
+TEST(Matmul, CallsNoMatrixKernelOnIntegersSinceCudaHasNone) {
+  const Dim rows(2);
+  const Dim inner(2);
+  const Dim columns(1);
+  for (const DType dtype : {at::kInt, at::kLong, at::kFloat}) {
+    const MatrixKernels counting;
+    const Tensor product = matmul(make({rows, inner}, {1, 2, 3, 4}, dtype),
+                                  make({inner, columns}, {10, -1}, dtype), {.axes = {inner}});
+    EXPECT_EQ(MatrixKernels::calls > 0, dtype == at::kFloat);
+    EXPECT_EQ(product.dtype(), dtype);
+    EXPECT_EQ(values(product, {rows, columns}), (Values{8, 26}));
+  }
 }
 
 /// The sequences [1, 2, 3] and [4], stored time-major with NaN in the padding.

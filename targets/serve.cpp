@@ -3,6 +3,8 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <string_view>
 
 #include "targets/parent_channel.hpp"
 #include "targets/protocol.hpp"
@@ -20,8 +22,10 @@ void lower_limit(int resource, rlim_t value) {
 }  // namespace
 
 void limit_resources() {
-  // AddressSanitizer reserves terabytes for its shadow memory.
-  if (!__has_feature(address_sanitizer)) lower_limit(RLIMIT_DATA, rlim_t{4} << 30);
+  const char* device = std::getenv("DIMFUZZ_DEVICE");
+  const bool is_on_cuda = device != nullptr && std::string_view(device) == "cuda";
+  // AddressSanitizer reserves terabytes for its shadow memory, and CUDA's driver maps more than the limit.
+  if (!__has_feature(address_sanitizer) && !is_on_cuda) lower_limit(RLIMIT_DATA, rlim_t{4} << 30);
   // Shrinking repeats a crash hundreds of times.
   lower_limit(RLIMIT_CORE, 0);
 }

@@ -9,10 +9,11 @@
 
 namespace dimfuzz {
 
-/// For a process that runs a target: caps its memory, and turns core files off.
+/// For a process that runs a target: caps its memory unless $DIMFUZZ_DEVICE is `cuda`, and turns core files
+/// off.
 void limit_resources();
 
-/// Answers requests on stdin and stdout until stdin ends, under a memory limit. The target must call
+/// Answers requests on stdin and stdout until stdin ends, under those limits. The target must call
 /// `before_step` with the index of each step that it is about to run: that is how a crash finds its step.
 void serve(const std::function<std::unique_ptr<Target>(std::function<void(std::size_t step)> before_step)>&
                make_target);

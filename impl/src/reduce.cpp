@@ -85,6 +85,15 @@ Reduction prepare_logits(const Tensor& source, const AxisOptions& options) {
   return prepare(source, {.axes = {options.axis}, .use_mask = options.use_mask}, Takes::floats, -infinity);
 }
 
+/// CUDA has no `bmm` for integers. They take one path on all devices, so that the CPU's tests cover it.
+at::Tensor batched_product(const at::Tensor& left, const at::Tensor& right) {
+  if (left.is_floating_point()) return left.bmm(right);
+  const at::Tensor product = left.new_zeros({left.size(0), left.size(1), right.size(2)});
+  for (std::int64_t i = 0; i < left.size(2); ++i)
+    product.add_(left.narrow(2, i, 1).mul(right.narrow(1, i, 1)));
+  return product;
+}
+
 }  // namespace
 
 Tensor count_reduced(const Tensor& source, const ReduceOptions& options) {
@@ -227,7 +236,7 @@ Tensor matmul(const Tensor& a, const Tensor& b, const ReduceOptions& options) {
     return x.raw_as(chained(chained(batch, down), across))
         .reshape({count_of(batch), count_of(down), count_of(across)});
   };
-  const at::Tensor product = matrices(left, rows, inner).bmm(matrices(right, inner, columns));
+  const at::Tensor product = batched_product(matrices(left, rows, inner), matrices(right, inner, columns));
   const Dims dims = chained(chained(batch, rows), columns);
   return result_of(operands, product.view(shape_of(dims)), dims, std::nullopt);
 }

@@ -3,17 +3,22 @@
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <c10/util/Type.h>
+#include <torch/cuda.h>
 #include <torch/version.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <functional>
 #include <ranges>
 #include <span>
 #include <typeinfo>
 #include <utility>
 
 #include "dimtag/cache.hpp"
+#include "dimtag/device.hpp"
 #include "lang/signature.hpp"
 #include "targets/impl/ops.hpp"
+#include "targets/impl/synchronize.hpp"
 
 namespace dimfuzz::impl {
 namespace {
@@ -49,17 +54,27 @@ bool identical(const RawTensor& a, const RawTensor& b) {
   return fields(a) == fields(b) && std::ranges::equal(std::visit(bytes, a.data), std::visit(bytes, b.data));
 }
 
+void synchronize_default_device() {
+  if (dimtag::on_device(at::kFloat).device().is_cuda()) torch::cuda::synchronize();
+}
+
 /// The state of one case while it runs.
 class Run {
  public:
-  explicit Run(const Bindings& ops) : ops_(ops) {}
+  Run(const Bindings& ops, const Synchronize& synchronize) : ops_(ops), synchronize_(synchronize) {}
 
-  void step(const Step& step) { trace_.steps.push_back(outcome_of(step)); }
+  void step(const Step& step) {
+    trace_.steps.push_back(outcome_of(step));
+    // A step that threw may have started kernels too.
+    if (std::holds_alternative<Exception>(trace_.steps.back()) && has_device_failed())
+      trace_.needs_restart = true;
+  }
   Trace finish() && { return std::move(trace_); }
 
  private:
   Outcome outcome_of(const Step& step) {
     if (step.op == "expect" || step.op == "expect_refusal") return NotRun{};
+    if (trace_.needs_restart) return Unsupported{"an earlier step left the device unusable"};
     // A dim dies with its last handle, so there is never garbage to collect.
     if (step.op == "collect") return Returned{};
     const std::vector<std::string> inputs = step.inputs();
@@ -72,7 +87,9 @@ class Run {
     const auto binding = ops_.find(step.op);
     if (binding == ops_.end()) return Unsupported{"dimtag has no " + step.op};
     try {
-      return report(step, inputs, binding->second(Call(step, scope_)).values);
+      std::vector<Value> results = binding->second(Call(step, scope_)).values;
+      synchronize_();
+      return report(step, inputs, std::move(results));
     } catch (const c10::Error& error) {
       // what() would symbolise a backtrace, which takes milliseconds.
       return Exception{.type = c10::demangle(typeid(error).name()),
@@ -80,6 +97,13 @@ class Run {
     } catch (const std::exception& error) {
       return Exception{.type = c10::demangle(typeid(error).name()), .message = error.what()};
     }
+  }
+
+  bool has_device_failed() try {
+    synchronize_();
+    return false;
+  } catch (const std::exception&) {
+    return true;
   }
 
   Returned report(const Step& step, const std::vector<std::string>& inputs, std::vector<Value> results) {
@@ -146,6 +170,7 @@ class Run {
   }
 
   const Bindings& ops_;
+  const Synchronize& synchronize_;
   Scope scope_;
   std::map<std::string, RawTensor> last_seen_;
   /// Indexed by DimId.
@@ -155,8 +180,9 @@ class Run {
 
 class ImplTarget final : public Target {
  public:
-  ImplTarget(Bindings ops, std::function<void(std::size_t)> before_step)
-      : ops_(std::move(ops)), before_step_(std::move(before_step)) {
+  ImplTarget(Bindings ops, std::function<void(std::size_t)> before_step,
+             Synchronize synchronize = synchronize_default_device)
+      : ops_(std::move(ops)), before_step_(std::move(before_step)), synchronize_(std::move(synchronize)) {
     // Cases are tiny, and campaigns run one process for each core.
     at::set_num_threads(1);
     for (const Signature& signature : all_signatures()) {
@@ -171,7 +197,7 @@ class ImplTarget final : public Target {
   /// Looking changes nothing in dimtag, so every step is observed in either mode.
   Trace run(const Case& program, Observe /*observe*/) override {
     dimtag::clear_caches();
-    Run run(ops_);
+    Run run(ops_, synchronize_);
     for (std::size_t i = 0; i < program.steps.size(); ++i) {
       if (before_step_) before_step_(i);
       run.step(program.steps[i]);
@@ -182,6 +208,7 @@ class ImplTarget final : public Target {
  private:
   Bindings ops_;
   std::function<void(std::size_t)> before_step_;
+  Synchronize synchronize_;
   Capabilities capabilities_{
       .library = "impl", .version = DIMFUZZ_IMPL_VERSION, .torch_version = TORCH_VERSION};
 };
@@ -192,6 +219,10 @@ std::unique_ptr<Target> make_target(Bindings ops) {
   return std::make_unique<ImplTarget>(std::move(ops), nullptr);
 }
 
+std::unique_ptr<Target> make_synchronized_target(Synchronize synchronize) {
+  return std::make_unique<ImplTarget>(bindings(), nullptr, std::move(synchronize));
+}
+
 }  // namespace dimfuzz::impl
 
 void dimfuzz::run_impl_on_cuda() {
@@ -200,6 +231,8 @@ void dimfuzz::run_impl_on_cuda() {
   at::globalContext().setAllowTF32CuBLAS(false);
   at::globalContext().setAllowTF32CuDNN(false);
   dimtag::set_default_device(at::kCUDA);
+  // As in every other worker, where `limit_resources` reads it.
+  setenv("DIMFUZZ_DEVICE", "cuda", /*replace=*/1);
 }
 
 std::unique_ptr<dimfuzz::Target> dimfuzz::make_impl_target(

@@ -5,6 +5,7 @@
 
 #include "lang/parse.hpp"
 #include "lang/signature.hpp"
+#include "targets/impl/synchronize.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -84,6 +85,19 @@ total = reduce_sum(lens, axis=batch))"),
   EXPECT_TRUE(std::holds_alternative<NotRun>(trace.steps[5]));
   EXPECT_EQ(std::get<Ints>(result<RawTensor>(trace, 6).data), (Ints{3}));
   EXPECT_EQ(announced, (std::vector<std::size_t>{0, 1, 2, 3, 4, 5, 6}));
+}
+
+TEST(ImplTarget, BlamesAFailedKernelOnItsStepAndAsksForARestart) {
+  int waits = 0;
+  const auto target = impl::make_synchronized_target([&] {
+    if (++waits > 3) throw std::runtime_error("device-side assert triggered");
+  });
+  const Trace trace = target->run(parse(ragged() + "y = neg(lens)\nz = neg(lens)"), Observe::every_step);
+  EXPECT_EQ(result<DimId>(trace, 2), 1);
+  EXPECT_EQ(std::get<Exception>(trace.steps[3]).message, "device-side assert triggered");
+  EXPECT_TRUE(std::holds_alternative<Unsupported>(trace.steps[4]));
+  EXPECT_TRUE(trace.needs_restart);
+  EXPECT_FALSE(run(ragged() + "y = reduce_sum(lens, axis=time)").needs_restart);
 }
 
 TEST(ImplTarget, RefusesMalformedValues) {
