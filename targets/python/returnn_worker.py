@@ -4,10 +4,15 @@ import os
 import sys
 
 from dimfuzz_returnn.bytecode import cache_bytecode_of
+from dimfuzz_returnn.cache import CacheError
 from dimfuzz_worker import Adapter, serve
+from dimfuzz_worker.torch_version import require_torch
+
+OLDEST_TORCH = (2, 0)
 
 
 def load() -> Adapter:
+    require_torch("returnn", OLDEST_TORCH)
     library, extras = sys.argv[1:]
     cache_bytecode_of(os.path.join(library, "returnn"), extras)
     sys.path.insert(0, library)
@@ -15,7 +20,10 @@ def load() -> Adapter:
     sys.path.append(extras)
     from dimfuzz_returnn.adapter import Returnn
 
-    return Returnn()
+    try:
+        return Returnn()
+    except CacheError as error:
+        sys.exit(str(error))
 
 
 if __name__ == "__main__":

@@ -189,11 +189,59 @@ def test_strides_are_honoured(adapter, strides, layout):
     assert raw.tolist() == values
 
 
-@pytest.mark.parametrize("values", ["[[1]]", "[[1], [2, 3, 4]]", "[[1], [2, 2.5]]", "[[1], [2, 4294967296]]"])
-def test_values_that_do_not_fit_raise(adapter, values):
+@pytest.mark.parametrize("values", ["[[1]]", "[[1], [2, 3, 4]]"])
+def test_values_that_do_not_fit_returnns_dims_raise(adapter, values):
     trace = run(adapter, RAGGED + f'x = tensor([batch, time], "int32", {values})\ny = neg(x)')
     assert "raised" in trace["steps"][-2]
     assert trace["steps"][-1] is None
+
+
+@pytest.mark.parametrize("values", ["[[1], [2, 2.5]]", "[[1], [2, 4294967296]]"])
+def test_values_that_do_not_fit_the_dtype_are_no_fault_of_returnn(adapter, values):
+    trace = run(adapter, RAGGED + f'x = tensor([batch, time], "int32", {values})')
+    assert trace["steps"][-1]["unsupported"].startswith("our adapter failed: ")
+
+
+GRADIENT = """
+n = dim(2)
+x = tensor([n], "float32", [1, 2], requires_grad=True)
+y = {}(x)
+g = gradient(y, x)
+"""
+
+
+def test_a_call_that_pytorch_does_not_take_is_the_adapters_failure(adapter, monkeypatch):
+    monkeypatch.setattr("torch.autograd.grad", lambda outputs, inputs: None)
+    reason = run(adapter, GRADIENT.format("neg"))["steps"][-1]["unsupported"]
+    assert reason.startswith("our adapter failed: TypeError")
+
+
+def test_an_exception_in_the_backward_pass_is_returnns(adapter, add_op):
+    def overwrite(x):
+        y = x.copy_template()
+        y.raw_tensor = x.raw_tensor.exp().add_(1)
+        return y
+
+    add_op(overwrite)
+    assert "inplace operation" in run(adapter, GRADIENT.format("overwrite"))["steps"][-1]["raised"]["message"]
+
+
+@pytest.mark.parametrize("broken", [abs, lambda: None, lambda x, **_: None, lambda x, **_: (None,) * 3])
+def test_a_broken_function_that_raises_in_the_adapters_frame_is_returnns(adapter, monkeypatch, broken):
+    monkeypatch.setattr("returnn.frontend.stft", broken)
+    trace = run(adapter, RAGGED + "_, _, _, _ = stft(lens, in_spatial_dim=batch)")
+    assert "raised" in trace["steps"][-1]
+
+
+def test_waits_for_the_gpu_after_each_step(adapter, monkeypatch):
+    def fail():
+        raise RuntimeError("device-side assert triggered")
+
+    monkeypatch.setattr("dimfuzz_worker.torch_device.DEVICE", "cuda")
+    monkeypatch.setattr("torch.cuda.synchronize", fail)
+    trace = run(adapter, "a = dim(1)\nb = dim(2)")
+    assert [list(outcome) for outcome in trace["steps"]] == [["raised"], ["unsupported"]]
+    assert trace["restart"]
 
 
 def test_changed_inputs_and_false_dtypes_show(adapter, add_op):

@@ -4,6 +4,7 @@ import pytest
 import torch
 from dimfuzz_torch_nested.adapter import TorchNested
 from dimfuzz_worker import Call, Unsupported
+from dimfuzz_worker.blame import adapter_failure
 
 ROWS = [[[1, 2], [3, 4]], [[5, 6]]]
 
@@ -58,3 +59,20 @@ def test_two_ragged_dims_are_a_skip(call):
     other = call("dim", call("tensor", [batch], "int32", [1, 1]))
     with pytest.raises(Unsupported, match="more than one ragged dim"):
         call("tensor", [batch, time, other], "float32", [[[1], [2]], [[3]]])
+
+
+def test_a_private_attribute_that_is_gone_is_the_adapters_failure(adapter, call, monkeypatch):
+    dims = dims_of(call)
+    x = call("tensor", dims, "float32", ROWS)
+    monkeypatch.delattr(type(x.raw), "_maybe_max_seqlen")
+    with pytest.raises(AttributeError) as raised:
+        call("tensor", dims, "float32", ROWS)
+    assert adapter_failure(raised.value, adapter).startswith("our adapter failed: AttributeError")
+
+
+def test_waits_for_the_gpu(adapter, monkeypatch):
+    waits = []
+    monkeypatch.setattr("dimfuzz_worker.torch_device.DEVICE", "cuda")
+    monkeypatch.setattr("torch.cuda.synchronize", lambda: waits.append(True))
+    adapter.synchronize()
+    assert waits

@@ -12,12 +12,16 @@ from typing import Any
 import numpy as np
 import returnn
 import returnn.frontend as rf
-from dimfuzz_worker import Adapter, Call, TensorFields, Unsupported
+import torch
+from dimfuzz_worker import Adapter, Call, TensorFields, Unsupported, own_work
+from dimfuzz_worker.observer import describe_exception
+from dimfuzz_worker.torch_device import synchronize
 from returnn.tensor import Dim, Tensor, single_step_dim
 
 from .backend import select_backend, use_native_extension
 from .export import write_test
 from .family import load_families
+from .release_name import padded_release
 
 #: What `returnn.frontend` does not import itself.
 MODELS = ("nested", "encoder.conformer", "encoder.transformer", "decoder.transformer")
@@ -30,8 +34,9 @@ def _dtype_name(dtype: object) -> str:
 
 class Returnn(Adapter):
     library = "returnn"
-    version = returnn.__version__
+    version = padded_release(returnn.__version__)
     package = Path(returnn.__file__).parent
+    runtime = (Path(torch.autograd.__file__).parent,)
     setups = ("native-off",)
     knows_all_ops = True
 
@@ -54,6 +59,7 @@ class Returnn(Adapter):
         self._own = {op: names for family in families for op, names in family.own_parameters.items()}
         self._checks = [family.check_forms for family in families if family.check_forms]
         self.refusals = [refusal for family in families for refusal in family.refusals]
+        self._narrow_refusals = [each for family in families for each in family.narrow_refusals]
         select_backend()
         # Releases before 2025 have no such class.
         cache = getattr(sys.modules.get("returnn.frontend._cache"), "Cache", None)
@@ -85,9 +91,21 @@ class Returnn(Adapter):
         for check_forms in self._checks:
             check_forms(call, self._declared[call.op])
         function: Any = getattr(rf, call.op, self._declared[call.op])
-        if call.op in self._wrappers:
-            return self._wrappers[call.op](function, *call.args, **call.kwargs)
-        return function(*call.args, **call.kwargs)
+        try:
+            if call.op in self._wrappers:
+                return self._wrappers[call.op](function, *call.args, **call.kwargs)
+            return function(*call.args, **call.kwargs)
+        except Exception as error:
+            self._skip_if_refused(call, error)
+            raise
+
+    @own_work
+    def _skip_if_refused(self, call: Call, error: Exception) -> None:
+        for refusal, applies in self._narrow_refusals:
+            if (refusal.op, refusal.type) == (call.op, type(error).__name__) and applies(call):
+                message = describe_exception(error, self.package, call.op)["raised"]["message"]
+                if refusal.message in message:
+                    raise Unsupported(refusal.reason)
 
     def is_dim(self, value: Any) -> bool:
         return isinstance(value, Dim)
@@ -122,6 +140,9 @@ class Returnn(Adapter):
     def set_up(self, setup: str) -> None:
         if setup != "native-off":
             use_native_extension()
+
+    def synchronize(self) -> None:
+        synchronize()
 
     def reset(self) -> None:
         for cache in self._caches:

@@ -20,6 +20,8 @@ class Family(NamedTuple):
     refusals: Sequence[Refusal] = ()
     #: Sees every call with its function, and raises Unsupported for a form that the annotations exclude.
     check_forms: Callable[[Call, Any], None] | None = None
+    #: Refusals whose words also come for calls that RETURNN offers. Each counts only if its test holds.
+    narrow_refusals: Sequence[tuple[Refusal, Callable[[Call], bool]]] = ()
 
 
 def load_families() -> list[Family]:

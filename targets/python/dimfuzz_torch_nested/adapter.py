@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 from dimfuzz_worker import Adapter, Call, Refusal, TensorFields, Unsupported
-from dimfuzz_worker.torch_device import DEVICE, prepare_device
+from dimfuzz_worker.torch_device import DEVICE, prepare_device, synchronize
 from numpy.typing import NDArray
 
 from .buffers import packed_axis, spans_of, unpack
@@ -32,6 +32,7 @@ class TorchNested(Adapter):
     version = str(torch.__version__)
     #: Only this part, so that a native exception is blamed on the op and not on whichever wrapper led there.
     package = Path(torch.nested.__file__).parent
+    runtime = (Path(torch.__file__).parent,)
     is_jagged = True
 
     def __init__(self) -> None:
@@ -83,6 +84,9 @@ class TorchNested(Adapter):
     def set_up(self, setup: str) -> None:
         if DEVICE != "cpu":
             torch.set_default_device(DEVICE)
+
+    def synchronize(self) -> None:
+        synchronize()
 
 
 # NumPy is slow to name a dtype.

@@ -58,6 +58,9 @@ class Adapter(ABC):
     #: The folder of the library's package. An exception is blamed on the innermost function in it, and
     #: `--base` compares the source files in it.
     package: Path
+    #: Folders of other code that works on the library's behalf, such as autograd. What it raises is the
+    #: library's, also below a function that is marked as `own_work`.
+    runtime: Sequence[Path] = ()
     refusals: Sequence[Refusal] = ()
     #: Dims have no names, and a tensor has at most one ragged dim, over one static batch dim.
     is_jagged = False
@@ -105,6 +108,9 @@ class Adapter(ABC):
 
     def set_up(self, setup: str) -> None:  # noqa: B027 (most libraries run in one way)
         """Called once in each process that runs cases, with one of `setups` or "" for the usual way."""
+
+    def synchronize(self) -> None:  # noqa: B027 (the CPU defers nothing)
+        """Waits for the device after each step. If it raises, the step fails and the process is replaced."""
 
     def reset(self) -> None:  # noqa: B027 (a library without caches has nothing to do)
         """Makes the library forget the cases so far."""

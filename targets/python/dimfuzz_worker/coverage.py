@@ -6,6 +6,8 @@ import zlib
 from pathlib import Path
 from types import CodeType
 
+CAN_COVER = hasattr(sys, "monitoring")
+
 
 class Coverage:
     """Each line reports once in a process, so lines that were seen cost nothing."""

@@ -7,10 +7,11 @@ runs in a call of its own, whose locals end with it.
 import bdb
 import gc
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 from .adapter import Adapter, Call, Opaque, Unsupported
+from .blame import adapter_failure
 from .debugger import Ask
 from .inspection import Inspection
 from .observer import Observer, describe_exception
@@ -22,6 +23,7 @@ PLACEHOLDER = "_"
 HARNESS_OPS = ("expect", "expect_refusal")
 #: No adapter is asked about these.
 BUILT_IN_OPS = ("drop", "collect", *HARNESS_OPS)
+SPOILT = "an earlier step left the device unusable"
 
 
 def run_case(
@@ -36,11 +38,20 @@ def run_case(
     inspection = Inspection(request["inspect"], adapter.package, ask) if "inspect" in request else None
     if watcher:
         watcher.begin_case(lambda: observer.step)
-    with inspection.around_case(lambda: observer.step) if inspection else nullcontext({}) as extras:
+    around: AbstractContextManager[Json] = (
+        inspection.around_case(lambda: observer.step) if inspection else nullcontext({})
+    )
+    with around as extras:
         trace = _Interpreter(adapter, observer, inspection).run(
             request["steps"], request["observe"] == "every_step", announce
         )
     return trace | extras | ({"reached": watcher.end_case()} if watcher else {})
+
+
+def skip_case(request: Json, reason: str) -> Json:
+    """The trace for a case that broke off, outside any step and through no fault of the library."""
+    steps = [None if step["op"] in HARNESS_OPS else {"unsupported": reason} for step in request["steps"]]
+    return {"steps": steps, "dims": [], "restart": True}
 
 
 def reset(adapter: Adapter) -> None:
@@ -62,17 +73,36 @@ class _Interpreter:
         self._names: dict[str, Any] = dict(adapter.constants)
         #: For each name whose value has not been looked at, its step, and the list and place for its report.
         self._unobserved: dict[str, tuple[int, list[Json | None], int]] = {}
+        #: The device has failed, so nothing on it can be read any more.
+        self._is_spoilt = False
 
     def run(self, steps: list[Json], every_step: bool, announce: Callable[[int], None]) -> Json:
         outcomes: list[Json | None] = [None] * len(steps)
         ours = [index for index, step in enumerate(steps) if step["op"] not in HARNESS_OPS]
         for index in ours:
+            if self._is_spoilt:
+                outcomes[index] = {"unsupported": SPOILT}
+                continue
             announce(index)
             self._observer.step = index
             outcomes[index] = self._step(steps[index], observed=every_step or index == ours[-1])
-        self._catch_up()
-        self._observer.force_all(announce)
-        return {"steps": outcomes, "dims": self._observer.dims}
+            with suppress(Exception):  # a step that ended early may have started kernels too
+                self._synchronize()
+        if not self._is_spoilt:
+            self._catch_up()
+            self._observer.force_all(announce)
+            with suppress(Exception):  # the dim whose sizes caused it has an exception of its own
+                self._synchronize()
+        return {"steps": outcomes, "dims": self._observer.dims} | (
+            {"restart": True} if self._is_spoilt else {}
+        )
+
+    def _synchronize(self) -> None:
+        try:
+            self._adapter.synchronize()
+        except Exception:
+            self._is_spoilt = True
+            raise
 
     def _step(self, step: Json, observed: bool) -> Json | None:
         try:
@@ -92,6 +122,8 @@ class _Interpreter:
         except Exception as error:
             if self._inspection:
                 self._inspection.after_exception(self._observer.step, error)
+            if reason := adapter_failure(error, self._adapter):
+                return {"unsupported": reason}
             return describe_exception(error, self._adapter.package, step["op"])
 
     def _drop(self, names: list[str], observed: bool) -> None:
@@ -111,6 +143,7 @@ class _Interpreter:
         if self._inspection:
             self._inspection.before_call(self._observer.step)
         values = flatten(self._adapter.call(Call(step["op"], args, kwargs, names)))
+        self._synchronize()
         if len(values) != len(names):
             raise ValueError(f"{step['op']} returned {len(values)} results, not {len(names)}")
 

@@ -11,6 +11,9 @@ from types import CodeType
 from typing import Any
 
 from .adapter import Adapter, Opaque, TensorFields
+from .blame import adapter_failure
+from .function_names import COMPREHENSIONS
+from .function_names import function_name as function_name
 
 Json = dict[str, Any]
 
@@ -109,6 +112,8 @@ class Observer:
             if (largest := self._adapter.largest(dim)) is not None:
                 report["largest"] = largest
         except Exception as error:
+            if adapter_failure(error, self._adapter):
+                raise
             report["sizes"] = describe_exception(error, self._adapter.package, "")
 
     def _record_sizes(self, report: Json, sizes: Any) -> None:
@@ -148,6 +153,7 @@ def describe_exception(error: Exception, package: Path, op: str) -> Json:
         for frame, line in traceback.walk_tb(error.__traceback__)
         if frame.f_code.co_filename.startswith(inside)
     ]
+    frames = _without_comprehensions(frames)
     if frames:
         code, line = frames[-1]
         function = function_name(code)
@@ -159,12 +165,16 @@ def describe_exception(error: Exception, package: Path, op: str) -> Json:
     return {"raised": raised | {"traceback": places[::-1]}}
 
 
+def _without_comprehensions(frames: list[tuple[CodeType, int]]) -> list[tuple[CodeType, int]]:
+    """As from Python 3.12 on, where they run in the frame around them."""
+    merged: list[tuple[CodeType, int]] = []
+    for code, line in frames:
+        merged.append((merged.pop()[0] if merged and code.co_name in COMPREHENSIONS else code, line))
+    return merged
+
+
 def _caller(code: CodeType, stack: list[CodeType]) -> str:
     """Looks past wrappers: closures, and functions named after the callee, as `max_pool` is after `pool`."""
     named = [outer for outer in stack if "<" not in function_name(outer)]
     others = [outer for outer in named if code.co_name not in outer.co_name]
     return function_name(others[-1]) if others else code.co_name if named else ""
-
-
-def function_name(code: CodeType) -> str:
-    return getattr(code, "co_qualname", code.co_name)  # qualified from Python 3.11 on

@@ -15,9 +15,11 @@ from collections.abc import Callable
 from typing import Any, NoReturn, TextIO
 
 from .adapter import Adapter, Unsupported
+from .blame import adapter_failure, own_work
 from .channel import Channel
-from .coverage import Coverage
-from .interpreter import BUILT_IN_OPS, reset, run_case
+from .coverage import CAN_COVER, Coverage
+from .debugger import Ask
+from .interpreter import BUILT_IN_OPS, reset, run_case, skip_case
 from .progress import Progress
 from .source import describe_source
 from .watcher import CAN_WATCH, Watcher
@@ -138,6 +140,44 @@ def _import_ahead(modules: list[str]) -> None:
     gc.freeze()
 
 
+class _Runner:
+    """Runs the cases of one fork."""
+
+    def __init__(self, adapter: Adapter, progress: Progress, ask: Ask) -> None:
+        self._adapter = adapter
+        self._progress = progress
+        self._ask = ask
+        self._is_set_up = False
+        self._coverage: Coverage | None = None
+        self._watcher: Watcher | None = None
+
+    def run(self, request: dict[str, Any]) -> dict[str, Any]:
+        try:
+            self._prepare(request)
+            trace = run_case(self._adapter, request, self._progress.reach, self._watcher, self._ask)
+        except Exception as error:
+            if reason := adapter_failure(error, self._adapter):
+                return skip_case(request, reason)
+            raise
+        return trace | {"coverage": self._coverage.take()} if self._coverage else trace
+
+    @own_work
+    def _prepare(self, request: dict[str, Any]) -> None:
+        if not self._is_set_up:
+            self._adapter.set_up(request.get("setup", ""))
+            self._is_set_up = True
+        if (
+            CAN_COVER
+            and self._coverage is None
+            and request.get("coverage")
+            and hasattr(self._adapter, "package")
+        ):
+            self._coverage = Coverage(self._adapter.package)
+        if "watch" in request:
+            self._watcher = self._watcher or Watcher(self._adapter.package)
+            self._watcher.watch(request["watch"])
+
+
 def _be_fork(
     adapter: Adapter, channel: Channel, progress: Progress, restarted: bool, imports: TextIO
 ) -> NoReturn:
@@ -150,20 +190,11 @@ def _be_fork(
     try:
         if restarted:
             channel.send("ready", {})
-        is_set_up = False
-        coverage = watcher = None
+        runner = _Runner(adapter, progress, ask)
         while (request := channel.receive()) is not None and "run" in request:
-            if not is_set_up:
-                adapter.set_up(request["run"].get("setup", ""))
-                is_set_up = True
-            if coverage is None and request["run"].get("coverage"):
-                coverage = Coverage(adapter.package)
-            if "watch" in request["run"]:
-                watcher = watcher or Watcher(adapter.package)
-                watcher.watch(request["run"]["watch"])
-            trace = run_case(adapter, request["run"], progress.reach, watcher, ask)
+            trace = runner.run(request["run"])
             progress.rest()
-            channel.send("trace", trace | {"coverage": coverage.take()} if coverage else trace)
+            channel.send("trace", trace)
             reset(adapter)
         print(*list(sys.modules)[inherited:], file=imports, flush=True)
         os._exit(0 if request is None else RESTARTING)

@@ -24,3 +24,9 @@ def on_device(raw: torch.Tensor) -> torch.Tensor:
     if DEVICE == "cpu":
         return raw
     return torch.empty_strided(raw.shape, raw.stride(), dtype=raw.dtype, device=DEVICE).copy_(raw)
+
+
+def synchronize() -> None:
+    """A kernel that fails, as for an index out of range, shows only now. Every later call then fails too."""
+    if DEVICE != "cpu":
+        torch.cuda.synchronize()

@@ -2,7 +2,7 @@ from collections.abc import Callable
 from typing import Any
 
 import returnn.frontend as rf
-from dimfuzz_worker import Call, Refusal, Unsupported
+from dimfuzz_worker import Call, Refusal, Unsupported, own_work
 from returnn.tensor import Tensor
 
 from ..family import Family
@@ -40,13 +40,16 @@ def _as_list(value: Any, count: int = 3) -> list[Any]:
     return value if isinstance(value, list) else [value] * count
 
 
+def _removes_padding(call: Call) -> bool:
+    """A list of zeros asks for nothing."""
+    return any(_as_list(call.kwargs.get("remove_padding", 0)))
+
+
+@own_work
 def _check_forms(call: Call, _: Any) -> None:
     given = call.kwargs
-    if call.op == "transposed_conv":
-        if any(_as_list(given.get("remove_padding", 0))):
-            raise Unsupported("remove_padding, which the PyTorch backend says is not implemented")
-        if isinstance(given.get("strides"), int) and given["padding"] == "same":
-            raise Unsupported("an int as the strides of transposed_conv")
+    if call.op == "transposed_conv" and isinstance(given.get("strides"), int) and given["padding"] == "same":
+        raise Unsupported("an int as the strides of transposed_conv")
     if call.op == "pool" and not isinstance(given.get("padding", "valid"), str):
         sizes = zip(_as_list(given["padding"]), _as_list(given["pool_size"]), strict=False)
         if any(2 * padding > size for padding, size in sizes):
@@ -62,11 +65,21 @@ FAMILY = Family(
     },
     refusals=(
         Refusal("transposed_conv", "NotImplementedError", "same", 'transposed_conv with "same" padding'),
-        Refusal("transposed_conv", "AssertionError", "remove_padding == 0", "a list as remove_padding"),
         *(
             Refusal(op, "AssertionError", "only supported for max_pool", "average pooling with dilation")
             for op in POOLS
         ),
     ),
     check_forms=_check_forms,
+    narrow_refusals=(
+        (
+            Refusal(
+                "transposed_conv",
+                "AssertionError",
+                "remove_padding == 0",
+                "remove_padding without out_spatial_dims",
+            ),
+            _removes_padding,
+        ),
+    ),
 )

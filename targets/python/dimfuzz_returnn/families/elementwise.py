@@ -2,11 +2,12 @@ from collections.abc import Callable
 from typing import Any
 
 import returnn.frontend as rf
-from dimfuzz_worker import Call, Refusal, Unsupported
+from dimfuzz_worker import Call, Refusal, Unsupported, own_work
 
 from ..family import Family
 
 
+@own_work
 def _check_forms(call: Call, declared: Any) -> None:
     # A number as `b` is annotated no better, but RETURNN's own code passes one.
     if call.args and isinstance(call.args[0], (int, float)) and declared.__annotations__.get("a") == "Tensor":

@@ -1,21 +1,24 @@
 """`gradient` asks PyTorch's autograd directly, so that no further op of RETURNN can get the blame."""
 
 import torch
-from dimfuzz_worker import Refusal, Unsupported
+from dimfuzz_worker import Refusal, Unsupported, own_work
 from returnn.tensor import Dim, Tensor
 
 from ..family import Family
 
 
+@own_work
 def gradient(y: Tensor, x: Tensor, *, seed: Tensor | float | None = None) -> Tensor:
     if not x.raw_tensor.requires_grad:
         raise Unsupported("a gradient by a tensor that records none")
-    raw = torch.zeros_like(x.raw_tensor)
+    raw = None
     if y.raw_tensor.requires_grad:
         (raw,) = torch.autograd.grad(
-            y.raw_tensor, x.raw_tensor, _weights(y, seed).detach(), retain_graph=True, materialize_grads=True
+            y.raw_tensor, x.raw_tensor, _weights(y, seed).detach(), retain_graph=True, allow_unused=True
         )
-    return Tensor("gradient", x.dims, x.dtype, raw_tensor=raw)
+    return Tensor(
+        "gradient", x.dims, x.dtype, raw_tensor=torch.zeros_like(x.raw_tensor) if raw is None else raw
+    )
 
 
 def _weights(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:

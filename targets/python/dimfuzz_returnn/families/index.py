@@ -1,11 +1,12 @@
 from typing import Any
 
-from dimfuzz_worker import Call, Refusal, Unsupported
+from dimfuzz_worker import Call, Refusal, Unsupported, own_work
 from returnn.tensor import Dim
 
 from ..family import Family
 
 
+@own_work
 def _check_forms(call: Call, _: Any) -> None:
     if call.op == "slice" and any(isinstance(call.kwargs.get(bound), Dim) for bound in ("start", "end")):
         raise Unsupported("a dim as the start or end of a slice")

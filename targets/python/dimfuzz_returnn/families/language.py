@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import returnn.frontend as rf
 import torch
+from dimfuzz_worker import own_work
 from dimfuzz_worker.torch_device import on_device
 from numpy.typing import NDArray
 from returnn.tensor import Dim, Tensor
@@ -57,12 +58,14 @@ def _fill(padded: NDArray[Any], dims: list[Dim], values: Any) -> None:
             _fill(padded[index], dims[1:], inner)
 
 
+@own_work
 def _fill_row(row: NDArray[Any], values: list[float]) -> None:
     row[:] = values
     if row.dtype.kind != "f" and row.tolist() != values:
         raise ValueError(f"{values} do not fit {row.dtype}")
 
 
+@own_work
 def _axes(dims: list[Dim], order: list[Dim]) -> list[int]:
     """Goes by identity, since RETURNN calls some distinct dims equal, and takes each axis once."""
     unused: list[int | None] = [id(each) for each in dims]
@@ -73,6 +76,7 @@ def _axes(dims: list[Dim], order: list[Dim]) -> list[int]:
     return axes
 
 
+@own_work
 def _lay_out(padded: NDArray[Any], strides: str, pad: float) -> torch.Tensor:
     if strides == "reversed":
         return _lay_out(padded.T, "contiguous", pad).permute(list(reversed(range(padded.ndim))))

@@ -8,7 +8,7 @@ from typing import Any
 
 import returnn.frontend as rf
 import torch
-from dimfuzz_worker import Call, Opaque, Refusal, Unsupported
+from dimfuzz_worker import Call, Opaque, Refusal, Unsupported, own_work
 from returnn.frontend.decoder import transformer
 from returnn.frontend.encoder.conformer import ConformerConvSubsample
 from returnn.tensor import Dim, Tensor
@@ -76,6 +76,7 @@ def _construct(cls: Any, *args: Any, parameters: Any = None, seed: int = 0, **kw
     return Opaque(module)
 
 
+@own_work
 def model_options(
     cls: Any, kwargs: dict[str, Any], named: Callable[[str], Any], subsampling: Callable[[], Any]
 ) -> dict[str, Any]:
@@ -101,6 +102,7 @@ def _construct_model(cls: Any, *args: Any, **kwargs: Any) -> Opaque:
     return _construct(cls, *args, **model_options(cls, kwargs, _named, subsampling))
 
 
+@own_work
 def given_to_call(kwargs: dict[str, Any]) -> dict[str, Any]:
     """One statement serves all classes, so its defaults stand for arguments that a class may not have."""
     return {key: value for key, value in kwargs.items() if value is not None and value is not False}
@@ -124,6 +126,7 @@ def transform_encoder(module: Any, encoder: Tensor, *, axis: Dim) -> Opaque:
     return Opaque(module.transform_encoder(encoder, axis=axis))
 
 
+@own_work
 def _check_forms(step: Call, declared: Any) -> None:
     is_int_out_dim = step.op == "ConformerEncoder" and isinstance(step.args[1], int)
     if is_int_out_dim and declared.__init__.__annotations__["out_dim"] == "Dim":

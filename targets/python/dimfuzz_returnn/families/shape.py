@@ -1,6 +1,12 @@
-from dimfuzz_worker import Refusal
+from dimfuzz_worker import Call, Refusal
 
 from ..family import Family
+
+
+def _has_no_elements(call: Call) -> bool:
+    """Only then does the reference let a pad pass that is too wide."""
+    return 0 in call.args[0].raw_tensor.shape
+
 
 FAMILY = Family(
     refusals=(
@@ -12,11 +18,12 @@ FAMILY = Family(
             "pad", "AssertionError", "not implemented otherwise", "pad of several axes with a tensor value"
         ),
         Refusal("pad", "AssertionError", "== ()  # scalar", "pad by ragged amounts, without handling them"),
-        # The reference lets these pass only where the tensor has no rows.
-        Refusal("pad", "RuntimeError", "size should be less than", "pad by more than there is to repeat"),
-        Refusal("pad", "RuntimeError", "wrapping around more than", "pad by more than there is to repeat"),
         Refusal("concat", "AssertionError", "is not static, not yet", "concat after a ragged dim"),
         Refusal("merge_dims", "AssertionError", "assert dims", "merge_dims of no dims"),
         Refusal("split_dims", "AssertionError", "# not implemented", "split_dims with pad_to_multiples=True"),
-    )
+    ),
+    narrow_refusals=[
+        (Refusal("pad", "RuntimeError", words, "pad by more than there is to repeat"), _has_no_elements)
+        for words in ("size should be less than", "wrapping around more than")
+    ],
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from dimfuzz_worker import Unsupported
+from dimfuzz_worker import Unsupported, own_work
 from numpy.typing import NDArray
 
 from ..buffers import pack, packed_axis, spans_of, unpack
@@ -48,6 +48,7 @@ def weights_of(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
     return torch.from_numpy(weights).to(y.raw.device, y.raw.dtype)
 
 
+@own_work
 def _aligned(array: NDArray[Any], dims: list[Dim], y: Tensor) -> NDArray[Any]:
     """A view that broadcasts against `y` in its padded form."""
     widened = array.reshape(*array.shape, *[1] * (len(y.dims) - len(dims))) if y.dims else array

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from dimfuzz_worker import Unsupported
+from dimfuzz_worker import Unsupported, own_work
 from dimfuzz_worker.literals import fill, lay_out
 from dimfuzz_worker.torch_device import on_device
 from numpy.typing import NDArray
@@ -48,6 +48,7 @@ def tensor(
     return Tensor(order, raw.detach().requires_grad_() if requires_grad else raw, sparse_dim, leading_ones)
 
 
+@own_work
 def _dense(array: NDArray[Any], strides: str, pad: float) -> torch.Tensor:
     return on_device(torch.from_numpy(lay_out(array, strides, pad)))
 
@@ -93,6 +94,7 @@ def _sharing_offsets(nested: torch.Tensor, ragged: Dim, max_seqlen: bool) -> tor
     )
 
 
+@own_work
 def _ints(values: list[int]) -> torch.Tensor:
     return torch.tensor(values, dtype=torch.int64)
 
