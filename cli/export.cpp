@@ -1,11 +1,20 @@
 // `dimfuzz export`.
+#include <algorithm>
+#include <fstream>
+#include <sstream>
+
 #include "cli/case_files.hpp"
 #include "cli/commands.hpp"
+#include "cli/workers.hpp"
+#include "export/checksum.hpp"
 #include "export/gtest.hpp"
 #include "export/pytest.hpp"
+#include "export/telling_values.hpp"
+#include "export/test_name.hpp"
 #include "harness/store.hpp"
 #include "lang/error.hpp"
 #include "report/bug_report.hpp"
+#include "report/headline.hpp"
 #include "report/text.hpp"
 
 namespace dimfuzz::cli {
@@ -13,38 +22,90 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// How the files of one `--to` are named, and how they write a comment.
+struct Format {
+  std::string_view prefix;
+  std::string_view suffix;
+  std::string_view comment_open;
+  std::string_view comment_close;
+};
+
+Format format_of(const std::string& to) {
+  if (to == "pytest") return {"test_", ".py", "\n\n# ", ""};
+  if (to == "gtest") return {"", "_test.cpp", "\n// ", ""};
+  return {"", ".md", "\n<!-- ", " -->"};
+}
+
+struct Source {
+  fs::path path;
+  CaseFile file{path};
+  Notes notes = notes_of(path);
+  std::string name = test_name(path.stem(), file.program);
+
+  [[nodiscard]] std::string note(const std::string& key) const {
+    return notes.contains(key) ? notes.at(key) : "";
+  }
+
+  /// Whether the word is in the signature or the record, which say how the case failed where it was found.
+  [[nodiscard]] bool was_found_with(std::string_view word) const {
+    return std::ranges::any_of(notes, [&](const auto& note) {
+      const auto& [key, text] = note;
+      return key != "title" && key != "reason" && key != "link" && text.contains(word);
+    });
+  }
+};
+
+std::vector<std::string> description_of(const Source& source, const std::optional<Failure>& failure) {
+  std::string title = source.note("title");
+  if (title.empty() && failure) title = "Regression test: " + headline(*failure);
+  if (const std::string op = main_op(source.file.program); title.empty())
+    title = fmt::format("Checks the results of {}.", op.empty() ? "making tensors and dims" : op);
+  std::vector paragraphs{title, source.note("reason"), source.note("link")};
+  std::erase(paragraphs, "");
+  return paragraphs;
+}
+
 class Exporter {
  public:
   Exporter(const TargetOptions& target, const std::string& format)
-      : options_(target), format_(format), is_impl_(target.name == "impl") {
+      : options_(target),
+        format_(format_of(format)),
+        is_report_(format == "markdown"),
+        is_impl_(target.name == "impl") {
     if (format == "gtest" && !is_impl_) throw BadInput("--to gtest is for --target impl; use --to pytest");
     if (format == "pytest" && is_impl_) throw BadInput("--to pytest is for Python targets; use --to gtest");
-  }
-
-  [[nodiscard]] std::string file_name(const std::string& name) const {
-    return format_ == "pytest" ? "test_" + name + ".py" : name + (format_ == "gtest" ? "_test.cpp" : ".md");
   }
 
   [[nodiscard]] bool has_started() const { return target_ != nullptr; }
 
   /// Nothing, and the reason on stderr, for a case that has nothing to export.
-  std::optional<std::string> text_of(const fs::path& path) {
-    const CaseFile file(path);
+  std::optional<std::string> text_of(const Source& source) {
     start();
-    const bool is_report = format_ == "markdown";
-    const Judgement judgement = is_report ? judge(*target_, file) : judge_unshrunk(*target_, file);
+    const Judgement judgement =
+        is_report_ ? judge(*target_, source.file) : judge_unshrunk(*target_, source.file);
     const std::string reason = judgement.skip_reason();
-    if (!judgement.failure && (is_report || judgement.tally.is_empty())) {
-      fmt::println(stderr, "dimfuzz: {} {} on {}, so there is nothing to export{}", path.string(),
+    if (!judgement.failure && (is_report_ || judgement.tally.is_empty())) {
+      fmt::println(stderr, "dimfuzz: {} {} on {}, so there is nothing to export{}", source.path.string(),
                    reason.empty() ? "passes" : "is skipped", options_.name,
                    reason.empty() ? "" : ": " + reason);
       return std::nullopt;
     }
-    if (is_report) return report_of(path, judgement);
-    if (!judgement.skipped_steps.empty())
-      fmt::println(stderr, "dimfuzz: {}: the test leaves out what the target skips: {}", path.string(),
-                   reason);
-    return test_of(path, file.program, {judgement.failure, judgement.setup, judgement.skipped_steps}).code;
+    const std::string text = is_report_ ? report_of(source, judgement) : test_of(source, judgement);
+    return with_checksum(text, format_.comment_open, format_.comment_close);
+  }
+
+  /// Throws BadInput rather than replace anybody's work.
+  void write(const fs::path& folder, const std::string& name, const std::string& text) const {
+    const fs::path file = folder / fmt::format("{}{}{}", format_.prefix, name, format_.suffix);
+    std::ostringstream old;
+    old << std::ifstream(file, std::ios::binary).rdbuf();
+    if (fs::exists(file) && !is_unedited(old.str(), format_.comment_open, format_.comment_close)) {
+      throw BadInput(
+          fmt::format("{} was edited, or is not an export, so it is left as it is; move or delete it, or "
+                      "give another --out",
+                      file.string()));
+    }
+    write_whole(file, text);
   }
 
  private:
@@ -56,24 +117,74 @@ class Exporter {
     pytest_.emplace(command);
   }
 
-  Snippet test_of(const fs::path& path, const Case& program, const Fared& fared) {
-    const TestPlan plan = plan_test(path.stem(), program, fared);
+  std::optional<Specimen> telling_variant(const Case& program, const Failure& failure,
+                                          const std::string& setup) {
+    target_->set_up(setup);
+    return with_telling_values(*target_, program, failure);
+  }
+
+  Snippet snippet_of(const Source& source, const Case& program, Fared fared) {
+    fared.was_fatal = source.was_found_with(name_of(FailureKind::crashed)) ||
+                      source.was_found_with(name_of(FailureKind::timeout));
+    fared.was_imprecise = source.was_found_with(R"("rounding":true)");
+    const TestPlan plan = plan_test(source.name, description_of(source, fared.failure), program, fared);
+    if (std::ranges::any_of(plan.statements, &PlannedStep::may_pass)) {
+      fmt::println(stderr,
+                   "dimfuzz: {}: the test may pass, since the error is so near to what rounding allows",
+                   source.path.string());
+    }
     return is_impl_ ? Snippet{"cpp", write_gtest(plan)} : Snippet{"python", pytest_->write(plan)};
   }
 
-  std::string report_of(const fs::path& path, const Judgement& judgement) {
-    const Finding& finding = judgement.finding.value();
-    const Snippet test = test_of(path, finding.program, {finding.failure, judgement.setup});
+  std::string test_of(const Source& source, const Judgement& judgement) {
+    const Case& program = source.file.program;
+    Fared fared{judgement.failure, judgement.setup, judgement.skipped_steps};
+    if (!fared.failure) {
+      // The test of a bug that has been fixed must run where the bug was.
+      for (const std::string& setup : target_->capabilities().setups) {
+        if (source.was_found_with(setup)) fared.setup = setup;
+      }
+    } else if (const auto variant = telling_variant(program, *fared.failure, fared.setup)) {
+      return snippet_of(source, variant->program, {variant->failure, fared.setup}).code;
+    }
+    if (!fared.skipped.empty()) {
+      fmt::println(stderr, "dimfuzz: {}: the test leaves out what the target skips: {}", source.path.string(),
+                   judgement.skip_reason());
+    }
+    return snippet_of(source, program, fared).code;
+  }
+
+  std::string report_of(const Source& source, const Judgement& judgement) {
+    BugReport report{judgement.finding.value(), source.note("title"), source.note("reason"),
+                     source.note("link")};
+    Finding& finding = report.finding;
+    // The shrunk case may fail in the usual setup too.
+    const std::string setup =
+        std::ranges::contains(finding.needs, judgement.setup, &Need::name) ? judgement.setup : "";
+    if (const auto variant = telling_variant(finding.program, finding.failure, setup)) {
+      Finding with_expects = outline(variant->program, variant->failure);
+      finding.program = std::move(with_expects.program);
+      finding.failure = std::move(with_expects.failure);
+    }
+    report.test = snippet_of(source, finding.program, {finding.failure, setup});
+
     // The reader has neither our paths nor our interpreter.
+    const Subject subject = subject_of(options_, target_->capabilities());
     const std::string& name = options_.name;
     const bool is_checkout = fs::is_directory(name.substr(name.find('@') + 1)) && name.contains('@');
-    const std::string target = is_checkout ? name.substr(0, name.find('@')) + "@." : name;
-    return bug_report(finding, target_->capabilities(), test,
-                      shell_line({"dimfuzz", "replay", "--target", target, "bug.case"}));
+    report.library = !is_checkout ? display_name(subject)
+                     : subject.commit.empty()
+                         ? subject.library + " (a working copy)"
+                         : fmt::format("{} at commit {:.12}", subject.library, subject.commit);
+    report.torch_version = subject.torch_version;
+    report.replay =
+        shell_line({"dimfuzz", "replay", "--target", is_checkout ? kind_of(name) + "@." : name, "bug.case"});
+    return to_markdown(report);
   }
 
   const TargetOptions& options_;
-  const std::string& format_;
+  Format format_;
+  bool is_report_;
   bool is_impl_;
   std::unique_ptr<Target> target_;
   std::optional<PytestWriter> pytest_;
@@ -88,11 +199,13 @@ ExitStatus export_all(Exporter& exporter, const std::vector<fs::path>& paths, co
   std::int64_t written = 0;
   ExitStatus status = clean;
   for (const fs::path& file : files) {
-    std::string name = identifier_for(file.stem());
-    while (!names.insert(name).second) name += '_';
     try {
-      const std::optional<std::string> text = exporter.text_of(file);
-      if (text) write_whole(out / exporter.file_name(name), *text);
+      Source source{file};
+      const std::string wanted = source.name;
+      for (int number = 2; !names.insert(source.name).second; ++number)
+        source.name = fmt::format("{}_{}", wanted, number);
+      const std::optional<std::string> text = exporter.text_of(source);
+      if (text) exporter.write(out, source.name, *text);
       written += text ? 1 : 0;
     } catch (const BadInput& error) {
       fmt::println(stderr, "dimfuzz: {}", error.what());
@@ -114,7 +227,7 @@ ExitStatus export_cases(const TargetOptions& target, const ExportOptions& option
   if (options.out) return export_all(exporter, options.paths, *options.out);
   if (options.paths.size() > 1 || fs::is_directory(options.paths.front()))
     throw BadInput("export prints one case file; give --out DIR for more");
-  const std::optional<std::string> text = exporter.text_of(options.paths.front());
+  const std::optional<std::string> text = exporter.text_of({options.paths.front()});
   fmt::print("{}", text.value_or(""));
   return text ? clean : unchecked;
 }

@@ -1,11 +1,12 @@
 dimfuzz_library(export
-  SOURCES claims.cpp cpp_terms.cpp dimtag_calls.cpp gtest.cpp plan.cpp pytest.cpp
+  SOURCES checksum.cpp claims.cpp cpp_terms.cpp dimtag_calls.cpp gtest.cpp plan.cpp pytest.cpp telling_values.cpp
+    test_name.cpp tolerance.cpp
   USES dimfuzz_harness dimfuzz_targets
   PRIVATE nlohmann_json::nlohmann_json)
 
-# Exports the corpus and the cases in failing/ as gtest files, and runs them.
+# Exports the corpus and the cases in failing/ and passing/ as gtest files, and runs them.
 if(DIMFUZZ_TESTS)
-  file(GLOB_RECURSE cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/*.case failing/*.case)
+  file(GLOB_RECURSE cases CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/corpus/*.case failing/*.case passing/*.case)
   list(FILTER cases EXCLUDE REGEX /corpus/known/)
   add_custom_command(OUTPUT all.cc
     COMMAND ${CMAKE_COMMAND} -E rm -rf exported
@@ -18,7 +19,7 @@ if(DIMFUZZ_TESTS)
   target_compile_options(exported_test PRIVATE -O0 -Wno-unused-variable)
   target_link_libraries(exported_test PRIVATE dimtag GTest::gtest_main)
   add_test(NAME exported COMMAND exported_test --gtest_brief --gtest_filter=-*.fails_*)
-  foreach(name IN ITEMS dtype length refusal size value)
+  foreach(name IN ITEMS alone dtype length refusal size value)
     add_test(NAME exported_fails_${name} COMMAND exported_test --gtest_filter=*.fails_${name})
     set_tests_properties(exported_fails_${name} PROPERTIES PASS_REGULAR_EXPRESSION " 1 FAILED TEST")
   endforeach()

@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include "export/tolerance.hpp"
 #include "harness/expect.hpp"
 #include "reference/evaluate.hpp"
 #include "reference/values.hpp"
@@ -22,26 +23,25 @@ constexpr double expect_tolerance = 1e-5;
 /// For results whose inputs were rounded already.
 double tolerance_after_rounding(DType dtype) { return dtype == DType::float64 ? 1e-9 : 1e-5; }
 
-double relative_error(const Number& element) {
-  if (!element.is_finite() || !is_float(element.dtype())) return 0;
-  const double printing = std::abs(Number::of_term(DType::float64, element.term()).real() - element.real());
-  return (element.error() + printing) / std::max(1.0, std::abs(element.real()));
-}
-
 /// A power of ten, or 0.
 double tolerance_of(const Tensor& right) {
   double worst = 0;
   for_each_point(right.dims(), {}, [&](const Point& at) {
-    if (const double error = relative_error(right[at]); error <= loosest) worst = std::max(worst, error);
+    if (const double error = error_bound(right[at]); error <= loosest) worst = std::max(worst, error);
   });
   return worst == 0 ? 0 : std::pow(10.0, std::ceil(std::log10(worst)));
 }
 
+Number element_at(const Tensor& right, const Point& at) {
+  return right.padding && !is_inside(right.dims(), at) ? right.padding(at) : right[at];
+}
+
+bool is_claimed(const Number& element) { return element.specified() && error_bound(element) <= loosest; }
+
 Term cell_of(const Tensor& right, const Point& at) {
-  const bool is_padding = !is_inside(right.dims(), at);
-  const Number element = is_padding && right.padding ? right.padding(at) : right[at];
-  if (!element.specified() || !(relative_error(element) <= loosest)) return {};
-  Term::List choices = is_padding ? Term::List() : rivals_of(right, at);
+  const Number element = element_at(right, at);
+  if (!is_claimed(element)) return {};
+  Term::List choices = is_inside(right.dims(), at) ? rivals_of(right, at) : Term::List();
   if (choices.empty()) return element.term();
   choices.insert(choices.begin(), element.term());
   return {choices};
@@ -60,13 +60,21 @@ Array array_of(const Dims& order, const std::function<Term(const Point&)>& cell)
 Results Claimant::advance(const Step& step) {
   const Results results = evaluate(step, scope_);
   double inherited = 0;
-  for (const std::string& input : step.inputs()) inherited = std::max(inherited, tolerances_[input]);
+  double unbounded = 0;
+  for (const std::string& input : step.inputs()) {
+    inherited = std::max(inherited, tolerances_[input]);
+    // The bound of a gradient takes in the rounding of the op that made `y`.
+    const bool is_run_again = step.op == "gradient" && step["y"] == named(input);
+    unbounded = std::max(unbounded, (is_run_again ? inherited_ : tolerances_)[input]);
+  }
   for (const auto& [name, value] : std::views::zip(step.results, results)) {
     double& tolerance = tolerances_[name] = inherited;
+    inherited_[name] = unbounded;
     const auto* tensor = std::get_if<Tensor>(&value);
     // A module's state hides the rounding in it.
     if (std::holds_alternative<Handle>(value)) tolerance = tolerance_after_rounding(DType::float32);
     if (tensor == nullptr || !is_float(tensor->dtype()) || step.op == "tensor") continue;
+    if (unbounded > 0) inherited_[name] = std::max(unbounded, tolerance_after_rounding(tensor->dtype()));
     tolerance = std::max(
         {inherited, tolerance_of(*tensor), inherited > 0 ? tolerance_after_rounding(tensor->dtype()) : 0});
   }
@@ -92,6 +100,7 @@ std::optional<Claim> Claimant::elements(Claim::About about, const std::string& n
   Claim claim{about, name, names_of(order), array_of(order, std::bind_front(cell_of, right))};
   if (claim.dims.size() != order.size()) return std::nullopt;
   if (is_float(right.dtype())) claim.tolerance = std::max(tolerances_.at(name), tolerance_of(right));
+  if (claim.tolerance > 0) claim.tolerance = std::max(claim.tolerance, ordinary_tolerance(right.dtype()));
   return claim;
 }
 
@@ -158,6 +167,50 @@ std::vector<Claim> Claimant::of_tensor(const std::string& name, const Tensor& ri
   if (failure.site == "feature_dim" && !type.feature_dim && !type.sparse_dim)
     claims.emplace_back(own_feature_dim, name);
   return claims;
+}
+
+bool Claimant::tighten(std::vector<Claim>& claims, const std::string& name, const Value& right,
+                       const Failure& failure) const {
+  const auto* tensor = std::get_if<Tensor>(&right);
+  if (tensor == nullptr || !is_float(tensor->dtype()) || failure.symptom.site != "values") return true;
+  std::optional<Claim> claim = elements(values, name, *tensor);
+  if (!claim) return true;
+  std::vector<Number> cells;
+  for_each_cell(nesting_order(tensor->dims()), {},
+                [&](const Point& at) { cells.push_back(element_at(*tensor, at)); });
+  const auto bound_of = [&](const Number& cell) { return std::max(inherited_.at(name), error_bound(cell)); };
+  const std::vector<WrongCell> wrong = wrong_cells(cells, failure);
+  // A failure with many elements does not say how much precision they lost. It gets the power of ten
+  // above the bound.
+  const bool is_error_unknown = failure.error.is_rounding && failure.grid.cells.empty();
+  if (wrong.empty() && !is_error_unknown) return true;
+
+  double bound = 0;
+  double error = 0;
+  for (const Number& cell : cells | std::views::filter(is_claimed)) bound = std::max(bound, bound_of(cell));
+  for (const WrongCell& cell : wrong) error = std::max(error, is_claimed(cells[cell.place]) ? cell.error : 0);
+  if (error > 2 * claim->tolerance) return true;
+  if (const auto tolerance = tolerance_between(bound, is_error_unknown ? 20 * bound : error)) {
+    for (Claim& each : claims) {
+      if (each.about != values || each.subject != name) continue;
+      each.tolerance = *tolerance;
+      each.is_tight = *tolerance < ordinary_tolerance(tensor->dtype());
+    }
+    return !is_error_unknown;
+  }
+
+  // Other elements may be off by as much and be right, so a wrong one gets a claim of its own.
+  for (const auto& [place, own_error] : wrong) {
+    const std::optional<double> tolerance = tolerance_between(bound_of(cells[place]), own_error);
+    if (!tolerance) continue;
+    std::ranges::fill(claim->array.cells, Term());
+    claim->array.cells[place] = cells[place].term();
+    claim->tolerance = *tolerance;
+    claim->is_tight = *tolerance < ordinary_tolerance(tensor->dtype());
+    claims.push_back(*std::move(claim));
+    return true;
+  }
+  return false;
 }
 
 std::vector<Claim> Claimant::stated(const Step& expect) const {

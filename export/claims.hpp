@@ -42,6 +42,8 @@ struct Claim {
   std::string dtype;
   /// Relative, or absolute below 1.
   double tolerance = 0;
+  /// An ordinary tolerance would hide the failure.
+  bool is_tight = false;
 };
 
 /// Follows a case on the reference alone. A claim that would have to name a dim without a name is left out.
@@ -58,6 +60,10 @@ class Claimant {
   /// All that an `expect` could say, and what else it takes to show the failure.
   [[nodiscard]] std::vector<Claim> full(const std::string& name, const reference::Value& right,
                                         const std::optional<Symptom>& failure) const;
+  /// Makes the claims on a result reject the wrong values of the failure, however small their error. False if
+  /// no tolerance does that and admits every right result.
+  bool tighten(std::vector<Claim>& claims, const std::string& name, const reference::Value& right,
+               const Failure& failure) const;
   /// What an `expect` says, for one that the reference or the target does not meet.
   [[nodiscard]] std::vector<Claim> stated(const Step& expect) const;
 
@@ -72,6 +78,8 @@ class Claimant {
   reference::Scope scope_;
   /// By name. The test goes on with its own results, and so with their rounding.
   std::map<std::string, double> tolerances_;
+  /// The part of each that is due to the step's inputs, and so is in no element's own bound.
+  std::map<std::string, double> inherited_;
 };
 
 }  // namespace dimfuzz

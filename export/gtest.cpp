@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <ranges>
+#include <regex>
 
 #include "export/cpp_terms.hpp"
 #include "export/dimtag_calls.hpp"
@@ -13,10 +14,11 @@ namespace {
 using namespace cpp;
 using Lines = std::vector<std::string>;
 
-constexpr std::string_view preamble = R"(// Exported by dimfuzz. Link with dimtag and gtest_main.
+constexpr std::string_view preamble = R"(// Link with dimtag and gtest_main.
 #include <ATen/ops/stack.h>
 #include <ATen/ops/tensor.h>
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -29,7 +31,7 @@ namespace dt = dimtag;
 )";
 
 /// By name. A file gets those that its test calls.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> helpers{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> helpers{{
     {"has_dims", R"(
 bool has_dims(const dt::Tensor& x, const dt::Dims& dims) { return std::ranges::is_permutation(x.dims(), dims); }
 )"},
@@ -56,6 +58,13 @@ testing::AssertionResult holds(const dt::Tensor& x, const dt::Dims& order,
     return testing::AssertionFailure() << "cell " << i << ": got " << got << ", want " << want[i].values[0];
   }
   return testing::AssertionSuccess();
+}
+)"},
+    {"in_own_process", R"(
+// So that a crash or a hang fails this test alone.
+void in_own_process(void (*test)()) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT((alarm(120), test(), _exit(testing::Test::HasFailure())), testing::ExitedWithCode(0), "");
 }
 )"},
     {"column_major", R"(
@@ -148,6 +157,29 @@ Lines bind_results(const PlannedStep& statement, const std::string& call) {
   return lines;
 }
 
+/// "1e-5", as people write it.
+std::string tolerance_text(double tolerance) {
+  static const std::regex padded(R"(\.?0*e-0?)");
+  return std::regex_replace(fmt::format("{:e}", tolerance), padded, "e-");
+}
+
+/// No line can end early, or take in the next by ending in a backslash.
+std::string comment_of(const std::vector<std::string>& paragraphs) {
+  static const std::regex control(R"([\x00-\x1f\x7f])");
+  static const std::regex line(R"( *(\S.{0,105}|\S+)(?= |$))");
+  std::string comment;
+  for (const std::string& paragraph : paragraphs) {
+    if (!comment.empty()) comment += "//\n";
+    const std::string text = std::regex_replace(paragraph, control, " ");
+    for (std::sregex_iterator match(text.begin(), text.end(), line), end; match != end; ++match) {
+      std::string words = match->str(1);
+      words.erase(words.find_last_not_of(' ') + 1);
+      comment += fmt::format("// {}{}\n", words, words.ends_with('\\') ? " //" : "");
+    }
+  }
+  return comment;
+}
+
 std::string assertion(const Claim& claim) {
   using enum Claim::About;
   const std::string& x = claim.subject;
@@ -158,7 +190,7 @@ std::string assertion(const Claim& claim) {
   const auto cells = [&](const std::string& tensor) {
     return fmt::format("EXPECT_TRUE(holds({}, {}, {{{}}}{}));", tensor, order,
                        fmt::join(claim.array.cells | std::views::transform(cell), ", "),
-                       claim.tolerance > 0 ? fmt::format(", {:.0e}", claim.tolerance) : "");
+                       claim.tolerance > 0 ? ", " + tolerance_text(claim.tolerance) : "");
   };
   const std::string dim = claim.dims.empty() ? "std::nullopt" : claim.dims.front();
   switch (claim.about) {
@@ -220,14 +252,24 @@ std::string write_gtest(const TestPlan& plan) {
     lines.append_range(action(statement, plan));
     for (const std::string& name : statement.watched)
       lines.push_back(fmt::format("EXPECT_EQ(snapshot({0}), Old_{0});", name));
-    lines.append_range(statement.claims | std::views::transform(assertion));
+    for (const Claim& claim : statement.claims) {
+      if (claim.is_tight)
+        lines.emplace_back("// Tighter than usual, since an ordinary tolerance would hide the error.");
+      lines.push_back(assertion(claim));
+    }
+  }
+  if (plan.can_end_process) {
+    for (std::string& line : lines) line.insert(0, "  ");
+    lines.insert(lines.begin(), "in_own_process([] {");
+    lines.emplace_back("});");
   }
   const std::string body = fmt::format("  {}\n", fmt::join(lines, "\n  "));
   std::string text(preamble);
   for (const auto& [name, source] : helpers) {
     if (body.contains(fmt::format("{}(", name))) text += source;
   }
-  return fmt::format("{}\nTEST(Dimfuzz, {}) {{\n{}}}\n\n}}  // namespace\n", text, plan.name, body);
+  return fmt::format("{}\n{}TEST(Dimfuzz, {}) {{\n{}}}\n\n}}  // namespace\n", text,
+                     comment_of(plan.description), plan.name, body);
 }
 
 }  // namespace dimfuzz

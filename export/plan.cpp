@@ -24,7 +24,7 @@ bool is_reserved(const std::string& name) {
       "sizeof|static(_assert)?|std(in|out|err)?|struct|switch|template|this|thread_local|throw|true|try|"
       "type(def|id|name)|union|unix|using|virtual|void|volatile|wchar_t|while|with|yield|"
       "[A-Z]\\w+|__\\w*|any|at|before|dict|dt|gapped|gc|gradient|has_dims|holds|in_channels|load|relabelled|"
-      "near|pytest|"
+      "near|pytest|attention|functools|global_backend|in_own_process|os|subprocess|sys|_native|"
       "column_major|rf|rows|scan_with|set|shared_\\d+|snapshot|split_complex|testing|torch|zip");
   return std::regex_match(name, reserved);
 }
@@ -57,6 +57,10 @@ Array storage_of(const Step& literal, const Tensor& value, const Scope& scope) {
   const Dims order = Call(literal, scope).dims(literal["order"].is<None>() ? "dims" : "order");
   const Term pad = Number::of_term(value.dtype(), literal["pad"]).term();
   return array_of(order, [&](const Point& at) { return is_inside(order, at) ? value[at].term() : pad; });
+}
+
+bool is_fatal(const Symptom& symptom) {
+  return symptom.kind == FailureKind::crashed || symptom.kind == FailureKind::timeout;
 }
 
 class Planner {
@@ -114,8 +118,7 @@ class Planner {
     PlannedStep statement{.step = step, .fails = fared_.failure && fared_.failure->step == index};
     const std::optional<Symptom> symptom =
         statement.fails ? std::optional(fared_.failure->symptom) : std::nullopt;
-    statement.is_fatal =
-        symptom && (symptom->kind == FailureKind::crashed || symptom->kind == FailureKind::timeout);
+    statement.is_fatal = symptom && is_fatal(*symptom);
     if (symptom && symptom->kind == FailureKind::input_changed) statement.watched = watchable(step);
     const Results results = claimant_.advance(step);
     if (step.op == "tensor")
@@ -130,6 +133,11 @@ class Planner {
       } else if (is_op) {
         statement.claims.append_range(claimant_.brief(name, value));
       }
+      if (statement.fails && !claimant_.tighten(statement.claims, name, value, *fared_.failure))
+        statement.may_pass = true;
+      if (!fared_.failure && fared_.was_imprecise && expected_.contains(name))
+        claimant_.tighten(statement.claims, name, value,
+                          {.symptom{.site = "values"}, .error{.is_rounding = true}});
     }
     // A tensor over a wrong dim would fail for a reason that is less plain.
     std::ranges::stable_partition(statement.claims,
@@ -171,13 +179,10 @@ class Planner {
 
 }  // namespace
 
-std::string identifier_for(const std::string& name) {
-  static const std::regex separators("[^A-Za-z0-9]+");
-  return std::regex_replace(name, separators, "_");
-}
-
-TestPlan plan_test(const std::string& name, Case program, const Fared& fared) {
-  return {identifier_for(name), fared.setup, Planner(std::move(program), fared).run()};
+TestPlan plan_test(std::string name, std::vector<std::string> description, Case program, const Fared& fared) {
+  std::vector<PlannedStep> statements = Planner(std::move(program), fared).run();
+  const bool can_end_process = fared.was_fatal || (fared.failure && is_fatal(fared.failure->symptom));
+  return {std::move(name), std::move(description), fared.setup, can_end_process, std::move(statements)};
 }
 
 }  // namespace dimfuzz

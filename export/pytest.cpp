@@ -31,7 +31,8 @@ Json claim_json(const Claim& claim) {
           {"dims", claim.dims},
           {"array", array_json(claim.array)},
           {"dtype", claim.dtype},
-          {"tolerance", claim.tolerance}};
+          {"tolerance", claim.tolerance},
+          {"tight", claim.is_tight}};
 }
 
 Json statement_json(const PlannedStep& statement) {
@@ -53,8 +54,11 @@ Json statement_json(const PlannedStep& statement) {
 
 std::string PytestWriter::write(const TestPlan& plan) {
   if (!worker_) worker_.emplace(command_.arguments);
-  const Json request{
-      {"name", plan.name}, {"setup", plan.setup}, {"statements", list_json(plan.statements, statement_json)}};
+  const Json request{{"name", plan.name},
+                     {"description", plan.description},
+                     {"setup", plan.setup},
+                     {"can_end_process", plan.can_end_process},
+                     {"statements", list_json(plan.statements, statement_json)}};
   worker_->write_line(protocol::to_line(protocol::tagged("export", request)));
   const auto line = worker_->read_line(limit);
   if (const auto* died = std::get_if<Died>(&line)) {

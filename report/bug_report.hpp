@@ -1,4 +1,4 @@
-// A bug report in Markdown.
+// A bug report in Markdown, to file with the library.
 #pragma once
 
 #include "harness/finding.hpp"
@@ -6,8 +6,21 @@
 
 namespace dimfuzz {
 
-/// To file with the library. `test` is the finding's export, and `replay` the command for its case.
-std::string bug_report(const Finding& finding, const Capabilities& target, const Snippet& test,
-                       const std::string& replay);
+struct BugReport {
+  Finding finding;
+  /// These three are the case's own comments. Each may be empty.
+  std::string title;
+  std::string reason;
+  std::string link;
+  /// Such as "returnn 1.20260105.192646".
+  std::string library;
+  std::string torch_version;
+  /// The finding's export.
+  Snippet test;
+  /// The command for its case.
+  std::string replay;
+};
+
+std::string to_markdown(const BugReport& report);
 
 }  // namespace dimfuzz

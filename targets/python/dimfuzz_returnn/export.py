@@ -1,24 +1,56 @@
 """Writes a case as a pytest file for RETURNN."""
 
+import re
 from typing import Any
 
-from dimfuzz_worker.pytest_source import Json, cells_of, listed, pytest_file, spelt, wanted
-from returnn.util.basic import BehaviorVersion
+from dimfuzz_worker.pytest_source import (
+    Json,
+    cells_of,
+    ends_process,
+    listed,
+    pytest_file,
+    remarks_on,
+    spelt,
+    wanted,
+)
 
+from .backend import BEHAVIOR_VERSION
 from .spelling import HOMES, Speller
 
 IMPORTS = {
     "rf": "import returnn.frontend as rf",
-    "_native": "returnn.frontend",
+    **dict.fromkeys(("_native", "attention"), "returnn.frontend"),
+    "global_backend": "returnn.frontend._backend",
     **{name: f"returnn.frontend.{home}" for name, home in HOMES.items()},
     **dict.fromkeys(("Dim", "Tensor", "single_step_dim"), "returnn.tensor"),
     "BehaviorVersion": "returnn.util.basic",
 }
 
-NATIVE_OFF = """\
-# This tests the pure Python code. The native extension cannot be unloaded, so run this file alone.
-_native._is_set_up = _native._is_set_up_torch = True
-"""
+SET_UP = [f"BehaviorVersion.set({BEHAVIOR_VERSION})", "rf.select_backend_torch()"]
+NATIVE_OFF = "_native._is_set_up = _native._is_set_up_torch = True  # so the pure Python code runs"
+#: For a test that shares its process. In older releases `_reset` does not apply the state that it restores.
+FIXTURE = f"""\
+@pytest.fixture(autouse=True)
+def torch_backend():
+    backend, behavior = global_backend.__class__, BehaviorVersion._get_state()
+    BehaviorVersion._reset()
+    {SET_UP[0]}
+    {SET_UP[1]}
+    yield
+    global_backend.__class__ = backend
+    BehaviorVersion._reset(behavior)
+    BehaviorVersion._handle_new_min_version()"""
+EMPTY_CACHES = '''
+
+
+@pytest.fixture(autouse=True)
+def empty_caches(monkeypatch):
+    """Positional encodings would otherwise carry over from one test to the next."""
+    for name, value in vars(attention).items():
+        if type(value).__name__ == "Cache":
+            monkeypatch.setattr(attention, name, type(value)(128))'''
+#: The ops that reach those caches.
+CACHING_OPS = re.compile("positional_encoding|RelPos|RotaryPos|Transformer|Conformer")
 
 HELPERS = {
     "column_major": """
@@ -69,11 +101,11 @@ def gradient(y, x, seed=1):
         sizes = dim.get_size_tensor()
         if sizes.dims and set(sizes.dims) <= set(y.dims):
             places = torch.arange(extent).view([extent if other == dim else 1 for other in y.dims])
-            weights = weights.where(places < sizes.copy_compatible_to_dims_raw(y.dims), 0)
-    raw = torch.zeros_like(x.raw_tensor)
+            weights = weights.masked_fill(places >= sizes.copy_compatible_to_dims_raw(y.dims), 0)
+    raw = None
     if y.raw_tensor.requires_grad:
-        options = {"retain_graph": True, "materialize_grads": True}
-        [raw] = torch.autograd.grad(y.raw_tensor, x.raw_tensor, weights, **options)
+        [raw] = torch.autograd.grad(y.raw_tensor, x.raw_tensor, weights, retain_graph=True, allow_unused=True)
+    raw = torch.zeros_like(x.raw_tensor) if raw is None else raw
     return Tensor("gradient", x.dims, x.dtype, raw_tensor=raw)
 ''',
 }
@@ -82,10 +114,20 @@ def gradient(y, x, seed=1):
 def write_test(plan: Json, declared: dict[str, Any]) -> str:
     speller = Speller(declared)
     body = [line for step in plan["statements"] for line in _statement(step, speller)]
-    setup = (NATIVE_OFF if plan["setup"] == "native-off" else "") + (
-        f"BehaviorVersion.set_min_behavior_version({BehaviorVersion.get()})\nrf.select_backend_torch()"
+    is_native_off = plan["setup"] == "native-off"
+    own_process = "the native extension cannot be unloaded" if is_native_off else ends_process(plan)
+    if own_process:
+        body = [*([NATIVE_OFF] if is_native_off else []), *SET_UP, "", *body]
+    uses_caches = any(CACHING_OPS.search(step["op"]) for step in plan["statements"])
+    return pytest_file(
+        plan["name"],
+        body,
+        helpers=HELPERS,
+        imports=IMPORTS,
+        setup="" if own_process else FIXTURE + (EMPTY_CACHES if uses_caches else ""),
+        description=plan["description"],
+        own_process=own_process,
     )
-    return pytest_file(plan["name"], body, helpers=HELPERS, imports=IMPORTS, setup=setup)
 
 
 def _statement(step: Json, speller: Speller) -> list[str]:
@@ -101,7 +143,9 @@ def _statement(step: Json, speller: Speller) -> list[str]:
     if step["watched"]:
         snapshots = listed(f"snapshot({name})" for name in step["watched"])
         lines = [f"before = {snapshots}", *lines, f"assert {snapshots} == before"]
-    return [*lines, *(f"assert {_condition(claim)}" for claim in step["claims"])]
+    for claim in step["claims"]:
+        lines += [*remarks_on(claim), f"assert {_condition(claim)}"]
+    return lines
 
 
 def _condition(claim: Json) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 from dimfuzz_worker import Adapter, Call, Opaque
 from dimfuzz_worker.interpreter import flatten
-from dimfuzz_worker.pytest_source import Json, cells_of, pytest_file, wanted
+from dimfuzz_worker.pytest_source import Json, cells_of, ends_process, pytest_file, remarks_on, wanted
 
 from .families.gradient import weights_of
 from .recorder import Recorder
@@ -31,7 +31,13 @@ def write_test(plan: Json, adapter: Adapter) -> str:
     for step in plan["statements"]:
         if not writer.add(step):
             break
-    return pytest_file(plan["name"], writer.script.lines(), helpers=HELPERS)
+    return pytest_file(
+        plan["name"],
+        writer.script.lines(),
+        helpers=HELPERS,
+        description=plan["description"],
+        own_process=ends_process(plan),
+    )
 
 
 class _Writer:
@@ -77,6 +83,8 @@ class _Writer:
                 self.script.add(Expression(layout, [self._expressions[name]]))
         for claim in step["claims"]:
             if condition := self._condition(claim, step["claims"]):
+                for remark in remarks_on(claim):
+                    self.script.add(Expression(remark))
                 self.script.add(Expression(f"assert {condition}", [self._expressions[claim["subject"]]]))
         return not step["fails"]
 

@@ -3,6 +3,8 @@
 import ast
 import json
 import math
+import re
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -12,9 +14,32 @@ from numpy.typing import NDArray
 Json = dict[str, Any]
 
 #: For each name, the module that has it, or the statement that imports it.
-STANDARD_IMPORTS = {"gc": "import gc", "inf": "math", "nan": "math", "ANY": "unittest.mock"}
+STANDARD_IMPORTS = {
+    **{module: f"import {module}" for module in ("functools", "gc", "os", "subprocess", "sys")},
+    "inf": "math",
+    "nan": "math",
+    "ANY": "unittest.mock",
+}
 IMPORTS = {"pytest": "import pytest", "torch": "import torch"}
 HELPERS = {
+    # The child is pytest too, which so shows the values of a failed assertion, and where a crash happened.
+    "in_own_process": '''
+def in_own_process(test):
+    """Runs the test in a fresh interpreter, without the project's conftest.py."""
+
+    @functools.wraps(test)
+    def run():
+        if os.environ.get("IN_OWN_PROCESS"):
+            return test()
+        command = [sys.executable, "-m", "pytest", "-q", "--noconftest", "-o", "addopts="]
+        command += ["-p", "no:cacheprovider", f"{__file__}::{test.__name__}"]
+        own = {"IN_OWN_PROCESS": "1", "PYTHONPATH": os.pathsep.join(sys.path), "PYTEST_ADDOPTS": ""}
+        done = subprocess.run(command, env=os.environ | own, capture_output=True, text=True, timeout=120)
+        if done.returncode != 0:
+            pytest.fail(f"exit status {done.returncode}\\n{done.stdout}{done.stderr}", pytrace=False)
+
+    return run
+''',
     "near": """
 def near(want, tolerance):
     if isinstance(want, list):
@@ -27,6 +52,9 @@ class OneOf(list):
         return got in self
 """,
 }
+TIGHT_TOLERANCE = "# Tighter than usual, since an ordinary tolerance would hide the error."
+#: For the text of a docstring.
+WIDTH = 96
 
 
 class Source(str):
@@ -69,9 +97,18 @@ def cells_of(array: Json) -> NDArray[Any]:
 def wanted(values: Any, claim: Json) -> str:
     """The right side of a comparison with nested lists."""
     has_nan = any(isinstance(cell, float) and math.isnan(cell) for cell in cells_of(claim["array"]).flat)
-    return (
-        f"near({spelt(values)}, {claim['tolerance']:.0g})" if claim["tolerance"] or has_nan else spelt(values)
-    )
+    tolerance = np.format_float_scientific(claim["tolerance"], trim="-", exp_digits=1).removesuffix("e+0")
+    return f"near({spelt(values)}, {tolerance})" if claim["tolerance"] or has_nan else spelt(values)
+
+
+def remarks_on(claim: Json) -> list[str]:
+    """The comments that go above its assertion."""
+    return [TIGHT_TOLERANCE] if claim["tight"] else []
+
+
+def ends_process(plan: Json) -> str:
+    """Why the test must not run in pytest's own process, or ""."""
+    return "the bug crashes or hangs the interpreter" if plan["can_end_process"] else ""
 
 
 def pytest_file(
@@ -81,15 +118,37 @@ def pytest_file(
     helpers: Mapping[str, str],
     imports: Mapping[str, str] | None = None,
     setup: str = "",
+    description: Sequence[str] = (),
+    own_process: str = "",
 ) -> str:
-    """With those of the helpers and imports that the test uses."""
-    test = f"def test_{name}():\n" + "\n".join(f"    {line}" for line in body or ["pass"])
+    """With those of the helpers and imports that the test uses.
+
+    `setup` goes above the helpers, and the paragraphs of `description` make the docstring. `own_process` is
+    the reason, if any, to run the test in a fresh interpreter.
+    """
+    decorator = f"@in_own_process  # {own_process}\n" if own_process else ""
+    lines = [*_docstring(description), *(body or ["pass"])]
+    test = f"{decorator}def test_{name}():\n" + "\n".join(f"    {line}" if line else "" for line in lines)
     used = [source.strip() for helper, source in {**HELPERS, **helpers}.items() if helper in _names_in(test)]
     code = "\n\n\n".join(filter(None, [setup, *used, test]))
     needed = _names_in(code)
     groups = [_import_lines(table, needed) for table in (STANDARD_IMPORTS, {**IMPORTS, **(imports or {})})]
-    head = "\n\n".join(filter(None, ['"""Exported by dimfuzz."""', *groups]))
-    return head + ("\n\n" if setup else "\n\n\n") + code + "\n"
+    head = "\n\n".join(filter(None, groups))
+    return f"{head}\n\n\n{code}\n".lstrip()
+
+
+def _docstring(paragraphs: Sequence[str]) -> list[str]:
+    lines: list[str] = []
+    for paragraph in paragraphs:
+        text = "".join(
+            each if each.isprintable() and each != "\\" else repr(each)[1:-1] for each in paragraph
+        )
+        # Only these quotes could end the string.
+        text = re.sub(r'"(?="|\s*$)', r'\\"', text)
+        lines += ["", *textwrap.wrap(text, WIDTH, break_long_words=False, break_on_hyphens=False)]
+    if len(lines) < 2:
+        return []
+    return [f'"""{lines[1]}"""'] if len(lines) == 2 else [f'"""{lines[1]}', *lines[2:], '"""']
 
 
 def _names_in(code: str) -> set[str]:
