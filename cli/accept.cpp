@@ -48,6 +48,7 @@ void add_findings(const std::vector<StoredFinding>& findings, const Summary& sum
   std::int64_t accepted = 0;
   for (const StoredFinding& finding : findings) {
     const std::string text = print(finding.program);
+    if (!finding.loss.empty()) continue;
     if (finding.is_flaky) fmt::println("Left out, since a flaky case silences nothing: {}", finding.id);
     const bool needs_base =
         finding.failure.is_refusal || finding.failure.symptom.kind == FailureKind::missing;
@@ -97,6 +98,7 @@ void prune(const Summary& summary, const Files& files) {
 
 ExitStatus accept(const AcceptOptions& options) {
   const Summary summary = read_summary(options.run);
+  warn_of_losses(summary);
   const std::vector<StoredFinding> findings = chosen(summary, options);
   if (options.known == shipped_known)
     throw BadInput("accept writes to a folder of your own, not to @shipped");

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <regex>
 
-#include "cli/case_files.hpp"
 #include "cli/commands.hpp"
+#include "cli/judgement.hpp"
 #include "report/text.hpp"
 #include "targets/history.hpp"
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cli/target_options.hpp"
+#include "report/shortfalls.hpp"
 
 namespace dimfuzz::cli {
 
@@ -24,6 +25,7 @@ struct FuzzOptions {
   std::optional<std::filesystem::path> known;
   std::string shard = "1/1";
   BaseOptions base;
+  double min_checked = default_min_checked;
 };
 
 struct ReplayOptions {
@@ -31,6 +33,9 @@ struct ReplayOptions {
   bool json = false;
   std::optional<std::filesystem::path> junit;
   BaseOptions base;
+  double min_checked = default_min_checked;
+  bool verbose = false;
+  bool pdb = false;
 };
 
 struct OpsOptions {

@@ -12,12 +12,14 @@ import pytest
 DIMFUZZ = os.environ["DIMFUZZ"]
 ROOT = Path(__file__).parent.parent
 CORPUS = ROOT / "corpus"
+INPUTS = ROOT / "cli/inputs"
 BUGGY = "returnn@1.20250119.205709"
 
 #: Edits to the NumPy example.
 UNMASKED_SUM = "source.masked(dims, 0)", "source.array"
 DOUBLED_TANH = "np.tanh(a.array)", "2 * np.tanh(a.array)"
 
+TANH = 'x = tensor([], "float32", 1)\ny = tanh(x)\n'
 SUM = """batch = dim(2)
 x = tensor([batch], "float32", [1, 2])
 unrelated = neg(x)
@@ -29,12 +31,15 @@ expect(y, [], {})
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
+    Path("tanh.case").write_text(TANH)
     Path("good.case").write_text(SUM.format(3))
     Path("wrong.case").write_text(SUM.format(4))
 
 
-def dimfuzz(*arguments, status):
-    done = subprocess.run([DIMFUZZ, *map(str, arguments)], capture_output=True, text=True, timeout=600)
+def dimfuzz(*arguments, status, typed=""):
+    command = [DIMFUZZ, *map(str, arguments)]
+    done = subprocess.run(command, input=typed, capture_output=True, text=True, timeout=600)
     assert done.returncode == status, done.stdout + done.stderr
     return done
 
@@ -64,6 +69,25 @@ def edit(file, old, new):
     text = Path(file).read_text()
     assert old in text
     Path(file).write_text(text.replace(old, new))
+
+
+def line_of(file, text):
+    return next(number for number, line in enumerate(Path(file).read_text().splitlines(), 1) if text in line)
+
+
+def before_tanh(*statements):
+    """An edit to the NumPy example."""
+    start = "def tanh(a: Batch) -> Batch:\n"
+    return start, start + "".join(f"    {statement}\n" for statement in statements)
+
+
+def descendants(pid):
+    children = [
+        int(each)
+        for file in Path(f"/proc/{pid}").glob("task/*/children")
+        for each in file.read_text().split()
+    ]
+    return [each for child in children for each in (child, *descendants(child))]
 
 
 def example_library(folder, *edits):

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "cli/case_files.hpp"
 #include "cli/commands.hpp"
+#include "cli/judgement.hpp"
 #include "cli/workers.hpp"
 #include "export/checksum.hpp"
 #include "export/gtest.hpp"

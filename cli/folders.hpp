@@ -5,6 +5,11 @@
 
 namespace dimfuzz::cli {
 
+/// Says on stderr which findings have lost their files.
+void warn_of_losses(const Summary& summary);
+
+/// Throws BadInput if the folder has a `report.html` that dimfuzz did not write.
+void require_own_report(const std::filesystem::path& folder);
 /// Writes the folder's `report.html`, and returns its path.
 std::filesystem::path write_report(const std::filesystem::path& folder, const Summary& summary);
 

@@ -12,6 +12,7 @@
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
 #include "lang/error.hpp"
+#include "locate/locator.hpp"
 #include "report/text.hpp"
 #include "targets/child_process.hpp"
 
@@ -46,12 +47,13 @@ Campaign plan(const FuzzOptions& options) {
 }
 
 void choose_engine(Campaign& campaign, const TargetOptions& target, const WorkerCommand& worker) {
-  if (target.name == "impl") {
-    campaign.scout_command = {this_program(), "scout", "--device", target.device};
+  // An error on a GPU spoils its process, and only a worker is restarted after one.
+  if (target.name == "impl" && target.device == "cpu") {
+    campaign.scout_command = {this_program(), "scout"};
   } else if (campaign.source.engine == Engine::libfuzzer) {
-    campaign.scout_command = {this_program(), "scout", "--"};
+    // The scout's limit on memory would pass on to its worker.
+    campaign.scout_command = {"env", "DIMFUZZ_DEVICE=" + target.device, this_program(), "scout", "--"};
     campaign.scout_command.append_range(worker.arguments);
-    campaign.scout_limit = std::chrono::hours(1);  // its worker has limits of its own
   } else {
     campaign.is_steered = true;
   }
@@ -69,117 +71,171 @@ Stream resume(Campaign& campaign, const FuzzOptions& options, const Summary& sum
   return *earlier;
 }
 
-Stream extended(Stream stream, const Progress& progress) {
+Stream extended(Stream stream, const Progress& progress, Stream::Ending ending) {
   stream.batches = progress.next_batch;
   stream.seconds += progress.seconds;
   stream.cases += progress.cases;
   stream.tally += progress.tally;
   for (const auto& [signature, count] : progress.old_failures) stream.old_failures[signature] += count;
+  stream.ending = ending;
   return stream;
 }
 
-/// Says why the run cannot be aimed, or else aims it at the lines that differ from the base.
-ChangeCoverage aim_at_change(Campaign& campaign, const Capabilities& ours, const Capabilities& theirs,
-                             const std::optional<std::filesystem::path>& python) {
-  if (ours.source_folder.empty() || theirs.source_folder.empty())
-    return {.unaimed = "the target and the base do not both have Python source"};
-  if (ours.library != theirs.library) return {.unaimed = "the base is another library"};
+/// Tells the locator which lines differ from the base, and aims the run at them, or says why it cannot.
+ChangeCoverage study_change(Campaign& campaign, Locator& locator, const Capabilities& ours,
+                            const Capabilities& theirs, const std::optional<std::filesystem::path>& python) {
+  const auto change = locator.compare_sources(ours, theirs, python);
+  if (!change) return {.unaimed = change.error()};
   if (!ours.can_watch) return {.unaimed = "coverage needs Python 3.12"};
   if (!campaign.is_steered) return {.unaimed = "only the random engine can be aimed"};
-  try {
-    const Change change = change_between(theirs.source_folder, ours.source_folder, python);
-    campaign.aim = Aim(change.lines);
-    return {.not_run{std::from_range, change.lines | std::views::transform(&ChangedLine::place)},
-            .other_files = change.other_files};
-  } catch (const TargetError& error) {
-    return {.unaimed = fmt::format("the sources could not be compared: {}", error.what())};
-  }
+  campaign.aim = Aim(change->lines);
+  return {.not_run{std::from_range, change->lines | std::views::transform(&ChangedLine::place)},
+          .other_files = change->other_files};
 }
+
+std::filesystem::path output_folder(const FuzzOptions& options, std::uint64_t seed) {
+  if (!options.out) return unused_path(fmt::format("dimfuzz-out/seed-{}", seed));
+  require_own_report(*options.out);
+  return *options.out;
+}
+
+/// The members are in the order in which they start: first what may refuse the input, then the workers.
+class FuzzCommand {
+ public:
+  FuzzCommand(const TargetOptions& target, const FuzzOptions& options)
+      : target_(target),
+        options_(options),
+        known_cases_(options.known ? read_known_folder(known_path(*options.known, target.name))
+                                   : std::vector<KnownCase>()),
+        campaign_(plan(options)),
+        base_options_(options.base.resolve(target)),
+        command_(target.worker()),
+        base_command_(base_command_of(base_options_)),
+        store_(output_folder(options, campaign_.source.seed)),
+        is_interrupted_(catch_interrupts()),
+        workers_(target, command_, options.jobs),
+        base_(base_options_.transform(
+            [&](const TargetOptions& base) { return Workers(base, *base_command_, options.jobs); })),
+        versions_(known_cases_, workers_, base_ ? 0 : options.jobs) {}
+
+  ExitStatus run() {
+    warn_of_losses(store_.summary());
+    choose_engine(campaign_, target_, command_);
+    set_subjects();
+    prepare_comparison();
+    before_ = resume(campaign_, options_, store_.summary());
+    before_.min_checked = options_.min_checked;
+    save({.next_batch = before_.batches});
+
+    const Result result = run_campaign();
+    save(result.progress, is_interrupted_ ? Stream::Ending::interrupted : Stream::Ending::finished);
+    if (is_interrupted_) fmt::println("Interrupted after {:.0f} s.", result.progress.seconds);
+    const Summary& summary = store_.summary();
+    const std::vector<std::string> shortfalls = shortfalls_of(
+        result.progress.tally, summary.known, options_.min_checked, unshrunk_in(store_.folder()).size());
+    print_outcome(result, store_, target_, options_, shortfalls.empty());
+    std::fflush(stdout);
+    for (const std::string& reason : shortfalls) fmt::println(stderr, "dimfuzz: {}", as_clause(reason));
+    if (summary.is_red()) return found;
+    return shortfalls.empty() ? clean : unchecked;
+  }
+
+ private:
+  void set_subjects() {
+    const Subject& subject = workers_.subject();
+    if (!base_) return store_.set_subject(subject);
+    store_.set_subject(subject, starting_the_base([&] {
+                         base_->share_out(1, [](Target& worker, const auto&) { require_working(worker); });
+                         return base_->subject();
+                       }));
+  }
+
+  /// Replays the known cases while it looks for what differs from the base, or from their version.
+  void prepare_comparison() {
+    Workers* compared = base_ ? &*base_ : versions_.usual();
+    campaign_.base_role = base_ ? BaseRole::gate : BaseRole::recorded_version;
+    std::future<ChangeCoverage> change;
+    if (compared != nullptr) {
+      campaign_.start_base = [compared] { return compared->take(); };
+      change = std::async(std::launch::async, study_change, std::ref(campaign_), std::ref(locator_),
+                          workers_.capabilities(), compared->capabilities(), target_.python);
+    }
+    print_known_origins(known_cases_, versions_, workers_.subject());
+    if (!known_cases_.empty())
+      fmt::println(stderr, "Replaying {}.", counted(known_cases_.size(), "known case"));
+    const ReplayedKnown known = replay_known(std::move(known_cases_), workers_, compared, campaign_.base_role,
+                                             versions_, is_interrupted_);
+    if (change.valid()) change_ = change.get();
+    campaign_.known = known.bugs;
+    store_.set_known(known.witnesses);
+    if (base_ || change_.not_run.empty()) return;
+    fmt::println("Half of the run is aimed at what differs from {}: {}.", describe(compared->subject()),
+                 counted(change_.not_run.size(), "line"));
+  }
+
+  Result run_campaign() {
+    ProgressLine line;
+    FindingPrinter printer(target_, options_.base);
+    const auto count_groups = [&] {
+      return counted(groups_with(BaseStatus::regression, store_.summary()), "finding");
+    };
+    std::string found_so_far = count_groups();
+    campaign_.start_target = [&] { return workers_.take(); };
+    campaign_.is_interrupted = [&] { return is_interrupted_.load(); };
+    campaign_.locate = [&](Finding& finding, Target& target) { locator_.locate(finding, target); };
+    campaign_.locate_unshrunk = std::bind_back(locate_by_stack, workers_.capabilities());
+    campaign_.on_start = [&](const Capabilities&) { announce(); };
+    campaign_.on_progress = [&, next_save = 0.0](const Progress& progress) mutable {
+      line.show(progress, found_so_far);
+      if (progress.seconds < next_save) return;
+      next_save = progress.seconds + seconds_between_saves;
+      save(progress);
+    };
+    campaign_.on_finding = [&](const StoredFinding& finding) {
+      line.clear();
+      printer.consider(finding, store_.summary());
+      found_so_far = count_groups();
+    };
+    return dimfuzz::run(campaign_, store_);
+  }
+
+  void announce() const {
+    fmt::println(
+        stderr, "Fuzzing {}{} with seed {}{}{}.", target_.name,
+        base_ ? " against " + options_.base.since.value_or(base_options_->name) : "", before_.seed,
+        campaign_.seconds ? fmt::format(" for {} s", *campaign_.seconds) : "",
+        before_.cases > 0 ? fmt::format(", after the {} in its folder", counted(before_.cases, "case")) : "");
+  }
+
+  void save(const Progress& progress, Stream::Ending ending = Stream::Ending::none) {
+    store_.set_stream(extended(before_, progress, ending));
+    change_.mark_run(campaign_.aim.run_by(progress.reached));
+    store_.add_change(change_);
+    store_.save();
+  }
+
+  const TargetOptions& target_;
+  const FuzzOptions& options_;
+  std::vector<KnownCase> known_cases_;
+  Campaign campaign_;
+  std::optional<TargetOptions> base_options_;
+  WorkerCommand command_;
+  std::optional<WorkerCommand> base_command_;
+  Store store_;
+  const std::atomic<bool>& is_interrupted_;
+  Workers workers_;
+  std::optional<Workers> base_;
+  RecordedVersions versions_;
+  Locator locator_{/*is_for_groups=*/true};
+  ChangeCoverage change_;
+  /// What earlier runs of this seed and shard have done.
+  Stream before_;
+};
 
 }  // namespace
 
 ExitStatus fuzz(const TargetOptions& target, const FuzzOptions& options) {
-  std::vector<KnownCase> known_cases =
-      options.known ? read_known_folder(known_path(*options.known, target.name)) : std::vector<KnownCase>();
-  Campaign campaign = plan(options);
-  const std::optional<TargetOptions> base_options = options.base.resolve(target);
-  const WorkerCommand command = target.worker();
-  const std::optional<WorkerCommand> base_command = base_command_of(base_options);
-  choose_engine(campaign, target, command);
-  Store store(options.out.value_or(unused_path(fmt::format("dimfuzz-out/seed-{}", campaign.source.seed))));
-  const std::atomic<bool>& is_interrupted = catch_interrupts();
-
-  Workers workers(target, command, options.jobs);
-  std::optional<Workers> base;
-  if (base_options) base.emplace(*base_options, *base_command, options.jobs);
-  RecordedVersions versions(known_cases, workers, base ? 0 : options.jobs);
-  const Subject subject = workers.subject();
-  const std::optional<Subject> base_subject = base ? std::optional(starting_the_base([&] {
-    base->share_out(1, [](Target& worker, const auto&) { require_working(worker); });
-    return base->subject();
-  }))
-                                                   : std::nullopt;
-  store.set_subject(subject, base_subject);
-
-  Workers* compared = base ? &*base : versions.usual();
-  std::future<ChangeCoverage> aiming;
-  if (compared != nullptr) {
-    aiming = std::async(std::launch::async, aim_at_change, std::ref(campaign), workers.capabilities(),
-                        compared->capabilities(), target.python);
-  }
-  print_known_origins(known_cases, versions, subject);
-  if (!known_cases.empty()) fmt::println(stderr, "Replaying {}.", counted(known_cases.size(), "known case"));
-  const ReplayedKnown known =
-      replay_known(std::move(known_cases), workers, base ? &*base : nullptr, versions, is_interrupted);
-  ChangeCoverage change = aiming.valid() ? aiming.get() : ChangeCoverage();
-  if (!base && !change.not_run.empty()) {
-    fmt::println("Half of the run is aimed at what differs from {}: {}.", describe(compared->subject()),
-                 counted(change.not_run.size(), "line"));
-  }
-  campaign.known = known.bugs;
-  campaign.start_target = [&] { return workers.take(); };
-  if (compared != nullptr) campaign.start_base = [&] { return compared->take(); };
-  campaign.base_role = base ? BaseRole::gate : BaseRole::recorded_version;
-
-  const Stream before = resume(campaign, options, store.summary());
-  const auto save = [&](const Progress& progress) {
-    store.set_stream(extended(before, progress));
-    change.mark_run(campaign.aim.run_by(progress.reached));
-    store.add_change(change);
-    store.save();
-  };
-  store.set_known(known.witnesses);
-  save({.next_batch = before.batches});
-  campaign.on_start = [&](const Capabilities&) {
-    fmt::println(
-        stderr, "Fuzzing {}{} with seed {}{}{}.", target.name,
-        base ? " against " + options.base.since.value_or(base_options->name) : "", before.seed,
-        campaign.seconds ? fmt::format(" for {} s", *campaign.seconds) : "",
-        before.cases > 0 ? fmt::format(", after the {} in its folder", counted(before.cases, "case")) : "");
-  };
-  ProgressLine line;
-  campaign.on_progress = [&, next_save = 0.0](const Progress& progress) mutable {
-    line.show(progress);
-    if (progress.seconds >= next_save) {
-      next_save = progress.seconds + seconds_between_saves;
-      save(progress);
-    }
-    return !is_interrupted;
-  };
-  campaign.on_finding = [&](const StoredFinding& finding, const Capabilities& capabilities) {
-    line.clear();
-    fmt::println("{}  replay: {}\n", with_headline(describe(finding, capabilities)),
-                 command_line("replay", target, options.base.with_flags({finding.file})));
-    std::fflush(stdout);
-  };
-  const Result result = run(campaign, store);
-  line.clear();
-  save(result.progress);
-
-  print_outcome(result, store, target, options);
-  if (store.summary().is_red()) return found;
-  if (result.progress.tally.steps_checked == 0) throw TargetError("nothing was compared");
-  return clean;
+  return FuzzCommand(target, options).run();
 }
 
 }  // namespace dimfuzz::cli

@@ -1,12 +1,32 @@
 #include "cli/fuzz_output.hpp"
 
+#include <algorithm>
 #include <ranges>
 
+#include "cli/annotations.hpp"
 #include "cli/folders.hpp"
+#include "cli/terminal.hpp"
 #include "report/text.hpp"
 
 namespace dimfuzz::cli {
 namespace {
+
+constexpr std::size_t most_printed_in_full = 3;
+/// The report has the rest.
+constexpr std::size_t most_skip_reasons = 5;
+/// GitHub shows no more for one step.
+constexpr std::size_t most_annotations = 10;
+
+void print_skips(const Tally& tally) {
+  const auto reasons = commonest_first(tally.skipped);
+  for (const auto& [reason, count] : reasons | std::views::take(most_skip_reasons))
+    fmt::println("Skipped {}: {}.", counted(count, "step"), reason);
+  const auto rest = reasons | std::views::drop(most_skip_reasons) | std::views::values;
+  if (rest.empty()) return;
+  fmt::println("Skipped {} for {}, which the report lists.",
+               counted(std::ranges::fold_left(rest, std::int64_t{0}, std::plus()), "step"),
+               counted(rest.size(), "other reason"));
+}
 
 void print_checked(const Result& result, const TargetOptions& target) {
   const Progress& done = result.progress;
@@ -15,8 +35,7 @@ void print_checked(const Result& result, const TargetOptions& target) {
                counted(done.cases, "case"), done.seconds, done.cases / done.seconds);
   fmt::println("Left unspecified: {} of {}.", grouped(tally.elements_unspecified),
                counted(tally.elements, "element"));
-  for (const auto& [reason, count] : commonest_first(tally.skipped))
-    fmt::println("Skipped {}: {}.", counted(count, "step"), reason);
+  print_skips(tally);
   if (result.lacking_ops > 0) {
     fmt::println("Not generated: {} that the target lacks; see {}.", counted(result.lacking_ops, "op"),
                  command_line("ops", target));
@@ -49,15 +68,8 @@ void print_changed_known(const Summary& summary) {
     fmt::println("  {} ({})\n      {}", witness.title, witness.file, witness.note);
 }
 
-void print_list(const std::string& heading, const std::vector<StoredFinding>& findings) {
-  if (findings.empty()) return;
-  fmt::println("\n{}", heading);
-  for (const StoredFinding& finding : findings) {
-    const std::string signature = finding.signature();
-    const std::string& op = finding.failure.symptom.op;
-    fmt::println("  {}{}{}", signature, signature.starts_with(op + ':') ? "" : ", seen in " + op,
-                 finding.is_flaky ? " (flaky)" : "");
-  }
+void print_groups(const std::string& heading, const std::vector<Group>& groups) {
+  if (!groups.empty()) fmt::print("\n{}\n{}", heading, table_of(groups));
 }
 
 void print_no_findings(const TargetOptions& target) {
@@ -94,8 +106,20 @@ void print_known_origins(const std::vector<KnownCase>& cases, RecordedVersions& 
     fmt::println("Recorded on {}: {}.", origin, counted(count, "known case"));
 }
 
+void FindingPrinter::consider(const StoredFinding& finding, const Summary& summary) {
+  if (printed_ >= most_printed_in_full || (printed_ > 0 && finding.is_minor())) return;
+  const auto holds_it_alone = [&](const Group& group) { return group == Group{&finding}; };
+  if (printed_ > 0 && std::ranges::none_of(groups_of(summary.findings), holds_it_alone)) return;
+  ++printed_;
+  fmt::println(
+      "{}{}  replay: {}\n",
+      with_headline(describe_failure(finding.program, finding.failure, display_name(summary.subject))),
+      describe_explanation(finding), command_line("replay", target_, base_.with_flags({finding.file})));
+  std::fflush(stdout);
+}
+
 void print_outcome(const Result& result, const Store& store, const TargetOptions& target,
-                   const FuzzOptions& options) {
+                   const FuzzOptions& options, bool is_complete) {
   const Summary& summary = store.summary();
   const std::filesystem::path known = options.known.value_or("known");
   const std::string accept =
@@ -106,19 +130,19 @@ void print_outcome(const Result& result, const Store& store, const TargetOptions
   fmt::println("The report is {}.", write_report(store.folder(), summary).string());
 
   print_changed_known(summary);
-  print_list("Wrong on the base too, but in another way:", summary.findings_with(BaseStatus::changed));
-  const std::vector<StoredFinding> findings = summary.new_findings();
-  print_list(
-      fmt::format("{} in {}, worst first:", counted(findings.size(), summary.base ? "regression" : "finding"),
-                  store.folder().string()),
-      findings);
+  print_groups("Wrong on the base too, but in another way:", groups_with(BaseStatus::changed, summary));
+  const std::vector<Group> groups = groups_with(BaseStatus::regression, summary);
+  for (const Group& group : groups | std::views::take(most_annotations))
+    annotate(*group.front(), result.capabilities);
+  print_groups(fmt::format("{} in {}, worst first:", counted(groups, summary.base ? "regression" : "finding"),
+                           store.folder().string()),
+               groups);
   if (!summary.is_red()) {
-    if (result.progress.tally.steps_checked == 0) return;
+    if (!is_complete) return;
     return summary.base ? fmt::println("\nNo regressions.") : print_no_findings(target);
   }
-  const std::filesystem::path first = findings.empty()
-                                          ? summary.known_as(Witness::Status::changed).front().file
-                                          : findings.front().file.string();
+  const std::filesystem::path first = groups.empty() ? summary.known_as(Witness::Status::changed).front().file
+                                                     : groups.front().front()->file.string();
   fmt::println("\nTo try next:\n  {}\n      the first of them, explained",
                command_line("replay", target, options.base.with_flags({first})));
   if (accept.empty() || summary.base) return;

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <regex>
 
+#include "cli/judgement.hpp"
 #include "harness/check.hpp"
 #include "harness/store.hpp"
 
@@ -28,7 +29,7 @@ bool is_as_recorded(const KnownCase& known, const std::optional<Failure>& failur
 /// The recorded failure if the case shows it, and else its first one.
 void run_in(const std::string& setup, Target& target, const KnownCase& known, Outcome& outcome) {
   Verdict verdict = examine(target, known.witness.program);
-  if (setup.empty()) outcome.is_skipped = !Judgement{verdict.tally}.skip_reason().empty();
+  if (setup.empty()) outcome.is_skipped = !verdict.tally.skipped.empty() || verdict.tally.is_empty();
   if (known.unmet) verdict.failures.push_back(*known.unmet);
   for (const Failure& failure : verdict.failures) {
     if (is_as_recorded(known, outcome.failure)) break;
@@ -36,13 +37,19 @@ void run_in(const std::string& setup, Target& target, const KnownCase& known, Ou
   }
 }
 
-std::vector<Outcome> run_all(Workers& workers, const std::vector<KnownCase>& cases) {
+void require_going_on(bool is_stopped) {
+  if (is_stopped) throw TargetError("interrupted while replaying the known cases, so nothing was fuzzed");
+}
+
+std::vector<Outcome> run_all(Workers& workers, const std::vector<KnownCase>& cases,
+                             const std::atomic<bool>& is_stopped = false) {
   std::vector<Outcome> outcomes(cases.size());
   workers.share_out(cases.size(), [&](Target& target, const std::vector<std::size_t>& share) {
     // Setup by setup, since a change of setup costs a fresh process.
     for (const std::string& setup : setups_of(target)) {
       target.set_up(setup);
       for (const std::size_t index : share) {
+        require_going_on(is_stopped);
         if (!is_as_recorded(cases[index], outcomes[index].failure))
           run_in(setup, target, cases[index], outcomes[index]);
       }
@@ -69,6 +76,7 @@ class Judge {
       witness.note = why_changed(known, *now.failure);
       witness.status = witness.note.empty() ? failing : changed;
       witness.finding = {.program = witness.program, .failure = *now.failure};
+      locate_by_stack(*witness.finding, target_.capabilities());
     } else if (!now.is_skipped) {
       witness.note = why_not_fixed(known);
       witness.status = witness.note.empty() ? fixed : passing;
@@ -91,8 +99,8 @@ class Judge {
     // Starting a version for each case without a record could take an hour.
     const std::optional<Outcome> then =
         outcome_on(known.record ? versions_.of(known) : versions_.usual_if_of(known), known);
-    // What differs on the recorded version too is this machine's doing.
-    if (known.seen_on && versions_.is_target(*known.seen_on)) return "";
+    // What differs on the recorded version too is the doing of this machine, or of its PyTorch.
+    if (known.seen_on && versions_.has_source_of_target(*known.seen_on)) return "";
     if (then ? are_same(then->failure, now) || then->is_skipped : !known.record) return "";
     return fmt::format("was {}; now {}", in_words(known.record ? known.record->failure : then->failure),
                        in_words(now));
@@ -118,7 +126,7 @@ void shrink_unrecorded(std::vector<KnownCase>& cases, const std::vector<Outcome>
                        const std::atomic<bool>& is_stopped) {
   workers.share_out(cases.size(), [&](Target& target, const std::vector<std::size_t>& share) {
     for (const std::size_t index : share) {
-      if (is_stopped) throw TargetError("interrupted while replaying the known cases, so nothing was fuzzed");
+      require_going_on(is_stopped);
       Witness& witness = cases[index].witness;
       if (witness.status != Witness::Status::failing || witness.is_recorded) continue;
       const Finding shrunk =
@@ -151,12 +159,11 @@ void mark_changed(Witness& witness, std::string note) {
 
 }  // namespace
 
-ReplayedKnown replay_known(std::vector<KnownCase> cases, Workers& target, Workers* base,
+ReplayedKnown replay_known(std::vector<KnownCase> cases, Workers& target, Workers* compared, BaseRole role,
                            RecordedVersions& versions, const std::atomic<bool>& is_stopped) {
-  Workers* compared = base != nullptr ? base : versions.usual();
-  const std::vector<Outcome> now = run_all(target, cases);
+  const std::vector<Outcome> now = run_all(target, cases, is_stopped);
   const std::vector<Outcome> there =
-      compared != nullptr ? run_all(*compared, cases) : std::vector<Outcome>(cases.size());
+      compared != nullptr ? run_all(*compared, cases, is_stopped) : std::vector<Outcome>(cases.size());
   Judge judge(target, versions);
   for (const auto& [known, outcome] : std::views::zip(cases, now)) judge.decide(known, outcome);
   shrink_unrecorded(cases, now, target, is_stopped);
@@ -172,7 +179,7 @@ ReplayedKnown replay_known(std::vector<KnownCase> cases, Workers& target, Worker
       bugs.emplace_back(*witness.finding, true);
     } else if (!known.record && has_other_signature_as_title(witness)) {
       mark_changed(witness, "its signature is now " + witness.finding->signature());
-    } else if (base == nullptr || may_silence_regressions(known, target.subject())) {
+    } else if (role != BaseRole::gate || may_silence_regressions(known, target.subject())) {
       bugs.emplace_back(*witness.finding, false);
     } else if (!on_compared.failure && !on_compared.is_skipped) {
       mark_changed(witness, "it passes on the base, so the bug is back");

@@ -5,7 +5,7 @@
 
 #include "cli/known_folder.hpp"
 #include "cli/recorded_versions.hpp"
-#include "fuzz/known_bugs.hpp"
+#include "fuzz/screen.hpp"
 
 namespace dimfuzz::cli {
 
@@ -14,8 +14,9 @@ struct ReplayedKnown {
   KnownBugs bugs;
 };
 
-/// `base` may be null. Throws TargetError if it is stopped, since the run could then not tell what is new.
-ReplayedKnown replay_known(std::vector<KnownCase> cases, Workers& target, Workers* base,
+/// `compared` may be null. Throws TargetError if it is stopped, since the run could then not tell what is
+/// new.
+ReplayedKnown replay_known(std::vector<KnownCase> cases, Workers& target, Workers* compared, BaseRole role,
                            RecordedVersions& versions, const std::atomic<bool>& is_stopped);
 
 }  // namespace dimfuzz::cli

@@ -1,6 +1,5 @@
 #include "cli/known_folder.hpp"
 
-#include <fstream>
 #include <regex>
 
 #include "cli/target_options.hpp"
@@ -17,7 +16,7 @@ constexpr const char* record_key = "dimfuzz record";
 
 /// Undoes `describe`. The command of an `exec:` target has spaces of its own, so it gives no version.
 std::optional<Subject> subject_in(const std::string& seen_on) {
-  static const std::regex form(R"((returnn|torch-nested|impl)[ @]+(\S+)(?: on (\w+))?)");
+  static const std::regex form(R"((returnn|torch-nested|impl)[ @]+([^\s,]+)(?: on (\w+))?(?:, commit \w+)?)");
   std::smatch parts;
   if (seen_on.starts_with("exec:")) return Subject{seen_on};
   if (!std::regex_match(seen_on, parts, form)) return std::nullopt;
@@ -72,8 +71,7 @@ std::string record_comments(const FailureRecord& record) {
 void write_record(const fs::path& file, const FailureRecord& record) {
   std::string comments;
   std::string rest;
-  std::ifstream stream(file, std::ios::binary);
-  for (std::string line; std::getline(stream, line);) {
+  for (std::string line : lines_in(file)) {
     const std::optional<Note> note = note_in(line);
     if (note && (note->first == "seen on" || note->first == record_key)) continue;
     // A byte order mark would no longer be first.

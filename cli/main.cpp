@@ -8,6 +8,7 @@
 #include "cli/examples.hpp"
 #include "cli/vocabulary.hpp"
 #include "fuzz/scout.hpp"
+#include "fuzz/step_alarm.hpp"
 #include "harness/summary.hpp"
 #include "lang/error.hpp"
 #include "targets/impl/impl_target.hpp"
@@ -19,6 +20,25 @@ namespace dimfuzz::cli {
 namespace {
 
 constexpr std::int64_t max_jobs = 1024;
+
+/// CLI11 takes a leading 0 for octal, and seeds are often dates or padded numbers.
+std::string as_decimal(const std::string& number) {
+  return std::regex_replace(number, std::regex(R"(^(\s*\+?)0+(?=\d))"), "$1");
+}
+
+void add_min_checked_option(CLI::App& command, double& share, const std::string& counted) {
+  command
+      .add_option("--min-checked", share,
+                  fmt::format("Exit 3 if a smaller share of the {} is checked", counted))
+      ->check([](const std::string& text) {
+        double value = 0;
+        return CLI::detail::lexical_cast(text, value) && value >= 0 && value <= 1
+                   ? ""
+                   : "give a share from 0 to 1";
+      })
+      ->type_name("SHARE")
+      ->capture_default_str();
+}
 
 void add_device_option(CLI::App& command, TargetOptions& target) {
   command.add_option("--device", target.device, "Where the target computes")
@@ -43,9 +63,12 @@ void add_base_options(CLI::App& command, BaseOptions& base) {
 void add_fuzz_options(CLI::App& command, FuzzOptions& options) {
   command.add_option("--time", options.seconds, "Seconds to run (30 unless --cases is given)");
   command.add_option("--cases", options.cases, "Stop after this many cases")
+      ->transform(as_decimal)
       ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""));
-  command.add_option("--seed", options.seed, "With --cases, makes a run repeatable (random by default)");
+  command.add_option("--seed", options.seed, "With --cases, makes a run repeatable (random by default)")
+      ->transform(as_decimal);
   command.add_option("--jobs", options.jobs, "Targets to run side by side")
+      ->transform(as_decimal)
       ->check(CLI::Range(std::int64_t{1}, max_jobs).description(""))
       ->capture_default_str();
   command.add_option("--ops", options.ops, "Only these ops")->delimiter(',')->type_name("A,B");
@@ -61,6 +84,18 @@ void add_fuzz_options(CLI::App& command, FuzzOptions& options) {
   command.add_option("--shard", options.shard, "Run part I of N disjoint parts of a seed's cases")
       ->type_name("I/N");
   add_base_options(command, options.base);
+  add_min_checked_option(command, options.min_checked, "steps or known cases");
+}
+
+void add_replay_options(CLI::App& command, ReplayOptions& options) {
+  command.add_option("paths", options.paths, "Case files, or folders of them")->required();
+  CLI::Option* json = command.add_flag("--json", options.json, "Print one JSON object for each case");
+  command.add_option("--junit", options.junit, "Also write a JUnit report")->type_name("FILE");
+  command.add_flag("--verbose", options.verbose, "Show the library's prints, and whole tracebacks");
+  command.add_flag("--pdb", options.pdb, "Stop in pdb at the failing step, and at any breakpoint()")
+      ->excludes(json);
+  add_base_options(command, options.base);
+  add_min_checked_option(command, options.min_checked, "cases");
 }
 
 void add_export_options(CLI::App& command, ExportOptions& options) {
@@ -124,7 +159,10 @@ void add_child_commands(CLI::App& app) {
   };
   add("worker", [] { serve(make_impl_target); });
   add("scout", [worker] {
-    run_scout(*(worker->arguments.empty() ? make_impl_target() : start_worker(*worker)));
+    if (!worker->arguments.empty()) return run_scout(*start_worker(*worker));
+    const auto library = make_impl_target([&](std::size_t) { StepAlarm::wind_up(worker->step_limit); });
+    StepAlarm timed(*library, worker->step_limit);
+    run_scout(timed);
   }).add_option("worker", worker->arguments);
 }
 
@@ -199,11 +237,7 @@ int run(int argc, char** argv) {
       fuzzing);
 
   ReplayOptions replaying;
-  CLI::App& replay_command = add("replay", "Check case files", [&] { return replay(target, replaying); });
-  replay_command.add_option("paths", replaying.paths, "Case files, or folders of them")->required();
-  replay_command.add_flag("--json", replaying.json, "Print one JSON object for each case");
-  replay_command.add_option("--junit", replaying.junit, "Also write a JUnit report")->type_name("FILE");
-  add_base_options(replay_command, replaying.base);
+  add_replay_options(add("replay", "Check case files", [&] { return replay(target, replaying); }), replaying);
 
   std::filesystem::path file;
   add("minimize", "Print a failing case, shrunk", [&] { return minimize(target, file); })
@@ -246,19 +280,23 @@ int run(int argc, char** argv) {
   return bad_input;
 }
 
+int run_and_tell(int argc, char** argv) try {
+  prefer_bundled_programs();
+  return run(argc, argv);
+} catch (const BadInput& error) {
+  fmt::println(stderr, "dimfuzz: {}", error.what());
+  return bad_input;
+} catch (const std::exception& error) {
+  fmt::println(stderr, "dimfuzz: {}", error.what());
+  return unchecked;
+}
+
 }  // namespace
 }  // namespace dimfuzz::cli
 
 int main(int argc, char** argv) {
-  using namespace dimfuzz;
-  try {
-    prefer_bundled_programs();
-    return cli::run(argc, argv);
-  } catch (const BadInput& error) {
-    fmt::println(stderr, "dimfuzz: {}", error.what());
-    return cli::bad_input;
-  } catch (const std::exception& error) {
-    fmt::println(stderr, "dimfuzz: {}", error.what());
-    return cli::unchecked;
-  }
+  const int status = dimfuzz::cli::run_and_tell(argc, argv);
+  if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+  std::fputs("dimfuzz: the output could not be written in full; make room, or send it elsewhere\n", stderr);
+  return dimfuzz::cli::bad_input;
 }

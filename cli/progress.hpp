@@ -19,7 +19,7 @@ class ProgressLine {
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { clear(); }
 
-  void show(const Progress& progress);
+  void show(const Progress& progress, const std::string& found);
   void clear();
 
  private:

@@ -3,9 +3,11 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
-#include "cli/case_files.hpp"
+#include "cli/annotations.hpp"
 #include "cli/commands.hpp"
+#include "cli/debugging.hpp"
 #include "cli/terminal.hpp"
+#include "cli/workers.hpp"
 #include "harness/store.hpp"
 #include "lang/error.hpp"
 #include "report/junit.hpp"
@@ -16,12 +18,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Quotes the user's own line, with the needs of the shrunk case.
-std::string describe(const CaseFile& file, const Judgement& judgement, const Target& target) {
-  Finding as_written = *judgement.finding;
-  as_written.program = file.program;
-  as_written.failure = *judgement.failure;
-  return describe(as_written, target.capabilities());
+using Json = nlohmann::ordered_json;
+
+Json failure_json(const Finding& finding) {
+  Json json{{"verdict", "fail"},
+            {"op", finding.failure.symptom.op},
+            {"kind", name_of(finding.failure.symptom.kind)},
+            {"signature", finding.signature()},
+            {"severity", severity_of(finding)},
+            {"where", Json::array()}};
+  for (const auto& [file, line, function] : finding.where)
+    json["where"].push_back({{"file", file}, {"line", line}, {"function", function}});
+  if (finding.status) json["status"] = name_of(*finding.status);
+  return json;
 }
 
 class Replay {
@@ -30,7 +39,9 @@ class Replay {
       : target_options_(target),
         options_(options),
         command_(target.worker()),
-        base_command_(base_command_of(options.base.resolve(target))) {}
+        base_command_(base_command_of(options.base.resolve(target))) {
+    command_.is_verbose = options.verbose;
+  }
 
   ExitStatus run() {
     for (const fs::path& path : options_.paths) {
@@ -50,9 +61,14 @@ class Replay {
     }
     if (count("error") > 0) return bad_input;
     if (count("failure") > 0) return found;
-    if (tally_.steps_checked > 0 || count("") + wrong_on_base_too_ > 0) return clean;
-    fmt::println(stderr, "dimfuzz: nothing was compared");
-    return unchecked;
+    const std::int64_t checked = count("") + wrong_on_base_too_;
+    const std::optional<std::string> shortfall =
+        checked == 0 && tally_.is_empty()
+            ? "Nothing was compared."
+            : too_few_checked(checked, std::ssize(results_), "case", options_.min_checked);
+    std::fflush(stdout);
+    if (shortfall) fmt::println(stderr, "dimfuzz: {}", as_clause(*shortfall));
+    return shortfall ? unchecked : clean;
   }
 
  private:
@@ -72,6 +88,7 @@ class Replay {
     std::future<std::unique_ptr<Target>> base;
     if (base_command_) base = std::async(std::launch::async, start_worker, *base_command_);
     target_ = start_worker(command_);
+    name_ = display_name(subject_of(target_options_, target_->capabilities()));
     if (base.valid())
       base_ = starting_the_base([&] {
         std::unique_ptr<Target> started = base.get();
@@ -83,31 +100,54 @@ class Replay {
   void check(const fs::path& path) {
     const CaseFile file(path);
     if (!target_) start();
-    const Judgement judgement = base_ ? judge_against(*base_, *target_, file) : judge(*target_, file);
+    Judgement judgement = base_ ? judge_against(*base_, *target_, file) : judge_unshrunk(*target_, file);
     tally_ += judgement.tally;
 
-    nlohmann::ordered_json json{{"file", path.string()}, {"verdict", "pass"}};
-    TestCase& result = results_.emplace_back(path);
-    std::string text;
-    if (const auto& finding = judgement.finding) {
-      const bool counts = finding->status.value_or(BaseStatus::regression) == BaseStatus::regression;
-      wrong_on_base_too_ += counts ? 0 : 1;
-      result = {path, counts ? "failure" : "skipped", describe(file, judgement, *target_)};
-      json.update({{"verdict", "fail"},
-                   {"op", finding->failure.symptom.op},
-                   {"kind", name_of(finding->failure.symptom.kind)},
-                   {"signature", finding->signature()}});
-      if (finding->status) json["status"] = name_of(*finding->status);
-      text = fmt::format("{}: {}  signature: {}\n  replay: {}\n\n", path.string(),
-                         with_headline(result.message), finding->signature(),
-                         command_line("replay", target_options_, options_.base.with_flags({path})));
+    Json json{{"file", path.string()}, {"verdict", "pass"}};
+    TestCase result{path};
+    if (judgement.failure) {
+      result.message = describe_failure(file.program, *judgement.failure, name_);
+      say(fmt::format("{}: {}", path.string(), with_headline(result.message)));
+    }
+    if (options_.pdb) {
+      run_in_pdb(*target_, file, judgement);
+    } else if (options_.verbose) {
+      run_verbosely(*target_, file, judgement);
+    }
+    if (judgement.failure) {
+      json.update(failure_json(explain_failure(judgement, file, result)));
     } else if (const std::string reason = judgement.skip_reason(); !reason.empty()) {
       result = {path, "skipped", reason};
       json.update({{"verdict", "skip"}, {"reason", reason}});
-      text = fmt::format("{}: skipped: {}\n", path.string(), reason);
+      say(fmt::format("{}: skipped: {}\n", path.string(), reason));
     }
-    if (options_.json) text = json.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace) + '\n';
-    fmt::print("{}", text);
+    results_.push_back(std::move(result));
+    if (options_.json) fmt::println("{}", json.dump(-1, ' ', false, Json::error_handler_t::replace));
+    std::fflush(stdout);
+  }
+
+  /// Completes the result, and returns the shrunk finding.
+  Finding explain_failure(Judgement& judgement, const CaseFile& file, TestCase& result) {
+    if (base_ && judgement.status != BaseStatus::old && !std::exchange(has_compared_sources_, true))
+      std::ignore =
+          locator_.compare_sources(target_->capabilities(), base_->capabilities(), target_options_.python);
+    explain(judgement, file, *target_, locator_, base_.get());
+    const Finding& shrunk = *judgement.finding;
+    const bool counts = shrunk.status.value_or(BaseStatus::regression) == BaseStatus::regression;
+    wrong_on_base_too_ += counts ? 0 : 1;
+    const Finding own = options_.json && !options_.junit ? shrunk : as_written(judgement, file, *target_);
+    const std::string explanation = describe_explanation(own);
+    result = {result.name, counts ? "failure" : "skipped", result.message + explanation,
+              own.likeliest_place()};
+    say(fmt::format("{}  signature: {}\n  replay: {}\n\n", explanation, shrunk.signature(),
+                    command_line("replay", target_options_, options_.base.with_flags({result.name}))));
+    if (counts && !options_.json) annotate(own, target_->capabilities());
+    return shrunk;
+  }
+
+  /// At once, since what follows may take seconds.
+  void say(const std::string& text) const {
+    if (!options_.json) fmt::print("{}", text);
     std::fflush(stdout);
   }
 
@@ -118,6 +158,9 @@ class Replay {
   /// Started for the first good file, so that a bad one is refused at once.
   std::unique_ptr<Target> target_;
   std::unique_ptr<Target> base_;
+  std::string name_;
+  Locator locator_;
+  bool has_compared_sources_ = false;
   std::vector<TestCase> results_;
   /// JUnit has these among the skipped.
   std::int64_t wrong_on_base_too_ = 0;
@@ -135,14 +178,16 @@ ExitStatus minimize(const TargetOptions& options, const fs::path& path) {
   const std::unique_ptr<Target> target = start_worker(options.worker());
   const Judgement judgement = judge(*target, file);
   if (judgement.finding) {
-    fmt::print(stderr, "{}\n", describe(file, judgement, *target));
+    const std::string name = display_name(subject_of(options, target->capabilities()));
+    fmt::println(stderr, "{}{}", describe_failure(file.program, *judgement.failure, name),
+                 describe_explanation(as_written(judgement, file, *target)));
     fmt::print("{}", print(*judgement.finding));
     return found;
   }
   const std::string reason = judgement.skip_reason();
   fmt::println(stderr, "dimfuzz: {} {} on {}, so there is nothing to shrink{}", path.string(),
                reason.empty() ? "passes" : "is skipped", options.name, reason.empty() ? "" : ": " + reason);
-  return reason.empty() || judgement.tally.steps_checked > 0 ? clean : unchecked;
+  return reason.empty() ? clean : unchecked;
 }
 
 }  // namespace dimfuzz::cli

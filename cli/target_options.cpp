@@ -8,13 +8,31 @@
 
 namespace dimfuzz::cli {
 
+namespace {
+
+bool takes_python(const std::string& target) {
+  return kind_of(target) != "impl" && kind_of(target) != "exec";
+}
+
+}  // namespace
+
+WorkerCommand TargetOptions::worker() const {
+  if (python && !takes_python(name)) {
+    throw BadInput(fmt::format("--python is for returnn and torch-nested; {}",
+                               name == "impl"
+                                   ? "impl has no interpreter, and that of a base is --base-python"
+                                   : "name the interpreter in the command, as in 'exec:PYTHON adapter.py'"));
+  }
+  return worker_command(name, python, device);
+}
+
 std::optional<TargetOptions> BaseOptions::resolve(const TargetOptions& target) const {
   if (!name && !python && !since) return std::nullopt;
   TargetOptions base{since ? target_at(target.name, *since, target.python) : name.value_or(target.name),
-                     python ? python : target.python, target.device};
-  const std::string kind = kind_of(base.name);
+                     python, target.device};
+  if (!python && takes_python(base.name)) base.python = target.python;
   // Or the base would be the target itself, and every run green.
-  if (python && (kind == "impl" || kind == "exec"))
+  if (python && !takes_python(base.name))
     throw BadInput(
         "--base-python is for returnn and torch-nested; name any other base with --base exec:COMMAND");
   return base;

@@ -12,7 +12,8 @@ struct TargetOptions {
   std::optional<std::filesystem::path> python;
   std::string device = "cpu";
 
-  [[nodiscard]] WorkerCommand worker() const { return worker_command(name, python, device); }
+  /// Throws BadInput or TargetError.
+  [[nodiscard]] WorkerCommand worker() const;
 };
 
 struct BaseOptions {

@@ -6,14 +6,11 @@
 #include <cstdlib>
 
 namespace dimfuzz::cli {
-namespace {
 
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
 }
-
-}  // namespace
 
 bool is_terminal(std::FILE* stream) { return isatty(fileno(stream)) != 0 && variable("TERM") != "dumb"; }
 

@@ -6,6 +6,9 @@
 
 namespace dimfuzz::cli {
 
+/// That of the environment, or "".
+std::string_view variable(const char* name);
+
 /// One that understands escape sequences.
 bool is_terminal(std::FILE* stream);
 

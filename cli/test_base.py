@@ -16,19 +16,14 @@ from conftest import (
     findings,
     fuzz,
     git,
+    line_of,
     replay,
     summary,
 )
 
-TANH = 'x = tensor([], "float32", 1)\ny = tanh(x)\n'
-
 
 def ops(folder, status):
     return {finding["op"] for finding in findings(folder, status)}
-
-
-def line_of(file, text):
-    return next(number for number, line in enumerate(Path(file).read_text().splitlines(), 1) if text in line)
 
 
 def test_only_a_regression_is_red_and_an_old_bug_is_counted():
@@ -77,7 +72,6 @@ def test_a_bug_that_is_wrong_in_another_way_is_listed_and_green():
 
 
 def test_replay_gives_the_worst_status_of_a_case():
-    Path("tanh.case").write_text(TANH)
     Path("both.case").write_text(
         TANH + "n = dim(2)\nw = tensor([n], 'int32', [1, 2])\ncumsum(w, spatial_dim=n)"
     )
@@ -89,7 +83,6 @@ def test_replay_gives_the_worst_status_of_a_case():
 
 
 def test_an_op_that_is_gone_is_a_regression_and_a_new_one_is_not():
-    Path("tanh.case").write_text(TANH)
     whole, lacking = example_library("whole"), example_library("lacking")
     edit("lacking/adapter.py", '"tanh", ', "")
     fuzz(lacking, "--base", whole, cases=32, status=1)
@@ -159,7 +152,6 @@ def test_base_python_compares_two_installations():
     python = Path("other/python").absolute()
     python.write_text(f'#!/bin/sh\nPYTHONPATH="{python.parent}" exec "{sys.executable}" "$@"\n')
     python.chmod(0o755)
-    Path("tanh.case").write_text(TANH)
     flags = ["--target", BUGGY, "--python", python, "tanh.case"]
     assert replay(*flags, "--base-python", sys.executable, status=1)[0]["status"] == "regression"
     assert replay(*flags, "--base", BUGGY, status=0)[0]["status"] == "old"

@@ -20,6 +20,7 @@ dimfuzz() {
     shift
   done
   if [[ ${words[0]} == fuzz ]]; then words+=(--cases 64); fi
+  if [[ ${words[0]} == fuzz && " ${words[*]} " != *" --seed "* ]]; then words+=(--seed 1); fi
   "$DIMFUZZ" "${words[@]}" || (($? == 1))
 }
 """

@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from conftest import BUGGY, CORPUS, DIMFUZZ, ROOT, dimfuzz, summary
+from conftest import BUGGY, CORPUS, DIMFUZZ, ROOT, descendants, dimfuzz, summary
 
 FLAGS = ["--target", BUGGY, "--ops", "masked_scatter,slice", "--seed", "1"]
 
@@ -63,15 +63,6 @@ def test_the_same_folder_goes_on_with_the_next_cases():
         dimfuzz("fuzz", "--seed", 1, "--cases", 64, "--out", "parts", status=0)
     dimfuzz("fuzz", "--seed", 1, "--cases", 128, "--out", "whole", status=0)
     assert summary("parts")["ops"] == summary("whole")["ops"]
-
-
-def descendants(pid):
-    children = [
-        int(each)
-        for file in Path(f"/proc/{pid}").glob("task/*/children")
-        for each in file.read_text().split()
-    ]
-    return [each for child in children for each in (child, *descendants(child))]
 
 
 def is_running(pid):
@@ -131,7 +122,7 @@ def test_the_nightly_script_keeps_a_corpus_and_merges():
     flags = ["--cases", "64", "--engine", "libfuzzer"]
     assert nightly(*flags, SHARD="1/2", OUT="a b/1", CORPUS="kept", KNOWN="known") == 0
     assert list(Path("kept").glob("*/inputs/*"))
-    assert nightly("merge", "a b/1", "a b/2", OUT="all") == 0
+    assert nightly("merge", "a b/1", "a b/2", OUT="all") == 3
     assert "0 new, 0 known, 1 fixed" in Path("all/summary.md").read_text()
     assert "Missing shards: 2/2" in ElementTree.parse("all/junit.xml").find("testcase/error").get("message")
     assert nightly("merge", "a b/2", OUT="none") == 3

@@ -1,13 +1,14 @@
-"""Files past the limits, and files of format 1, which must always open."""
+"""Input as people really give it, files past the limits, and files of format 1, which must always open."""
 
 import json
 import resource
 import shutil
 import subprocess
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
-from conftest import DIMFUZZ, ROOT, dimfuzz, replay, summary
+from conftest import DIMFUZZ, INPUTS, ROOT, dimfuzz, example_library, fuzz, replay, summary
 
 FORMAT_1 = ROOT / "cli/format-1"
 MODEL = "v = dim(3)\nd = dim(4)\nm = {}"
@@ -49,6 +50,46 @@ def test_a_file_without_an_end_or_without_a_statement():
     assert "limit of 16 MiB" in dimfuzz("replay", "/dev/zero", status=2).stderr
     Path("größe.case").touch()
     assert "größe.case:1:1: the case has no statements" in dimfuzz("replay", "größe.case", status=2).stderr
+
+
+def test_a_folder_is_read_as_people_keep_it():
+    for name in ("cases/BUG.CASE", "elsewhere/linked.case"):
+        Path(name).parent.mkdir()
+        shutil.copy("good.case", name)
+    Path("cases/link").symlink_to("../elsewhere")
+    Path("cases/circle").symlink_to(".")
+    Path("cases/._a.case").write_bytes(b"\0\5\x16\7")
+    Path("cases/.#a.case").symlink_to("someone@somewhere.123")
+    assert [each["file"] for each in replay("cases", status=0)] == [
+        "cases/BUG.CASE",
+        "cases/link/linked.case",
+    ]
+
+
+def test_a_title_ends_at_a_lone_cr():
+    fuzz("impl", "--known", INPUTS / "cr_line_ends.case", cases=8, status=0)
+    assert summary("out")["known"][0]["title"] == "With CR line ends the whole file becomes the title"
+
+
+def test_junit_is_well_formed_whatever_the_text():
+    Path("\uffff\ufffe\1.case").write_text(Path("wrong.case").read_text())
+    dimfuzz("replay", "\uffff\ufffe\1.case", INPUTS / "junit_noncharacter.case", "--junit", "r.xml", status=1)
+    assert "it is 3" in ElementTree.parse("r.xml").find("testcase/failure").text
+    target = example_library("library", ("np.tanh(", "1 + np.tanh("))
+    fuzz(target, "--known", INPUTS / "junit_noncharacter.case", "--ops", "cumsum", cases=8, status=0)
+    dimfuzz("report", "out", "--junit", "r.xml", status=0)
+    assert "U+FFFF (\ufffd)" in ElementTree.parse("r.xml").find("testcase/skipped").text
+
+
+def test_numbers_with_leading_zeros_are_decimal():
+    dimfuzz("fuzz", "--seed", "010", "--cases", "010", "--jobs", "01", "--out", "out", status=0)
+    assert (summary("out")["seed"], summary("out")["cases"]) == (10, 10)
+
+
+@pytest.mark.parametrize("target", ["impl", "exec:python3 adapter.py"])
+def test_an_interpreter_that_would_not_be_used(target):
+    said = dimfuzz("replay", "--target", target, "--python", "python3", "good.case", status=2).stderr
+    assert "--python is for returnn and torch-nested" in said
 
 
 def test_a_case_of_format_1():

@@ -12,5 +12,6 @@ set_target_properties(dimfuzz_library PROPERTIES EXPORT_NAME dimfuzz)
 install(TARGETS dimfuzz_library dimfuzz_lang dimfuzz_reference dimfuzz_harness dimfuzz_targets
   EXPORT dimfuzz DESTINATION lib INCLUDES DESTINATION include/dimfuzz)
 install(DIRECTORY lang reference harness targets DESTINATION include/dimfuzz
-  FILES_MATCHING PATTERN *.hpp PATTERN faulty_target.hpp EXCLUDE PATTERN impl EXCLUDE PATTERN python EXCLUDE)
+  FILES_MATCHING PATTERN *.hpp PATTERN faulty_target.hpp EXCLUDE PATTERN groups.hpp EXCLUDE
+  PATTERN distinct_values.hpp EXCLUDE PATTERN impl EXCLUDE PATTERN python EXCLUDE)
 dimfuzz_install_package(dimfuzz fmt nlohmann_json reproc++)

@@ -220,7 +220,8 @@ std::vector<Claim> Claimant::stated(const Step& expect) const {
   const Dims order = call.dims("dims");
   const DType held = elements_of(scope_.at(name))->dtype();
   Claim cells{is_dim ? sizes : values, name, names_of(order)};
-  cells.tolerance = is_float(held) ? expect_tolerance : 0;
+  const double atol = call.has("atol") ? call.number("atol", DType::float64).real() : 0;
+  cells.tolerance = is_float(held) ? std::max(expect_tolerance, atol) : 0;
   try {
     cells.array = array_of(order, std::bind_front(cell_of, from_values({order, held}, expect["values"])));
   } catch (const Invalid&) {

@@ -22,8 +22,8 @@ if(DIMFUZZ_WITH_IMPL)
 endif()
 
 dimfuzz_library(campaign
-  SOURCES campaign.cpp explore.cpp hindsight.cpp known_bugs.cpp libfuzzer.cpp missing.cpp mutate.cpp scout.cpp
-          screen.cpp triage.cpp
+  SOURCES campaign.cpp explore.cpp hang_guard.cpp hindsight.cpp known_bugs.cpp libfuzzer.cpp missing.cpp mutate.cpp
+          scout.cpp screen.cpp step_alarm.cpp triage.cpp
   USES dimfuzz_generator
   PRIVATE dimfuzz_targets nlohmann_json::nlohmann_json ${LIBFUZZER})
 

@@ -1,11 +1,13 @@
 #include "fuzz/campaign.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <future>
 #include <mutex>
 
+#include "fuzz/hang_guard.hpp"
 #include "fuzz/hindsight.hpp"
 #include "fuzz/missing.hpp"
 #include "fuzz/scout.hpp"
@@ -59,28 +61,37 @@ class Run {
     return std::chrono::duration<double>(Clock::now() - *start_).count();
   }
 
+  [[nodiscard]] bool is_late() const {
+    return has_failed_ || campaign_.is_interrupted() ||
+           (campaign_.seconds && elapsed() >= *campaign_.seconds);
+  }
+
   void work_or_stop_all(std::int64_t job) try { work(job); } catch (...) {
     const std::scoped_lock lock(mutex_);
-    has_failed_ = is_stopped_ = true;
+    has_failed_ = true;
     has_learnt_.notify_all();
     throw;
   }
 
   void work(std::int64_t job) {
-    const std::unique_ptr<Target> target = campaign_.start_target();
-    const std::unique_ptr<Target> base = campaign_.start_base ? campaign_.start_base() : nullptr;
-    if (!campaign_.aim.watched().empty()) target->watch(campaign_.aim.watched());
-    Screen screen(*target, base.get(), campaign_.base_role, campaign_.known);
-    start(target->capabilities(), base.get());
+    const std::unique_ptr<Target> worker = campaign_.start_target();
+    const std::unique_ptr<Target> base_worker = campaign_.start_base ? campaign_.start_base() : nullptr;
+    const auto late = [this] { return is_late(); };
+    HangGuard target(*worker, late, campaign_.is_interrupted);
+    std::optional<HangGuard> base;
+    if (base_worker) base.emplace(*base_worker, late, campaign_.is_interrupted);
+    if (!campaign_.aim.watched().empty()) target.watch(campaign_.aim.watched());
+    Screen screen(target, base ? &*base : nullptr, campaign_.base_role, campaign_.known);
+    start(target.capabilities(), base_worker.get());
     shrink_leftovers(screen);
     std::optional<Scout> scout;
     if (!campaign_.scout_command.empty()) {
       scout.emplace(campaign_.scout_command, source_, job * campaign_.shards + campaign_.shard,
-                    store_.folder() / "corpus", campaign_.scout_limit);
+                    store_.folder() / "corpus");
     }
     for (std::int64_t round = 0; const auto claimed = claim(job, round); ++round) {
       const auto& [number, batch] = *claimed;
-      Harvest harvest = scout ? scout->explore(batch, *target) : explore(*target, source_, batch);
+      Harvest harvest = scout ? scout->explore(batch, target) : explore(target, source_, batch, late);
       screen.sort(harvest, batch.setup);
       record(number, std::move(harvest));
       follow_leads(screen);
@@ -117,15 +128,14 @@ class Run {
     std::unique_lock lock(mutex_);
     std::shared_ptr<const Experience> experience;
     if (campaign_.is_steered) {
-      has_learnt_.wait(lock, [&] { return is_stopped_ || (experience = hindsight_.for_batch(claimed_)); });
+      has_learnt_.wait(lock, [&] { return has_failed_ || (experience = hindsight_.for_batch(claimed_)); });
     }
     // With libFuzzer each job has its own batches, so that what it learns does not depend on the others'
     // pace.
     const std::int64_t number =
         source_.engine == Engine::libfuzzer ? (round * campaign_.jobs) + job : claimed_;
     const std::int64_t left = campaign_.cases ? *campaign_.cases - (number * batch_size) : batch_size;
-    if (left <= 0 || is_stopped_ || (campaign_.seconds && elapsed() >= *campaign_.seconds))
-      return std::nullopt;
+    if (left <= 0 || is_late()) return std::nullopt;
     ++claimed_;
     const std::int64_t first =
         (((campaign_.first_batch + number) * campaign_.shards) + campaign_.shard) * batch_size;
@@ -178,7 +188,7 @@ class Run {
 
   void shrink_leftovers(Screen& screen) {
     std::unique_lock lock(mutex_);
-    while (!leftovers_.empty() && !is_stopped_) {
+    while (!leftovers_.empty() && !has_failed_ && !campaign_.is_interrupted()) {
       const auto leftover = leftovers_.extract(leftovers_.begin());
       shrink(screen, leftover.key(), leftover.mapped(), {[] { return std::vector<Case>(); }}, lock);
     }
@@ -188,25 +198,41 @@ class Run {
     std::unique_lock lock(mutex_);
     while (const std::optional<Lead> lead = has_failed_ ? std::nullopt : triage_.take()) {
       const Origin origin{[&] { return cases_before(lead->sighting); }};
-      const Finding finding = shrink(screen, name_of(*lead), unshrunk_of(*lead), origin, lock);
-      has_turned_out_milder(lead->sighting, finding) ? triage_.discard(*lead)
-                                                     : triage_.settle(*lead, finding.needs);
+      const std::optional<Finding> finding = shrink(screen, name_of(*lead), unshrunk_of(*lead), origin, lock);
+      if (finding && has_turned_out_milder(lead->sighting, *finding)) {
+        triage_.discard(*lead);
+      } else {
+        triage_.settle(*lead, finding ? finding->needs : std::vector<Need>());
+      }
     }
   }
 
-  /// Stores the finding in the place of the unshrunk failure, and returns it. Lets go of the lock
-  /// while it works.
-  Finding shrink(Screen& screen, const std::string& name, const Unshrunk& seen, const Origin& origin,
-                 std::unique_lock<std::mutex>& lock) {
+  /// Stores the finding in the place of the unshrunk failure, and returns it, unless time has run out. Lets
+  /// go of the lock while it works.
+  std::optional<Finding> shrink(Screen& screen, const std::string& name, const Unshrunk& seen,
+                                const Origin& origin, std::unique_lock<std::mutex>& lock) try {
     lock.unlock();
     const double start = elapsed();
     auto [finding, bug] = screen.shrink(seen.program, seen.failure, seen.setup, origin);
+    if (bug == nullptr) locate(finding, screen.target());
     finding.shrink_seconds = elapsed() - start;
     lock.lock();
     keep(finding, bug, seen.seconds);
     store_.forget_unshrunk(name);
     report();
     return finding;
+  } catch (const OutOfTime&) {
+    lock.lock();
+    return std::nullopt;
+  }
+
+  void locate(Finding& finding, Target& target) {
+    if (const std::scoped_lock lock(mutex_); !store_.would_take(finding)) return;
+    try {
+      campaign_.locate(finding, target);
+    } catch (const OutOfTime&) {
+      return;  // the finding is worth keeping without that
+    }
   }
 
   void keep(const Finding& finding, const KnownBug* explained_by, double seconds) {
@@ -215,7 +241,7 @@ class Run {
     } else if (finding.status == BaseStatus::old) {
       if (++result_.progress.old_failures[finding.signature()] == 1) store_.add(finding, seconds);
     } else if (const StoredFinding* added = store_.add(finding, seconds)) {
-      campaign_.on_finding(*added, result_.capabilities);
+      campaign_.on_finding(*added);
     }
   }
 
@@ -225,6 +251,7 @@ class Run {
     if (!result_.progress.old_failures.contains(finding.signature()))
       finding = outline(seen.program, seen.failure);
     finding.status = BaseStatus::old;
+    if (!finding.program.steps.empty()) campaign_.locate_unshrunk(finding);
     keep(finding, nullptr, lead.seconds);
   }
 
@@ -241,14 +268,13 @@ class Run {
 
   void report() {
     result_.progress.seconds = elapsed();
-    result_.progress.findings =
-        store_.size() - std::ranges::count(store_.ranked(), BaseStatus::old, &Finding::status);
-    if (!campaign_.on_progress(result_.progress)) is_stopped_ = true;
+    campaign_.on_progress(result_.progress);
   }
 
   const Campaign& campaign_;
   Source source_;
   std::optional<Clock::time_point> start_;
+  std::atomic<bool> has_failed_ = false;
 
   /// Guards the members below.
   std::mutex mutex_;
@@ -256,8 +282,6 @@ class Run {
   std::int64_t exploring_;
   std::map<std::string, Unshrunk> leftovers_;
   std::int64_t claimed_ = 0;
-  bool is_stopped_ = false;
-  bool has_failed_ = false;
   Hindsight hindsight_;
   std::shared_ptr<const Experience> focused_by_;
   std::map<std::string, Focus> focus_by_setup_;

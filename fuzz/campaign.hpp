@@ -1,7 +1,6 @@
 // A fuzzing run: jobs explore batches of cases, and shrink what the triage hands them.
 #pragma once
 
-#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -19,8 +18,6 @@ struct Progress {
   /// Where a later run of the same seed and shard goes on.
   std::int64_t next_batch = 0;
   Tally tally;
-  /// Without old ones.
-  std::size_t findings = 0;
   /// The known signatures that have come up.
   std::set<std::string> known;
   /// How often each old bug has come up, by signature.
@@ -41,8 +38,6 @@ struct Campaign {
   /// Starts a scout for the target. Without one, cases go through the target itself, and the engine is
   /// random.
   std::vector<std::string> scout_command;
-  /// A scout that takes longer for a batch is stopped.
-  std::chrono::seconds scout_limit{30};
   /// Whether cases without a scout are steered by how earlier ones fared. That pays for a slow target.
   bool is_steered = false;
   std::int64_t jobs = 1;
@@ -56,12 +51,18 @@ struct Campaign {
   double seconds_before = 0;
   /// Failures that these explain are not stored.
   KnownBugs known;
+  /// Says where a finding points to, before it is stored. Jobs call it at the same time.
+  std::function<void(Finding&, Target&)> locate = [](auto&&...) {};
+  /// The same without running anything, for an old bug that is only counted.
+  std::function<void(Finding&)> locate_unshrunk = [](auto&&...) {};
+  /// Ends the run as if time were up. Any thread may ask.
+  std::function<bool()> is_interrupted = [] { return false; };
 
   // No two of these are called at the same time.
   std::function<void(const Capabilities&)> on_start = [](auto&&...) {};
-  std::function<void(const StoredFinding&, const Capabilities&)> on_finding = [](auto&&...) {};
-  /// Called after each batch and each shrunk failure. Returning false ends the run as if time were up.
-  std::function<bool(const Progress&)> on_progress = [](const Progress&) { return true; };
+  std::function<void(const StoredFinding&)> on_finding = [](auto&&...) {};
+  /// Called after each batch and each shrunk failure.
+  std::function<void(const Progress&)> on_progress = [](auto&&...) {};
 };
 
 struct Result {
@@ -72,7 +73,7 @@ struct Result {
 };
 
 /// First shrinks what earlier runs left in the store. Failures that were seen in time are still shrunk when
-/// it is up. Throws TargetError.
+/// it is up, unless they have an op that hangs: those stay in the store. Throws TargetError.
 Result run(const Campaign& campaign, Store& store);
 
 }  // namespace dimfuzz

@@ -1,10 +1,12 @@
 #include "fuzz/campaign.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/time.h>
 
 #include <mutex>
 #include <ranges>
 
+#include "fuzz/step_alarm.hpp"
 #include "fuzz/triage.hpp"
 #include "harness/faulty_target.hpp"
 #include "lang/parse.hpp"
@@ -113,6 +115,33 @@ TEST_F(Campaigns, BlameAScoutsDeathOnTheCaseThatDoesItAgain) {
   campaign.cases = 3;
   plant([](FaultyTarget&) {});
   EXPECT_TRUE(findings().at(0).starts_with("# unknown: crashed (flaky)"));
+}
+
+TEST_F(Campaigns, StartNoFurtherCaseWithAnOpThatHangsOnceTheyAreToEnd) {
+  int hangs = 0;
+  plant([&](FaultyTarget& target) {
+    target.answer("neg", Died{true, "no answer"}, [&](const Case&) { return ++hangs > 0; });
+  });
+  campaign.is_interrupted = [&] { return hangs > 0; };
+  const std::vector<std::string> found = findings();
+  ASSERT_EQ(found.size(), 1);
+  EXPECT_TRUE(found[0].starts_with("# neg: timeout")) << found[0];
+  EXPECT_EQ(progress.tally.by_op["neg"].steps_checked, hangs);
+}
+
+TEST(StepAlarmDeathTest, CountsOnlyTheTargetsTime) {
+  using namespace std::chrono_literals;
+  FaultyTarget library;
+  const Case program = parse("a = dim(1)");
+  StepAlarm timed(library, 1h);
+  timed.run(program, Observe::every_step);
+  itimerval left{};
+  getitimer(ITIMER_REAL, &left);
+  EXPECT_EQ(left.it_value.tv_sec, 0) << "it would go off while the reference works";
+
+  library.rewrite = [](Step&) { pause(); };
+  EXPECT_EXIT(StepAlarm(library, 1ms).run(program, Observe::every_step), testing::KilledBySignal(SIGALRM),
+              "");
 }
 
 TEST(Triage, BacksOffFromACommonFailureInTheOrderOfTheCases) {

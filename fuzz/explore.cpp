@@ -1,7 +1,10 @@
 #include "fuzz/explore.hpp"
 
+#include <algorithm>
+#include <chrono>
 #include <ranges>
 
+#include "fuzz/hang_guard.hpp"
 #include "harness/check.hpp"
 
 namespace dimfuzz {
@@ -11,10 +14,15 @@ Case Source::at(std::int64_t number, Steering* steering) const {
   return generate(choices, ops, layout, steering);
 }
 
-void Harvest::try_case(Target& target, const Case& program, std::int64_t number, Steering* steering) {
+bool Harvest::has(FailureKind kind) const {
+  return std::ranges::any_of(sightings,
+                             [&](const Sighting& seen) { return seen.failure.symptom.kind == kind; });
+}
+
+void Harvest::try_case(Target& target, const Case& program, std::int64_t number, Steering* steering) try {
+  Verdict verdict = program.steps.empty() ? Verdict() : examine(target, program);
   ++cases;
   if (program.steps.empty()) return;
-  Verdict verdict = examine(target, program);
   tally += verdict.tally;
   if (steering != nullptr)
     trials.append_range(steering->take_trials(program, verdict) | std::views::as_rvalue);
@@ -26,12 +34,18 @@ void Harvest::try_case(Target& target, const Case& program, std::int64_t number,
   }
   for (const std::vector<std::uint32_t>& lines : verdict.reached | std::views::values)
     reached.insert_range(lines);
+} catch (const OutOfTime&) {
+  return;
 }
 
-Harvest explore(Target& target, const Source& source, const Batch& batch) {
+Harvest explore(Target& target, const Source& source, const Batch& batch,
+                const std::function<bool()>& is_late) {
+  // An ordinary batch is run whole, so that a resumed run leaves out no case.
+  const auto slow_from = std::chrono::steady_clock::now() + std::chrono::seconds(3);
   target.set_up(batch.setup);
   Harvest harvest;
   for (std::int64_t number = batch.first; number < batch.first + batch.count; ++number) {
+    if (std::chrono::steady_clock::now() > slow_from && is_late()) break;
     Steering own(batch.experience.get(), batch.focus);
     Steering* steering = batch.experience ? &own : nullptr;
     harvest.try_case(target, source.at(number, steering), number, steering);

@@ -61,11 +61,14 @@ struct Harvest {
   /// The signatures of the known bugs that explained a failure.
   std::set<std::string> known;
 
-  /// Runs and checks one more case.
+  [[nodiscard]] bool has(FailureKind kind) const;
+  /// Runs and checks one more case, unless the target is out of time for it.
   void try_case(Target& target, const Case& program, std::int64_t number, Steering* steering = nullptr);
 };
 
-/// Runs the random engine's cases.
-Harvest explore(Target& target, const Source& source, const Batch& batch);
+/// Runs the random engine's cases. A slow batch ends early once `is_late`.
+Harvest explore(
+    Target& target, const Source& source, const Batch& batch,
+    const std::function<bool()>& is_late = [] { return false; });
 
 }  // namespace dimfuzz

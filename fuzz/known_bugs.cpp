@@ -81,6 +81,11 @@ const KnownBug* KnownBugs::explain(const Finding& finding, bool is_old) const {
   return found == entries_.end() ? nullptr : &*found;
 }
 
+bool KnownBugs::has_one_like(const Failure& failure) const {
+  return std::ranges::any_of(
+      entries_, [&](const Entry& bug) { return bug.finding.failure.symptom == failure.symptom; });
+}
+
 const KnownBug* KnownBugs::explain_unshrunk(Target& target, const Case& program, const Failure& failure,
                                             const std::string& setup, bool is_old) const {
   if (const std::optional<std::string> signature = signature_at_sight(program, failure)) {

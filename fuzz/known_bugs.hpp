@@ -27,6 +27,8 @@ class KnownBugs {
   /// The same before any shrinking, with a few runs on the target. It misses some that `explain` finds.
   [[nodiscard]] const KnownBug* explain_unshrunk(Target& target, const Case& program, const Failure& failure,
                                                  const std::string& setup, bool is_old) const;
+  /// Whether the failure could turn out to be a known one if it were shrunk.
+  [[nodiscard]] bool has_one_like(const Failure& failure) const;
 
  private:
   struct Entry : KnownBug {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "fuzz/libfuzzer.hpp"
+#include "fuzz/step_alarm.hpp"
 #include "harness/edit.hpp"
 #include "lang/parse.hpp"
 #include "lang/print.hpp"
@@ -46,6 +47,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batch, first, count, setup)
 
 namespace {
 
+/// The target has a limit for each step, so only the generator or the reference can take this long.
+constexpr std::chrono::hours batch_limit(1);
+
 struct Orders {
   Engine engine;
   std::uint64_t seed;
@@ -57,9 +61,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, engine, seed, ops, layout, folder)
 
 }  // namespace
 
-Scout::Scout(std::vector<std::string> command, Source source, std::int64_t number, const fs::path& corpora,
-             std::chrono::seconds limit)
-    : command_(std::move(command)), source_(std::move(source)), seeds_(source_.seed, number), limit_(limit) {
+Scout::Scout(std::vector<std::string> command, Source source, std::int64_t number, const fs::path& corpora)
+    : command_(std::move(command)), source_(std::move(source)), seeds_(source_.seed, number) {
   if (source_.engine == Engine::libfuzzer) folder_ = corpora / std::to_string(number);
 }
 
@@ -76,9 +79,12 @@ void Scout::start() {
 Harvest Scout::explore(const Batch& batch, Target& worker) {
   if (!child_) start();
   child_->write_line(json(batch).dump());
-  const auto reply = child_->read_line(limit_);
+  const auto reply = child_->read_line(batch_limit);
   if (const auto* line = std::get_if<std::string>(&reply)) return json::parse(*line);
   child_.reset();
+  if (std::get<Died>(reply).timed_out)
+    throw TargetError(
+        fmt::format("dimfuzz itself hangs on the cases from {} of seed {}", batch.first, source_.seed));
   return after_death(batch, worker, std::get<Died>(reply));
 }
 
@@ -95,9 +101,8 @@ Harvest Scout::after_death(const Batch& batch, Target& worker, const Died& died)
   Harvest harvest;
   for (const Case& program : suspects) harvest.try_case(worker, program, batch.first + harvest.cases);
 
-  const FailureKind kind = died.timed_out ? FailureKind::timeout : FailureKind::crashed;
-  const auto explains = [&](const Sighting& sighting) { return sighting.failure.symptom.kind == kind; };
-  if (std::ranges::any_of(harvest.sightings, explains)) return harvest;
+  const FailureKind kind = StepAlarm::has_ended(died) ? FailureKind::timeout : FailureKind::crashed;
+  if (harvest.has(kind)) return harvest;
   // No case does it again. It becomes a flaky finding, so that the run cannot pass for a clean one.
   const Case whole = joined(suspects);
   if (whole.steps.empty()) throw TargetError("fuzzing ended before its first case: " + died.message);
@@ -131,7 +136,8 @@ void run_scout(Target& target) {
                      batch.first + harvest.cases, &noted);
     for (const Trial& trial : std::exchange(harvest.trials, {})) count_situations(trial.situations);
     count_places(target.take_coverage());
-    if (harvest.cases < batch.count) return;
+    // After a hang, the run's time may be up.
+    if (harvest.cases < batch.count && !harvest.has(FailureKind::timeout)) return;
     report(std::exchange(harvest, {}));
     batch = next_batch();
   });

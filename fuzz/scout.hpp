@@ -15,9 +15,9 @@ namespace dimfuzz {
 class Scout {
  public:
   /// `command` must end up in `run_scout`. Scouts of one source differ by their number. libFuzzer keeps the
-  /// inputs that showed something new below `corpora`. A batch may take as long as `limit`.
+  /// inputs that showed something new below `corpora`.
   Scout(std::vector<std::string> command, Source source, std::int64_t number,
-        const std::filesystem::path& corpora, std::chrono::seconds limit);
+        const std::filesystem::path& corpora);
 
   /// If the scout dies, the cases that may have killed it run on `worker`, which can tell the step.
   Harvest explore(const Batch& batch, Target& worker);
@@ -29,7 +29,6 @@ class Scout {
   std::vector<std::string> command_;
   Source source_;
   Choices seeds_;
-  std::chrono::seconds limit_;
   /// Holds libFuzzer's corpus, which outlives a crash.
   std::filesystem::path folder_;
   std::optional<ChildProcess> child_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "fuzz/hang_guard.hpp"
+
 namespace dimfuzz {
 
 using enum BaseStatus;
@@ -19,25 +21,41 @@ void Screen::sort(Harvest& harvest, const std::string& setup) {
   std::vector<Sighting> kept;
   for (Sighting& seen : harvest.sightings) {
     seen.setup = setup;
-    if (base_) seen.status = base_->status_of(seen.program, seen.failure);
-    const bool is_old = seen.status.value_or(old) == old;
-    if (seen.failure.is_refusal && seen.status != regression) continue;
-    seen.is_only_counted = has_gate() && is_old;
-    const KnownBug* bug = seen.is_only_counted
-                              ? nullptr
-                              : known_.explain_unshrunk(target_, seen.program, seen.failure, setup, is_old);
-    if (bug != nullptr) {
-      harvest.known.insert(bug->finding.signature());
-    } else {
-      kept.push_back(std::move(seen));
-    }
+    if (judge(seen, harvest)) kept.push_back(std::move(seen));
   }
   harvest.sightings = std::move(kept);
 }
 
+bool Screen::judge(Sighting& seen, Harvest& harvest) try {
+  if (base_) seen.status = base_->status_of(seen.program, seen.failure);
+  const bool is_old = seen.status.value_or(old) == old;
+  if (seen.failure.is_refusal && seen.status != regression) return false;
+  seen.is_only_counted = has_gate() && is_old;
+  if (seen.is_only_counted) return true;
+  const KnownBug* bug = known_.explain_unshrunk(target_, seen.program, seen.failure, seen.setup, is_old);
+  if (bug != nullptr) harvest.known.insert(bug->finding.signature());
+  return bug == nullptr;
+} catch (const OutOfTime&) {
+  return true;
+}
+
+Finding Screen::shrink_or_outline(const Case& program, const Failure& failure, const std::string& setup,
+                                  const Origin& origin) try {
+  return investigate_in(setup, target_, program, failure, origin, base_ ? &*base_ : nullptr);
+} catch (const OutOfTime&) {
+  if (failure.symptom.kind != FailureKind::timeout || known_.has_one_like(failure)) throw;
+  Finding finding = outline(program, failure);
+  finding.is_cut_short = true;
+  if (base_) {
+    base_->set_up(setup);
+    finding.status = base_->status_of(program, failure);
+  }
+  return finding;
+}
+
 std::pair<Finding, const KnownBug*> Screen::shrink(const Case& program, const Failure& failure,
                                                    const std::string& setup, const Origin& origin) {
-  Finding finding = investigate_in(setup, target_, program, failure, origin, base_ ? &*base_ : nullptr);
+  Finding finding = shrink_or_outline(program, failure, setup, origin);
   const bool is_old = finding.status.value_or(old) == old;
   if (!has_gate()) {
     finding.differs_from_recorded = !is_old;

@@ -26,11 +26,18 @@ class Screen {
   /// a regression.
   void sort(Harvest& harvest, const std::string& setup);
 
+  [[nodiscard]] Target& target() const { return target_; }
+
   /// Shrinks a failure that `sort` has let through. Returns the bug that explains it too, or null.
+  /// A hang that there is no time to shrink stays as it is; any other failure then throws OutOfTime.
   std::pair<Finding, const KnownBug*> shrink(const Case& program, const Failure& failure,
                                              const std::string& setup, const Origin& origin);
 
  private:
+  /// Whether the failure is to be kept.
+  bool judge(Sighting& seen, Harvest& harvest);
+  Finding shrink_or_outline(const Case& program, const Failure& failure, const std::string& setup,
+                            const Origin& origin);
   [[nodiscard]] bool has_gate() const { return base_ && role_ == BaseRole::gate; }
 
   Target& target_;

@@ -1,7 +1,8 @@
 dimfuzz_library(harness
   SOURCES check.cpp compare.cpp expect.cpp gradients.cpp input_features.cpp modules.cpp
           base.cpp candidates.cpp edit.cpp needs.cpp refit.cpp removals.cpp shrink.cpp traits.cpp
-          bisect.cpp distinct_values.cpp finding.cpp naming.cpp store.cpp summary.cpp summary_json.cpp
+          bisect.cpp distinct_values.cpp finding.cpp finding_text.cpp groups.cpp naming.cpp
+          store.cpp summary.cpp summary_json.cpp
   USES dimfuzz_reference
   PRIVATE nlohmann_json::nlohmann_json)
 set_source_files_properties(summary.cpp PROPERTIES COMPILE_DEFINITIONS DIMFUZZ_VERSION="${PROJECT_VERSION}")

@@ -18,6 +18,8 @@ namespace {
 
 using namespace reference;
 
+constexpr std::string_view after_earlier_step = "an earlier step failed or was skipped";
+
 bool has_inputs(const Step& step, const Scope& scope) {
   return std::ranges::all_of(step.inputs(), [&](const std::string& name) { return scope.contains(name); });
 }
@@ -80,6 +82,7 @@ class Lockstep {
 
   void skip(std::size_t index, const std::string& reason) {
     verdict_.skipped_steps.insert(index);
+    if (reason != after_earlier_step) verdict_.skip_reasons[index] = reason;
     verdict_.reached.erase(index);
     ++verdict_.tally.skipped[reason];
     ++counts_.skipped[reason];
@@ -102,7 +105,7 @@ class Lockstep {
     }
     if (step.op == "drop" || step.op == "expect_refusal") return;
     if (!has_inputs(step, scope_) || is_spoilt()) {
-      if (signature_of(step.op).is_op()) throw Undecided{"an earlier step failed or was skipped"};
+      if (signature_of(step.op).is_op()) throw Undecided{std::string(after_earlier_step)};
       return;
     }
     if (step.op == "expect") {
@@ -116,13 +119,18 @@ class Lockstep {
     check_results(index, evaluate(step, scope_));
   }
 
+  [[nodiscard]] std::string who_lacks() const {
+    return (capabilities_.knows_all_ops ? "this version of " : "the adapter for ") + capabilities_.library;
+  }
+
   void require_support(const Step& step, const Outcome& outcome) const {
     if (signature_of(step.op).is_op()) {
       const auto offered = capabilities_.ops.find(step.op);
-      if (offered == capabilities_.ops.end()) throw Undecided{"this version has no " + step.op};
+      if (offered == capabilities_.ops.end())
+        throw Undecided{fmt::format("{} has no {}", who_lacks(), step.op)};
       for (const Argument& argument : step.arguments) {
         if (offered->second.contains(argument.parameter)) continue;
-        throw Undecided{fmt::format("this version's {} has no '{}'", step.op, argument.parameter)};
+        throw Undecided{fmt::format("{} has no '{}' for {}", who_lacks(), argument.parameter, step.op)};
       }
     }
     if (const auto* unsupported = std::get_if<Unsupported>(&outcome)) throw Undecided{unsupported->reason};

@@ -63,29 +63,35 @@ std::vector<Case> distinct_value_variants(const ValidCase& valid) {
   return variants;
 }
 
-}  // namespace
-
-std::int64_t stated_elements(const Specimen& specimen) {
+/// The elements of the step's results that an `expect` cannot state.
+std::int64_t open_elements(const Results& results) {
   std::int64_t count = 0;
-  for (const Value& value : specimen.results[specimen.failure.step]) {
+  for (const Value& value : results) {
     const Tensor* right = elements_of(value);
     if (right == nullptr) continue;
-    for_each_point(right->dims(), {}, [&](const Point& at) { count += can_be_stated(*right, at) ? 1 : 0; });
+    for_each_point(right->dims(), {}, [&](const Point& at) { count += can_be_stated(*right, at) ? 0 : 1; });
   }
   return count;
 }
 
+}  // namespace
+
+bool leaves_values_open(const Specimen& specimen) {
+  return open_elements(specimen.results[specimen.failure.step]) > 0;
+}
+
 std::optional<Specimen> with_distinct_values(Trials& trials, const Specimen& specimen) {
   std::optional<Specimen> best;
-  std::int64_t most = stated_elements(specimen) - 1;
+  const std::size_t step = specimen.failure.step;
+  std::int64_t to_beat = open_elements(specimen.results[step]) + 1;
   for (Case& variant : distinct_value_variants(specimen)) {
     std::optional<ValidCase> valid = trials.is_spent() ? std::nullopt : refit(std::move(variant));
     if (!valid) continue;
-    const std::int64_t stated = stated_elements({*valid, specimen.failure});
-    std::optional<Specimen> failing = stated > most ? trials.run(*std::move(valid)) : std::nullopt;
-    if (!failing || failing->failure.step != specimen.failure.step) continue;
+    const std::int64_t open = open_elements(valid->results[step]);
+    std::optional<Specimen> failing = open < to_beat ? trials.run(*std::move(valid)) : std::nullopt;
+    if (!failing || failing->failure.step != step) continue;
     best = std::move(failing);
-    most = stated;
+    to_beat = open;
   }
   return best;
 }

@@ -5,8 +5,8 @@
 
 namespace dimfuzz {
 
-/// How many elements of the failing step's results an `expect` can state.
-std::int64_t stated_elements(const Specimen& specimen);
+/// Whether an `expect` for the failing step would need a `_` or an `atol`.
+bool leaves_values_open(const Specimen& specimen);
 
 /// The case with numbers in its data that all differ; sizes, indices, masks, inf and NaN stay. Nothing unless
 /// it then fails alike, and leaves no more of its result open than before.

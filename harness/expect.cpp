@@ -20,11 +20,12 @@ using enum FailureKind;
 /// Relative or absolute. People write floats with few digits.
 double tolerance(double expected) { return 1e-5 * std::max(1.0, std::abs(expected)); }
 
-bool matches(const Number& expected, const Number& held) {
+bool matches(const Number& expected, const Number& held, double atol) {
   if (!expected.specified()) return true;
   if (!held.specified()) return false;
-  return expected.admits(held) || (is_float(held.dtype()) && std::isfinite(expected.real()) &&
-                                   std::abs(expected.real() - held.real()) <= tolerance(expected.real()));
+  return expected.admits(held) ||
+         (is_float(held.dtype()) && std::isfinite(expected.real()) &&
+          std::abs(expected.real() - held.real()) <= std::max(atol, tolerance(expected.real())));
 }
 
 std::optional<Mismatch> compare_type(const Call& call, const Type& type) {
@@ -45,11 +46,13 @@ std::optional<Mismatch> compare_type(const Call& call, const Type& type) {
 
 std::optional<Mismatch> compare_values(const Call& call, const Tensor& held, FailureKind kind) {
   const Dims dims = call.dims("dims");
+  const double atol = call.has("atol") ? call.number("atol", DType::float64).real() : 0;
+  require(atol >= 0 && std::isfinite(atol), "atol must be finite, and not below 0");
   std::optional<Mismatch> first;
   try {
     const Tensor expected = from_values({dims, held.dtype()}, call["values"]);
     for_each_point(dims, {}, [&](const Point& at) {
-      if (first || matches(expected[at], held[at])) return;
+      if (first || matches(expected[at], held[at], atol)) return;
       if (held.is_also_right && held[at].specified() && held.is_also_right(at, expected[at])) return;
       const std::string element = held[at].specified() ? print(held[at].term()) : "unspecified";
       first = {kind, "",
@@ -61,8 +64,27 @@ std::optional<Mismatch> compare_values(const Call& call, const Tensor& held, Fai
   return first;
 }
 
-Term pinned(const Tensor& right, const Point& at) {
-  return can_be_stated(right, at) ? right[at].term() : named(std::string(placeholder));
+/// Past this error bound, a value says too little to be written down.
+constexpr double widest_bound = 0.05;
+
+bool has_one_right_value(const Tensor& right, const Point& at) {
+  return right[at].specified() && rivals_of(right, at).empty();
+}
+
+bool needs_atol(const Number& element) { return element.error() > tolerance(element.real()) / 2; }
+
+/// Sets the values, and the power of ten that their error bounds need as `atol`, if they need one.
+void set_values(Step& expect, const Tensor& right, const Dims& order) {
+  double widest = 0;
+  const auto written = [&](const Point& at) {
+    const Number element = right[at];
+    if (!has_one_right_value(right, at) || (needs_atol(element) && element.error() > widest_bound))
+      return named(std::string(placeholder));
+    if (needs_atol(element)) widest = std::max(widest, element.error());
+    return element.term();
+  };
+  expect.set("values", nest(order, written));
+  if (widest > 0) expect.set("atol", {1 / std::pow(10, std::floor(-std::log10(2 * widest)))});
 }
 
 }  // namespace
@@ -79,9 +101,7 @@ Term::List rivals_of(const Tensor& right, const Point& at) {
 }
 
 bool can_be_stated(const Tensor& right, const Point& at) {
-  const Number element = right[at];
-  return element.specified() && !(element.error() > tolerance(element.real()) / 2) &&
-         rivals_of(right, at).empty();
+  return has_one_right_value(right, at) && !needs_atol(right[at]);
 }
 
 std::optional<Failure> check_expect(const Case& program, std::size_t index, const Scope& scope,
@@ -110,7 +130,7 @@ std::vector<Step> write_expects(const Step& step, const Results& results, const 
     Step expect{.op = "expect"};
     expect.set("x", named(name));
     expect.set("dims", names_of(order));
-    expect.set("values", nest(order, [&](const Point& at) { return pinned(right, at); }));
+    set_values(expect, right, order);
     if (dim == nullptr && !right.is_width_open) expect.set("dtype", {std::string(name_of(right.dtype()))});
     if (const auto& sparse = right.type().sparse_dim; sparse && !right.is_sparse_dim_open)
       expect.set("sparse_dim", named(sparse->name()));

@@ -11,7 +11,7 @@ namespace dimfuzz {
 /// The other indices that would be as right as this element, as at a tie.
 Term::List rivals_of(const reference::Tensor& right, const reference::Point& at);
 
-/// Whether every right answer is within an `expect`'s tolerance of this element. If not, that has `_`.
+/// Whether every right answer is within an `expect`'s usual tolerance of this element.
 bool can_be_stated(const reference::Tensor& right, const reference::Point& at);
 
 /// The failure, blamed on the step that made the value, if the `expect` at this index does not hold.

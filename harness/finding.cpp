@@ -1,16 +1,14 @@
 #include "harness/finding.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <ranges>
 #include <utility>
 
 #include "harness/check.hpp"
+#include "harness/distinct_values.hpp"
 #include "harness/edit.hpp"
 #include "harness/expect.hpp"
 #include "harness/naming.hpp"
-#include "lang/print.hpp"
 #include "reference/evaluate.hpp"
 
 namespace dimfuzz {
@@ -48,14 +46,17 @@ Case with_expects(const Specimen& specimen) {
 
 class Investigation {
  public:
-  Investigation(Target& target, const Failure& failure, const Invariants& invariants, bool keeps_names)
-      : target_(target), symptom_(failure.symptom), invariants_(invariants), keeps_names_(keeps_names) {}
+  Investigation(Target& target, const Failure& failure, const Invariants& invariants, bool keeps_names,
+                TimeLimit limit = std::nullopt)
+      : target_(target),
+        symptom_(failure.symptom),
+        invariants_(invariants),
+        keeps_names_(keeps_names),
+        limit_(limit) {}
 
   Finding run(const Case& program, const Failure& failure, const std::optional<Origin>& origin) {
     std::vector<Case> history{bare(program, failure.step)};
-    // Most failures need only the steps that lead to them, and the others may be slow.
-    std::optional<Specimen> specimen = reproduce(ancestry(program, failure.step), /*is_isolated=*/false);
-    if (!specimen) specimen = reproduce(history.back(), /*is_isolated=*/false);
+    std::optional<Specimen> specimen = reproduce_in_part(program, failure);
     // A fresh process costs as much as all the trials of a finding, so most get only the one at the end.
     if (specimen) {
       Finding finding = shrink_and_explain(*specimen, /*is_isolated=*/false);
@@ -79,6 +80,12 @@ class Investigation {
     return {.program = program, .failure = failure, .is_flaky = true, .status = status_of(program, failure)};
   }
 
+  /// Most failures need only the steps that lead to them, and the others may be slow.
+  std::optional<Specimen> reproduce_in_part(const Case& program, const Failure& failure) {
+    std::optional<Specimen> specimen = reproduce(ancestry(program, failure.step), /*is_isolated=*/false);
+    return specimen ? specimen : reproduce(bare(program, failure.step), /*is_isolated=*/false);
+  }
+
   std::optional<Specimen> reproduce(const Case& program, bool is_isolated,
                                     Observe observe = Observe::every_step) {
     std::optional<ValidCase> valid = refit(program);
@@ -91,7 +98,7 @@ class Investigation {
 
  private:
   Finding shrink_and_explain(Specimen specimen, bool is_isolated) {
-    Trials trials(target_, symptom_, is_isolated, invariants_);
+    Trials trials(target_, symptom_, is_isolated, invariants_, limit_);
     // Names can matter to a library, so a renaming is a trial like any other.
     const auto try_names = [&](const Case& renamed) {
       if (renamed != specimen.program) specimen = trials.run(refit(renamed).value()).value_or(specimen);
@@ -100,9 +107,14 @@ class Investigation {
     specimen = shrink(trials, specimen);
     if (!keeps_names_) try_names(with_plain_names(specimen.program));
 
-    Trials flips(target_, symptom_, is_isolated, invariants_);  // with a budget of their own
-    Finding finding{with_expects(specimen), specimen.failure, find_needs(flips, specimen)};
-    finding.op_alike = first_op_alike(flips, specimen);
+    const bool is_cut_short = trials.is_out_of_time();
+
+    Trials flips(target_, symptom_, is_isolated, invariants_, limit_);  // with a budget of their own
+    Finding finding{.needs = find_needs(flips, specimen), .op_alike = first_op_alike(flips, specimen)};
+    finding.is_cut_short = is_cut_short || flips.is_out_of_time();
+    if (leaves_values_open(specimen)) specimen = with_distinct_values(flips, specimen).value_or(specimen);
+    finding.program = with_expects(specimen);
+    finding.failure = specimen.failure;
     finding.is_flaky = !reproduce(specimen.program, /*is_isolated=*/true, Observe::at_the_end);
     finding.status = status_of(specimen.program, specimen.failure);
     return finding;
@@ -119,6 +131,7 @@ class Investigation {
   Symptom symptom_;
   Invariants invariants_;
   bool keeps_names_;
+  TimeLimit limit_;
 };
 
 Invariants invariants_of(const Case& program, const Failure& failure, BaseComparison* base) {
@@ -134,13 +147,6 @@ Finding unmet_expectation(const Case& program, Failure failure) {
   return {needed, std::move(failure), {{std::string(expect_site)}}};
 }
 
-std::string indented(std::string_view text) {
-  while (text.ends_with('\n')) text.remove_suffix(1);
-  auto lines = text | std::views::split('\n') |
-               std::views::transform([](auto line) { return std::string_view(line); });
-  return fmt::format("  {}", fmt::join(lines, "\n  "));
-}
-
 }  // namespace
 
 std::string Finding::signature() const {
@@ -150,8 +156,11 @@ std::string Finding::signature() const {
 
 bool Finding::is_minor() const {
   const auto has = [&](std::string_view need) { return std::ranges::contains(needs, need, &Need::name); };
-  const bool has_bad_index = failure.symptom.kind == FailureKind::raised && has("padding");
-  return failure.symptom.site == "feature_dim" || has("nonfinite-padding") || has_bad_index;
+  const FailureKind kind = failure.symptom.kind;
+  const bool has_bad_index = kind == FailureKind::raised && has("padding");
+  return failure.error.is_rounding || kind == FailureKind::accepted_invalid || has("empty") ||
+         has("nonfinite") || has("nonfinite-padding") || has_bad_index ||
+         failure.symptom.site == "feature_dim";
 }
 
 std::tuple<bool, bool, FailureKind> Finding::rank() const {
@@ -160,17 +169,17 @@ std::tuple<bool, bool, FailureKind> Finding::rank() const {
 }
 
 Finding investigate(Target& target, const Case& program, const Failure& failure,
-                    const std::optional<Origin>& origin, BaseComparison* base) {
+                    const std::optional<Origin>& origin, BaseComparison* base, TimeLimit limit) {
   const Invariants invariants = invariants_of(program, failure, base);
   if (failure.symptom.site != expect_site)
-    return Investigation(target, failure, invariants, !origin).run(program, failure, origin);
+    return Investigation(target, failure, invariants, !origin, limit).run(program, failure, origin);
   Finding finding = unmet_expectation(program, failure);
   if (base != nullptr) finding.status = invariants.status;
   return finding;
 }
 
 Finding investigate_in(const std::string& setup, Target& target, const Case& program, const Failure& failure,
-                       const std::optional<Origin>& origin, BaseComparison* base) {
+                       const std::optional<Origin>& origin, BaseComparison* base, TimeLimit limit) {
   const auto set_up = [&](const std::string& any) {
     base != nullptr ? base->set_up(any) : target.set_up(any);
   };
@@ -188,16 +197,30 @@ Finding investigate_in(const std::string& setup, Target& target, const Case& pro
     if (same_step == usual.end() || (same_step->error.is_rounding && !failure.error.is_rounding))
       return std::nullopt;
     if (status && base->status_of(tried, *same_step) > *status) return std::nullopt;
-    return investigate(target, tried, *same_step, origin, base);
+    return investigate(target, tried, *same_step, origin, base, limit);
   };
   if (const auto usual = in_usual_setup(program, failure.step)) return *usual;
   set_up(setup);
-  Finding finding = investigate(target, program, failure, origin, base);
+  Finding finding = investigate(target, program, failure, origin, base, limit);
   // Shrinking may have led to a fault that needs no setup.
   if (const auto usual = in_usual_setup(finding.program, finding.failure.step)) return *usual;
   if (!setup.empty())
     finding.needs.emplace_back(setup, "the case does not fail like this in the usual setup");
   return finding;
+}
+
+std::string setup_of(const Finding& finding, const Capabilities& target) {
+  const auto setup = std::ranges::find_first_of(target.setups, finding.needs, {}, {}, &Need::name);
+  return setup == target.setups.end() ? "" : *setup;
+}
+
+std::vector<Need> needs_as_written(Target& target, const Case& program, const Failure& failure,
+                                   TimeLimit limit) {
+  const Invariants invariants = invariants_of(program, failure, nullptr);
+  const std::optional<Specimen> specimen =
+      Investigation(target, failure, invariants, /*keeps_names=*/true).reproduce_in_part(program, failure);
+  Trials flips(target, failure.symptom, /*is_isolated=*/false, invariants, limit);
+  return specimen ? find_needs(flips, *specimen) : std::vector<Need>();
 }
 
 std::optional<Specimen> isolate(Target& target, const Case& program, const Failure& failure) {
@@ -211,28 +234,6 @@ Finding outline(const Case& program, Failure failure) {
   failure.culprit.reset();
   if (const std::optional<ValidCase> valid = refit(needed)) needed = with_expects({*valid, failure});
   return {std::move(needed), std::move(failure)};
-}
-
-std::string describe(const Finding& finding, const Capabilities& target) {
-  const Failure& failure = finding.failure;
-  const Step& source = finding.program.steps[failure.step];
-  std::string text = fmt::format("{} in {} on {} {}\n\n  {} | {}\n\n{}\n", name_of(failure.symptom.kind),
-                                 failure.symptom.op, target.library, target.version, source.position.line,
-                                 print(source), indented(failure.detail));
-  for (const auto& [name, evidence] : finding.needs) {
-    if (name != expect_site) text += fmt::format("  needs: {} ({})\n", name, evidence);
-  }
-  if (finding.op_alike && finding.op_alike != failure.symptom.op)
-    text += fmt::format("  {} fails alike, and names the signature\n", *finding.op_alike);
-  if (finding.status == BaseStatus::regression && failure.symptom.kind != FailureKind::missing)
-    text += "  regression: the base does not fail there\n";
-  if (finding.status == BaseStatus::changed)
-    text += "  changed: the base is wrong there too, in another way\n";
-  if (finding.status == BaseStatus::old) text += "  old: the base is wrong there in the same way\n";
-  if (finding.differs_from_recorded)
-    text += "  the version that the known cases were recorded on does not fail like this\n";
-  if (finding.is_flaky) text += "  flaky: it did not come back in a fresh process\n";
-  return text;
 }
 
 }  // namespace dimfuzz

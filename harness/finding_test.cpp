@@ -52,6 +52,40 @@ expect(y, [batch], [0, 0], dtype="float32")
   EXPECT_TRUE(examine(*target.impl, found.program).failures.empty());
 }
 
+TEST_F(Investigate, EndsInRealValuesWhereZerosWouldLeaveThemOpen) {
+  target.answer("reduce_argmax", Exception{"Oops", "f"});
+  const Case program = parse("n = dim(2)\nx = tensor([n], 'float32', [3, 5])\ny = reduce_argmax(x, axis=n)");
+  target.tamper = [raise = target.tamper](const Case& tried, std::size_t index, Trace& trace) {
+    if (tried.steps[0]["size"] == Term{2}) raise(tried, index, trace);
+  };
+  EXPECT_TRUE(print(finding(program).program).contains("expect(y, [], 1,"))
+      << print(finding(program).program);
+}
+
+TEST_F(Investigate, StatesValuesWithWideBoundsBesideTheirTolerance) {
+  target.answer("reduce_sum", Exception{"Oops", "f"});
+  const Case program =
+      parse("n = dim(2)\nx = tensor([n], 'float32', [1000, -1000])\ny = reduce_sum(x, axis=n)");
+  const Case stated = outline(program, examine(target, program).failures.at(0)).program;
+  EXPECT_EQ(print(stated.steps.back()), R"(expect(y, [], 0, dtype="float32", atol=0.01))");
+  const auto is_met = [&](double value) {
+    Case other = stated;
+    other.steps.back().set("values", {value});
+    return !rehearse(other, "");
+  };
+  EXPECT_TRUE(is_met(0.009));
+  EXPECT_FALSE(is_met(0.011));
+}
+
+TEST_F(Investigate, SaysSoIfItsTimeRunsOut) {
+  target.skip_mask_in("reduce_sum");
+  const Failure failure = examine(target, cluttered).failures.at(0);
+  const Finding rough =
+      investigate(target, cluttered, failure, std::nullopt, nullptr, std::chrono::seconds(0));
+  EXPECT_TRUE(rough.is_cut_short);
+  EXPECT_TRUE(print(rough.program).contains("add(raw, 7)"));
+}
+
 TEST_F(Investigate, DescribesTheFailureWithItsLine) {
   target.skip_mask_in("reduce_sum");
   Finding found = finding(cluttered, Origin{});

@@ -116,6 +116,18 @@ std::string first_op_alike(Trials& trials, const Specimen& specimen) {
   return std::string(own.name);
 }
 
+std::vector<Case> variants_with_other_ops(const Specimen& specimen) {
+  const std::size_t index = specimen.failure.culprit.value_or(specimen.failure.step);
+  const Signature& own = signature_of(specimen.program.steps[index].op);
+  const Case distinct = with_distinct_floats(specimen.program);
+  std::vector<Case> variants;
+  for (const Signature& sibling : all_signatures()) {
+    if (!own.is_op() || sibling.family != own.family || &sibling == &own) continue;
+    if (auto variant = with_op(distinct, index, sibling)) variants.push_back(std::move(variant->program));
+  }
+  return variants;
+}
+
 std::vector<std::string> causes_of(const std::string& op, const Symptom& symptom,
                                    const std::vector<Need>& needs) {
   const auto names = needs | std::views::transform(&Need::name) | std::ranges::to<std::vector>();

@@ -17,6 +17,9 @@ std::string site_of(const Exception& exception);
 /// The first op of the failing one's family that fails alike in its place. It may be that op itself.
 std::string first_op_alike(Trials& trials, const Specimen& specimen);
 
+/// The case with each other op of the family that takes the failing call's arguments.
+std::vector<Case> variants_with_other_ops(const Specimen& specimen);
+
 /// What the signature lists after the kind: a site, or the needs that others do not imply.
 std::vector<std::string> causes_of(const std::string& op, const Symptom& symptom,
                                    const std::vector<Need>& needs);

@@ -27,6 +27,39 @@ std::vector<std::size_t> calls_of(const Case& program, const Failure& failure) {
   return calls;
 }
 
+/// A way to take a possible need out of a case.
+struct Experiment {
+  std::string need;
+  Removal removal;
+  /// To blame instead if only some of the variants end the failure.
+  std::string_view otherwise;
+};
+
+using NeedFilter = std::function<bool(std::string_view need)>;
+
+bool any_need(std::string_view /*need*/) { return true; }
+
+std::vector<Experiment> experiments_on(const Specimen& specimen, const NeedFilter& is_asked) {
+  std::vector<Experiment> experiments;
+  for (const TraitDefinition& trait : all_traits()) {
+    if (!is_asked(trait.name)) continue;
+    for (Removal& removal : trait.removals(specimen)) {
+      experiments.emplace_back(std::string(trait.name), std::move(removal),
+                               trait.otherwise ? name_of(*trait.otherwise) : "");
+    }
+  }
+  for (const std::size_t index : calls_of(specimen.program, specimen.failure)) {
+    for (const Argument& argument : specimen.program.steps[index].arguments) {
+      const std::optional<std::string> need = need_of(specimen.program.steps[index], argument);
+      if (!need || !is_asked(*need)) continue;
+      Case without = specimen.program;
+      without.steps[index].erase(argument.parameter);
+      experiments.push_back({*need, {{without, "it is left out"}}});
+    }
+  }
+  return experiments;
+}
+
 /// How a variant of a case fares, from the least telling to the most.
 enum class Effect { untestable, fails_alike, fails_otherwise, passes };
 
@@ -34,21 +67,9 @@ class Explainer {
  public:
   Explainer(Trials& trials, const Specimen& specimen) : trials_(trials), specimen_(specimen) {}
 
-  std::vector<Need> run(const std::function<bool(std::string_view need)>& is_asked) && {
-    for (const TraitDefinition& trait : all_traits()) {
-      const std::string_view otherwise = trait.otherwise ? name_of(*trait.otherwise) : "";
-      if (!is_asked(trait.name)) continue;
-      for (const Removal& removal : trait.removals(specimen_)) try_without(trait.name, removal, otherwise);
-    }
-    for (const std::size_t index : calls_of(specimen_.program, specimen_.failure)) {
-      for (const Argument& argument : specimen_.program.steps[index].arguments) {
-        const std::optional<std::string> need = need_of(specimen_.program.steps[index], argument);
-        if (!need || !is_asked(*need)) continue;
-        Case without = specimen_.program;
-        without.steps[index].erase(argument.parameter);
-        try_without(*need, {{without, "it is left out"}});
-      }
-    }
+  std::vector<Need> run(const NeedFilter& is_asked) && {
+    for (const auto& [need, removal, otherwise] : experiments_on(specimen_, is_asked))
+      try_without(need, removal, otherwise);
     std::vector<Need> needs;
     needs.reserve(needs_.size());
     for (const auto& [name, found] : needs_) needs.emplace_back(name, found.second);
@@ -66,7 +87,7 @@ class Explainer {
     return verdict.tally.skipped.empty() ? Effect::passes : Effect::untestable;
   }
 
-  void try_without(std::string_view need, const Removal& removal, std::string_view otherwise = "") {
+  void try_without(std::string_view need, const Removal& removal, std::string_view otherwise) {
     if (const auto known = needs_.find(need); known != needs_.end() && known->second.first == Effect::passes)
       return;
     std::map<Effect, std::string> effects;
@@ -89,12 +110,19 @@ class Explainer {
 }  // namespace
 
 std::vector<Need> find_needs(Trials& trials, const Specimen& specimen) {
-  return Explainer(trials, specimen).run([](std::string_view) { return true; });
+  return Explainer(trials, specimen).run(any_need);
 }
 
 bool has_need(Trials& trials, const Specimen& specimen, std::string_view need) {
   const auto is_it = [&](std::string_view name) { return name == need; };
   return std::ranges::contains(Explainer(trials, specimen).run(is_it), need, &Need::name);
+}
+
+std::vector<Case> variants_without_needs(const Specimen& specimen) {
+  std::vector<Case> variants;
+  for (const Experiment& experiment : experiments_on(specimen, any_need))
+    variants.append_range(experiment.removal | std::views::transform(&CaseVariant::program));
+  return variants;
 }
 
 std::set<std::string> possible_needs(const Case& program, const Failure& failure) {

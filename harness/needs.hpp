@@ -25,6 +25,9 @@ std::vector<Need> find_needs(Trials& trials, const Specimen& specimen);
 /// The same experiment for one need.
 bool has_need(Trials& trials, const Specimen& specimen, std::string_view need);
 
+/// The cases that the search for needs tries. They need not be valid.
+std::vector<Case> variants_without_needs(const Specimen& specimen);
+
 /// The traits and optional arguments that a failing case has, without any run.
 std::set<std::string> possible_needs(const Case& program, const Failure& failure);
 

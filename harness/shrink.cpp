@@ -180,7 +180,9 @@ std::optional<Specimen> Trials::run(ValidCase valid, Observe observe) {
   return Specimen{std::move(valid), *failure, std::move(outcome.held)};
 }
 
-bool Trials::is_spent() const { return cost_ >= budget; }
+bool Trials::is_spent() const { return cost_ >= budget || is_out_of_time(); }
+
+bool Trials::is_out_of_time() const { return limit_ && std::chrono::steady_clock::now() - start_ > *limit_; }
 
 bool is_simpler(const ValidCase& a, const ValidCase& b) { return complexity(a) < complexity(b); }
 

@@ -23,7 +23,8 @@ constexpr std::size_t max_id_length = 120;
 bool is_better(const Finding& a, const Finding& b) {
   // Two bugs can share a signature, and the one that matters less must not hide the other.
   const auto doubts = [](const Finding& finding) {
-    return std::tuple(!finding.differs_from_recorded, finding.is_flaky, finding.failure.error.is_rounding);
+    return std::tuple(!finding.differs_from_recorded, finding.program.steps.empty(), finding.is_flaky,
+                      finding.failure.error.is_rounding, finding.is_cut_short, finding.is_minor());
   };
   if (doubts(a) != doubts(b)) return doubts(a) < doubts(b);
   if (a.program == b.program) return false;
@@ -69,6 +70,10 @@ auto precedence(Witness::Status status) {
   using enum Witness::Status;
   static constexpr std::array order{changed, failing, passing, fixed, skipped};
   return std::ranges::find(order, status);
+}
+
+auto progress_of(const Stream& stream) {
+  return std::pair(stream.cases, stream.ending == Stream::Ending::finished);
 }
 
 std::string title_of(const Finding& finding) {
@@ -130,7 +135,12 @@ const StoredFinding* Store::add(const Finding& finding, double seen_seconds) {
   return is_new ? find(finding) : nullptr;
 }
 
-bool Store::place(const Finding& finding, double seen_seconds) {
+bool Store::would_take(const Finding& finding) const {
+  const StoredFinding* old = find(finding);
+  return old == nullptr || is_better(finding, *old);
+}
+
+bool Store::place(const Finding& finding, double seen_seconds, const std::string& loss) {
   const std::string signature = finding.signature();
   auto old = std::ranges::find_if(summary_.findings, std::bind_front(are_alike, std::cref(finding)));
   const bool is_new = old == summary_.findings.end();
@@ -141,8 +151,9 @@ bool Store::place(const Finding& finding, double seen_seconds) {
   StoredFinding stored{finding, id, folder_ / "findings" / (id + ".case"),
                        is_new ? seen_seconds : old->first_seen_seconds};
   const std::string text = title_of(finding) + seen_on(summary_.subject) + print(finding.program);
-  write_whole(stored.file, text);
-  stored.program = parse(text);  // for the line numbers
+  if (loss.empty()) write_whole(stored.file, text);
+  stored.loss = loss;
+  if (loss.empty()) stored.program = parse(text);  // for the line numbers
   stored.stored_signature = signature;
   (is_new ? summary_.findings.emplace_back() : *old) = std::move(stored);
   return true;
@@ -153,11 +164,14 @@ void Store::merge(const fs::path& other) {
   if (!summary_.subject.target.empty()) require_mergeable(other, theirs, summary_);
   set_subject(theirs.subject, theirs.base);
   add_change(theirs.change);
+  summary_.empty_folders.erase(fs::weakly_canonical(other));
+  summary_.empty_folders.insert_range(theirs.empty_folders);
   for (const Stream& stream : theirs.streams) {
     const auto ours = std::ranges::find(summary_.streams, stream.key(), &Stream::key);
-    if (ours == summary_.streams.end() || ours->cases < stream.cases) set_stream(stream);
+    if (ours == summary_.streams.end() || progress_of(*ours) < progress_of(stream)) set_stream(stream);
   }
-  for (const StoredFinding& finding : theirs.findings) place(finding, finding.first_seen_seconds);
+  for (const StoredFinding& finding : theirs.findings)
+    place(finding, finding.first_seen_seconds, finding.loss);
   for (const auto& [name, unshrunk] : unshrunk_in(other)) keep_unshrunk(name, unshrunk);
 
   std::vector<Witness> known = summary_.known;
@@ -173,6 +187,8 @@ void Store::merge(const fs::path& other) {
   rank();
   save();
 }
+
+void Store::note_empty(const fs::path& other) { summary_.empty_folders.insert(fs::weakly_canonical(other)); }
 
 void Store::save() const { write_whole(folder_ / "summary.json", summary_text(summary_, folder_)); }
 
@@ -222,7 +238,8 @@ std::map<std::string, Unshrunk> unshrunk_in(const fs::path& folder) {
   std::map<std::string, Unshrunk> all;
   std::error_code has_none;
   for (const fs::path& file : fs::directory_iterator(folder / "unshrunk", has_none)) {
-    if (file.extension() == ".case") all.emplace(file.stem(), read_unshrunk(file));
+    if (file.extension() == ".case" && !file.filename().string().starts_with('.'))
+      all.emplace(file.stem(), read_unshrunk(file));
   }
   return all;
 }
@@ -239,7 +256,11 @@ std::string describe(const Subject& subject) {
                      subject.device == Subject().device ? "" : " on " + subject.device);
 }
 
-std::string seen_on(const Subject& subject) { return comment("seen on: " + describe(subject)); }
+std::string seen_on(const Subject& subject) {
+  // A checkout's own version says little.
+  return comment("seen on: " + describe(subject) +
+                 (subject.commit.empty() ? "" : ", commit " + subject.commit));
+}
 
 void write_whole(const fs::path& file, std::string_view text) {
   const fs::path partial = fs::path(file) += fmt::format(".{}.partial", getpid());
@@ -250,8 +271,10 @@ void write_whole(const fs::path& file, std::string_view text) {
   if (!error) fs::rename(partial, file, error);
   if (!error) return;
   const std::string cause = error.message();
+  const bool is_full = error.value() == ENOSPC || error.value() == EDQUOT;
   fs::remove(partial, error);
-  throw BadInput(fmt::format("cannot write {}: {}", file.string(), cause));
+  throw BadInput(fmt::format("cannot write {}: {}{}", file.string(), cause,
+                             is_full ? "; make room, or write elsewhere, and run the command again" : ""));
 }
 
 }  // namespace dimfuzz

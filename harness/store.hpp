@@ -32,8 +32,12 @@ class Store {
   /// Keeps the simplest case of each signature and status, and saves unless that is `old`. Returns the
   /// finding if there was none like it, or else null. That is valid until the next change.
   const StoredFinding* add(const Finding& finding, double seen_seconds);
+  /// Whether `add` would keep it.
+  [[nodiscard]] bool would_take(const Finding& finding) const;
   /// Joins another output folder to this one, and saves. A stream that both have counts once.
   void merge(const std::filesystem::path& other);
+  /// The same for the folder of a run that saved nothing. It counts as missing until it is merged in full.
+  void note_empty(const std::filesystem::path& other);
   void save() const;
 
   void keep_unshrunk(const std::string& name, const Unshrunk& unshrunk) const;
@@ -41,7 +45,7 @@ class Store {
 
  private:
   /// Whether anything changed.
-  bool place(const Finding& finding, double seen_seconds);
+  bool place(const Finding& finding, double seen_seconds, const std::string& loss = "");
   [[nodiscard]] const StoredFinding* find(const Finding& like) const;
   [[nodiscard]] std::string new_id(const Finding& finding) const;
   void rank();

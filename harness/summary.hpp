@@ -18,6 +18,8 @@ struct StoredFinding : Finding {
   double first_seen_seconds = 0;
   /// It was stored as new, and a later run into the folder had a witness for it.
   bool is_known = false;
+  /// Why its file cannot be read, or "". It then has no case, and counts all the same.
+  std::string loss;
 };
 
 struct Subject {
@@ -64,6 +66,14 @@ struct Witness {
 
 /// The cases of one seed and shard, as far as they were run.
 struct Stream {
+  enum class Ending {
+    finished,
+    /// By a signal, after which it wound up.
+    interrupted,
+    /// It still runs, or it was killed or broke down.
+    none,
+  };
+
   std::uint64_t seed = 0;
   std::int64_t shards = 1;
   /// From 1 to `shards`.
@@ -78,6 +88,10 @@ struct Stream {
   Tally tally;
   /// How often each finding with the status `old` came up, by signature.
   std::map<std::string, std::int64_t> old_failures;
+  /// That of the last run.
+  Ending ending = Ending::finished;
+  /// The share of the steps, and of the known cases, that has to be checked.
+  double min_checked = 0;
 
   /// Streams with one key have the same cases.
   [[nodiscard]] auto key() const { return std::tie(seed, shards, shard, engine, ops); }
@@ -106,6 +120,8 @@ struct Summary {
   /// Both only for runs with a base.
   std::optional<Subject> base;
   ChangeCoverage change;
+  /// Folders that were to be merged, and whose runs had ended before they saved anything.
+  std::set<std::string> empty_folders;
 
   /// The sums, with the seed and engine of the last stream.
   [[nodiscard]] Stream total() const;

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
+#include "harness/groups.hpp"
 #include "lang/error.hpp"
 #include "lang/parse.hpp"
 #include "lang/print.hpp"
@@ -24,7 +25,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Witness::Status, {{Witness::Status::failing, "faili
 NLOHMANN_JSON_SERIALIZE_ENUM(BaseStatus, {{BaseStatus::regression, "regression"},
                                           {BaseStatus::changed, "changed"},
                                           {BaseStatus::old, "old"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Stream::Ending, {{Stream::Ending::none, "none"},
+                                              {Stream::Ending::finished, "finished"},
+                                              {Stream::Ending::interrupted, "interrupted"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, function)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cause, change, lines, suspects)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChangeCoverage, run, not_run, other_files, unaimed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Subject, target, version, torch_version, device, library,
                                                 source_digest, commit)
@@ -70,10 +76,8 @@ Json totals_json(const Stream& stream) {
 }
 
 Json stream_json(const Stream& stream) {
-  Json json{{"shard", stream.shard},
-            {"shards", stream.shards},
-            {"only_ops", stream.ops},
-            {"batches", stream.batches}};
+  Json json{{"shard", stream.shard},     {"shards", stream.shards}, {"only_ops", stream.ops},
+            {"batches", stream.batches}, {"ending", stream.ending}, {"min_checked", stream.min_checked}};
   json.update(totals_json(stream));
   return json;
 }
@@ -89,6 +93,8 @@ Stream stream_from(const Json& json) {
                 .cases = json.at("cases"),
                 .tally{counts_from(json)}};
   stream.old_failures = json.value("old_failures", Skips{});
+  stream.ending = json.value("ending", Stream::Ending::finished);
+  stream.min_checked = json.value("min_checked", 0.0);
   stream.tally.skipped = json.at("steps_skipped");
   for (const auto& [name, op] : json.at("ops").items()) {
     OpTally& tally = stream.tally.by_op[name] = {counts_from(op), {}, op.value("steps_skipped", Skips{})};
@@ -142,6 +148,11 @@ Json finding_json(const Finding& finding) {
     json["evidence"][name] = evidence;
   }
   json.update({{"shrink_seconds", finding.shrink_seconds}, {"flaky", finding.is_flaky}});
+  json.update({{"severity", severity_of(finding)},
+               {"where", finding.where},
+               {"where_evidence", finding.where_evidence},
+               {"cause", finding.cause}});
+  if (finding.is_cut_short) json["cut_short"] = true;
   if (finding.status) json["status"] = *finding.status;
   if (finding.differs_from_recorded) json["differs_from_recorded"] = true;
   json.update(failure_json(finding.failure));
@@ -154,14 +165,19 @@ Finding finding_from(const Json& json, Case program) {
                   .is_flaky = json.at("flaky"),
                   .shrink_seconds = json.at("shrink_seconds"),
                   .stored_signature = json.at("signature").get<std::string>(),
-                  .differs_from_recorded = json.value("differs_from_recorded", false)};
+                  .differs_from_recorded = json.value("differs_from_recorded", false),
+                  .where = json.value("where", std::vector<Place>{}),
+                  .where_evidence = json.value("where_evidence", ""),
+                  .cause = json.value("cause", Cause{}),
+                  .is_cut_short = json.value("cut_short", false)};
   for (const std::string name : json.at("needs"))
     finding.needs.emplace_back(name, json.value("evidence", Json::object()).value(name, ""));
   return finding;
 }
 
-Json stored_json(const StoredFinding& finding, const fs::path& folder) {
+Json stored_json(const StoredFinding& finding, const std::string& group, const fs::path& folder) {
   Json json{{"id", finding.id},
+            {"group", group},
             {"case", finding.file.lexically_relative(folder).generic_string()},
             {"first_seen_seconds", finding.first_seen_seconds},
             {"known", finding.is_known}};
@@ -172,9 +188,14 @@ Json stored_json(const StoredFinding& finding, const fs::path& folder) {
 StoredFinding stored_from(const Json& json, const fs::path& folder) {
   // The name alone, so that a folder from elsewhere cannot point outside itself.
   const fs::path file = folder / "findings" / fs::path(json.at("case")).filename();
-  StoredFinding stored{finding_from(json, parse_file(file)), file.stem(), file, json.at("first_seen_seconds"),
+  StoredFinding stored{finding_from(json, {}), file.stem(), file, json.at("first_seen_seconds"),
                        json.value("known", false)};
   if (json.contains("status")) stored.status = json.at("status").get<BaseStatus>();
+  try {
+    stored.program = parse_file(file);
+  } catch (const BadInput& error) {
+    stored.loss = error.what();
+  }
   return stored;
 }
 
@@ -214,11 +235,16 @@ std::string summary_text(const Summary& summary, const fs::path& folder) {
             {"dimfuzz_version", dimfuzz_version()},
             {"device", subject.device},
             {"missing_shards", summary.missing_shards()}};
+  if (!summary.empty_folders.empty()) json["empty_folders"] = summary.empty_folders;
   if (summary.base) json.update({{"base", *summary.base}, {"change", summary.change}});
   json.update(totals_json(summary.total()));
   for (const char* list : {"findings", "known", "streams"}) json[list] = Json::array();
+  std::map<std::string, std::string> leaders;
+  for (const Group& group : groups_of(summary.findings)) {
+    for (const StoredFinding* member : group) leaders[member->id] = group.front()->id;
+  }
   for (const StoredFinding& finding : summary.findings)
-    json["findings"].push_back(stored_json(finding, folder));
+    json["findings"].push_back(stored_json(finding, leaders.at(finding.id), folder));
   for (const Witness& witness : summary.known) json["known"].push_back(witness_json(witness));
   for (const Stream& stream : summary.streams) json["streams"].push_back(stream_json(stream));
   return text_of(json, 1) + '\n';
@@ -239,6 +265,7 @@ Summary read_summary(const fs::path& folder) try {
     summary.base = json.at("base").get<Subject>();
     summary.change = json.at("change");
   }
+  summary.empty_folders = json.value("empty_folders", std::set<std::string>{});
   // Without `streams`, the totals are those of one.
   for (const Json& stream : json.value("streams", Json::array({json})))
     summary.streams.push_back(stream_from(stream));

@@ -8,6 +8,7 @@
 
 #include "lang/print.hpp"
 #include "lang/signature.hpp"
+#include "report/shortfalls.hpp"
 #include "report/text.hpp"
 
 namespace dimfuzz {
@@ -54,6 +55,8 @@ json entry_view(const Subject& subject, const Case& program, const std::string& 
             {"signature", ""},
             {"flaky", false},
             {"grid", nullptr},
+            {"severity", ""},
+            {"where", json::array()},
             {"needs", json::array()},
             {"lines", json::array()}};
   for (const char* command : {"replay", "export"}) {
@@ -74,27 +77,37 @@ json entry_view(const Subject& subject, const Case& program, const std::string& 
                {"kind", name_of(finding->failure.symptom.kind)},
                {"detail", finding->failure.detail},
                {"flaky", finding->is_flaky},
+               {"severity", severity_of(*finding)},
+               {"where_evidence", finding->where_evidence},
                {"grid", grid_view(finding->failure.grid)}});
+  for (const Place& place : finding->where) view["where"].push_back(describe(place));
   for (const auto& [name, evidence] : finding->needs)
     view["needs"].push_back({{"name", name}, {"evidence", evidence}});
   return view;
 }
 
+// These two give a list of groups, each a list of entries with the leading one first.
+
 json findings_view(const Summary& summary, const Stream& total, BaseStatus status) {
-  json views = json::array();
-  for (const StoredFinding& finding : summary.findings_with(status)) {
-    views.push_back(
-        entry_view(summary.subject, finding.program, "findings/" + finding.id + ".case", &finding));
-    views.back()["title"] = with_count(finding, total);
+  json groups = json::array();
+  for (const Group& group : groups_with(status, summary)) {
+    json& entries = groups.emplace_back();
+    for (const StoredFinding* finding : group) {
+      entries.push_back(
+          entry_view(summary.subject, finding->program, "findings/" + finding->id + ".case", finding));
+      entries.back()["title"] = with_count(*finding, total);
+    }
   }
-  return views;
+  return groups;
 }
 
+/// Known cases with one title are a group.
 json witnesses_view(const Summary& summary, Witness::Status status) {
   std::vector<Witness> witnesses = summary.known_as(status);
   std::ranges::stable_sort(witnesses, {},
                            [](const Witness& each) { return each.finding.transform(&Finding::rank); });
-  json views = json::array();
+  json groups = json::array();
+  std::map<std::string, std::size_t> by_title;
   for (const Witness& witness : witnesses) {
     json view = entry_view(summary.subject, witness.program, witness.file,
                            witness.finding ? &*witness.finding : nullptr);
@@ -105,9 +118,25 @@ json witnesses_view(const Summary& summary, Witness::Status status) {
     } else if (!witness.link.empty()) {
       view["reason"] = fmt::format("{} ({})", witness.reason, witness.link);
     }
-    views.push_back(std::move(view));
+    const auto [group, is_new] = by_title.try_emplace(witness.title, groups.size());
+    groups[group->second].push_back(std::move(view));
   }
-  return views;
+  return groups;
+}
+
+/// The values that the table of groups can be filtered by.
+json filters_view(const json& sections) {
+  json filters{{"section", json::array()}, {"severity", json::array()}, {"kind", json::array()}};
+  const auto offer = [&](const char* filter, const json& value) {
+    if (value != "" && !std::ranges::contains(filters[filter], value)) filters[filter].push_back(value);
+  };
+  for (const json& section : sections) {
+    for (const json& group : section["groups"]) {
+      offer("section", section["id"]);
+      for (const char* filter : {"severity", "kind"}) offer(filter, group.front()[filter]);
+    }
+  }
+  return filters;
 }
 
 /// A staircase in a box of 100 by 100.
@@ -150,15 +179,17 @@ json map_view(const Tally& tally) {
 
 }  // namespace
 
+bool is_html_report(std::string_view text) { return text.contains("<title>dimfuzz on "); }
+
 std::string html_report(const Summary& summary, std::size_t unshrunk) {
   using enum Witness::Status;
   const Subject& subject = summary.subject;
   const Stream total = summary.total();
   const Tally& tally = total.tally;
   json sections = json::array();
-  const auto add = [&](const char* id, const char* heading, json entries, bool shows_if_empty = false) {
-    if (shows_if_empty || !entries.empty())
-      sections.push_back({{"id", id}, {"heading", heading}, {"entries", std::move(entries)}});
+  const auto add = [&](const char* id, const char* heading, json groups, bool shows_if_empty = false) {
+    if (shows_if_empty || !groups.empty())
+      sections.push_back({{"id", id}, {"heading", heading}, {"groups", std::move(groups)}});
   };
   add("new", summary.base ? "Regressions" : "New", findings_view(summary, total, BaseStatus::regression),
       true);
@@ -169,11 +200,14 @@ std::string html_report(const Summary& summary, std::size_t unshrunk) {
   add("old", "Old", findings_view(summary, total, BaseStatus::old));
   add("passing", "Passing, but not shown to be fixed", witnesses_view(summary, passing));
   add("untested", "Known, but not testable here", witnesses_view(summary, skipped));
+  std::vector<std::string> warnings = shortfalls_of(summary, unshrunk);
+  warnings.append_range(losses_of(summary));
   const json view{{"target", subject.target},
                   {"facts", describe_run(summary)},
-                  {"warnings", warnings_of(summary, unshrunk)},
+                  {"warnings", warnings},
                   {"comparison", describe_comparison(summary)},
                   {"sections", sections},
+                  {"filters", filters_view(sections)},
                   {"timeline", timeline_view(summary)},
                   {"features", input_feature_names},
                   {"map", map_view(tally)},

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "report/markdown_quoting.hpp"
+#include "report/shortfalls.hpp"
 #include "report/text.hpp"
 
 namespace dimfuzz {
@@ -28,8 +29,13 @@ std::string markdown_summary(const Summary& summary, std::size_t unshrunk) {
   using std::views::transform;
   const Stream total = summary.total();
   const auto findings = [&](BaseStatus status) {
-    return std::vector(std::from_range, summary.findings_with(status) |
-                                            transform(std::bind_back(with_count, std::cref(total))));
+    const auto entry = [&](const Group& group) {
+      const StoredFinding& lead = *group.front();
+      return fmt::format("{}: {}{}{}", severity_of(lead), with_count(lead, total),
+                         group.size() > 1 ? fmt::format(", and {} more", group.size() - 1) : "",
+                         lead.where.empty() ? "" : "; at " + describe(lead.where.front()));
+    };
+    return std::vector(std::from_range, groups_with(status, summary) | transform(entry));
   };
   const auto known = [&](Witness::Status status) {
     const auto entry = [](const Witness& each) {
@@ -45,8 +51,8 @@ std::string markdown_summary(const Summary& summary, std::size_t unshrunk) {
                   known(failing).size(), known(fixed).size(),
                   known(changed).empty() ? "" : ", " + counted(known(changed).size(), "changed known case"),
                   span(describe_run(summary)));
-  for (const std::string& warning : warnings_of(summary, unshrunk))
-    text += fmt::format("\n**{}**\n", warning);
+  for (const std::string& warning : shortfalls_of(summary, unshrunk))
+    text += fmt::format("\n**{}**\n", span(warning));
   if (summary.base)
     text += "\n" + block({"text", fmt::to_string(fmt::join(describe_comparison(summary), "\n"))});
   return text + list(summary.base ? "Regressions" : "New", fresh) +

@@ -17,6 +17,7 @@ std::string shell_word(const std::string& word) {
 
 /// summary.json has the rest.
 constexpr std::size_t most_files_listed = 12;
+constexpr std::size_t most_groups_listed = 8;
 
 void add_list(std::vector<std::string>& lines, const std::string& heading,
               const std::vector<std::string>& files) {
@@ -68,8 +69,8 @@ std::string describe_run(const Summary& summary) {
   const Subject& subject = summary.subject;
   const Stream total = summary.total();
   const auto seeds = summary.streams | std::views::transform(&Stream::seed) | std::ranges::to<std::set>();
-  return fmt::format("Version {}, PyTorch {}, {}; dimfuzz {}, seed {}. Compared {} of {} in {}, in {:.0f} s.",
-                     subject.version, subject.torch_version, subject.device, dimfuzz_version(),
+  return fmt::format("{}, PyTorch {}, {}; dimfuzz {}, seed {}. Compared {} of {} in {}, in {:.0f} s.",
+                     display_name(subject), subject.torch_version, subject.device, dimfuzz_version(),
                      fmt::join(seeds, ", "), grouped(total.tally.steps_checked),
                      counted(total.tally.steps, "step"), counted(total.cases, "case"), total.seconds);
 }
@@ -80,8 +81,7 @@ std::vector<std::string> describe_comparison(const Summary& summary) {
   const Stream total = summary.total();
   const std::int64_t old =
       std::ranges::fold_left(total.old_failures | std::views::values, std::int64_t{0}, std::plus());
-  std::vector lines{fmt::format("The base is {} {}{}. Old, since it fails alike: {} of {}.", base.library,
-                                base.version,
+  std::vector lines{fmt::format("The base is {}{}. Old, since it fails alike: {} of {}.", display_name(base),
                                 base.torch_version.empty() ? "" : ", on PyTorch " + base.torch_version,
                                 counted(old, "failure"), counted(total.old_failures.size(), "kind"))};
   const ChangeCoverage& change = summary.change;
@@ -105,17 +105,42 @@ std::string with_count(const StoredFinding& finding, const Stream& total) {
   return fmt::format("{} ({})", count->first, counted(count->second, "time"));
 }
 
-std::vector<std::string> warnings_of(const Summary& summary, std::size_t unshrunk) {
-  std::vector<std::string> warnings;
-  if (const std::vector<std::string> missing = summary.missing_shards(); !missing.empty())
-    warnings.push_back(fmt::format("Missing shards: {}.", fmt::join(missing, ", ")));
-  if (unshrunk > 0) {
-    warnings.push_back(fmt::format(
-        "A run was cut short, and left {} in unshrunk/. Fuzzing into this folder goes on with those.",
-        counted(unshrunk, "failure")));
+std::string counted(const std::vector<Group>& groups, std::string_view noun) {
+  const std::string findings = counted(std::ranges::distance(groups | std::views::join), noun);
+  return groups.empty() ? findings : fmt::format("{} of {}", counted(groups.size(), "group"), findings);
+}
+
+std::string headline_of(const Finding& finding) {
+  const std::string signature = finding.signature();
+  const std::string& op = finding.failure.symptom.op;
+  return fmt::format("{}{}{}", signature, signature.starts_with(op + ':') ? "" : ", seen in " + op,
+                     finding.is_flaky ? " (flaky)" : "");
+}
+
+std::string table_of(const std::vector<Group>& groups) {
+  if (groups.empty()) return "";
+  std::string table = "  severity  cases  what, and where\n";
+  for (const Group& group : groups | std::views::take(most_groups_listed)) {
+    const StoredFinding& lead = *group.front();
+    table += fmt::format("  {:<8}  {:>5}  {}\n", severity_of(lead), group.size(), headline_of(lead));
+    if (const auto place = lead.likeliest_place()) table += fmt::format("{:21}{}\n", "", describe(*place));
   }
-  if (summary.total().tally.steps_checked == 0) warnings.emplace_back("Nothing was compared.");
-  return warnings;
+  const auto rest = groups | std::views::drop(most_groups_listed);
+  if (rest.empty()) return table;
+  const auto minor =
+      std::ranges::count_if(rest, [](const Group& group) { return group.front()->is_minor(); });
+  return table + fmt::format("  The report has {} more: {} major, {} minor.\n", rest.size(),
+                             std::ssize(rest) - minor, minor);
+}
+
+std::vector<std::string> losses_of(const Summary& summary) {
+  std::vector<std::string> losses;
+  for (const StoredFinding& finding : summary.findings) {
+    if (!finding.loss.empty())
+      losses.push_back(fmt::format("The case of '{}' is lost, and the finding still counts: {}",
+                                   finding.signature(), finding.loss));
+  }
+  return losses;
 }
 
 }  // namespace dimfuzz

@@ -1,7 +1,7 @@
 // Wording that the terminal and the reports share.
 #pragma once
 
-#include "harness/summary.hpp"
+#include "harness/groups.hpp"
 
 namespace dimfuzz {
 
@@ -21,7 +21,13 @@ std::string describe_run(const Summary& summary);
 std::vector<std::string> describe_comparison(const Summary& summary);
 /// "slice: wrong-size (12 times)" for an old finding.
 std::string with_count(const StoredFinding& finding, const Stream& total);
-/// Why the findings may be incomplete.
-std::vector<std::string> warnings_of(const Summary& summary, std::size_t unshrunk);
+/// "2 groups of 3 new findings", or "0 new findings".
+std::string counted(const std::vector<Group>& groups, std::string_view noun);
+/// The signature, with the op if that is another one than it names.
+std::string headline_of(const Finding& finding);
+/// The worst of them, in some twenty lines for a terminal.
+std::string table_of(const std::vector<Group>& groups);
+/// For each finding whose file cannot be read.
+std::vector<std::string> losses_of(const Summary& summary);
 
 }  // namespace dimfuzz

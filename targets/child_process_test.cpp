@@ -46,7 +46,8 @@ TEST(ChildProcess, EchoesLinesLongerThanAPipeOnSeveralThreads) {
 
 TEST(ChildProcess, SaysHowItEnded) {
   EXPECT_EQ(death_of(shell("echo why >&2; exit 3")).message, "exit status 3\nwhy");
-  EXPECT_EQ(death_of(shell("printf half; kill -TERM $$")).message, "killed by SIGTERM after half a line");
+  EXPECT_EQ(death_of(shell("printf half; kill -HUP $$")).message, "killed by SIGHUP after half a line");
+  EXPECT_EQ(death_of(shell("kill -TERM $$; kill -INT $$; exit 3")).message, "exit status 3");
   EXPECT_EQ(death_of(ChildProcess({"no-such-program"})).message,
             "exit status 127\ncannot run no-such-program: No such file or directory");
 }

@@ -1,4 +1,4 @@
-"""Plants small edits in a release of RETURNN, and measures how well the exit status of `fuzz` judges them."""
+"""Plants small edits in a release of RETURNN, and measures how well `fuzz` finds and explains them."""
 
 import argparse
 from collections.abc import Callable
@@ -24,6 +24,9 @@ def main() -> None:
         ("--seed", int, 1, "of every run; harmless runs count up from it"),
         ("--base-time", float, 30, "seconds for each edit with --base"),
         ("--known-time", float, 300, "seconds for each edit with --known"),
+        ("--groups-time", float, 30, "seconds for each edit whose groups are counted"),
+        ("--together-time", float, 30, "seconds for each run with ten edits at once"),
+        ("--together-runs", count, 10, "each with other edits and another seed"),
         ("--harmless-time", float, 30, "seconds for each harmless run"),
         ("--harmless-runs", count, 50, "which take the harmless edits in turn"),
         ("--unchanged-cases", count, 16000, "on the release itself"),

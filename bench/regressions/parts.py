@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from campaigns import table
 
-from . import catches
+from . import blame, catches
 from .edits import Edit, listed, ops_with_known_bugs, regressions
 from .release import RELEASE, edited_target, versions
 from .runs import Result, fuzz, replay, seconds_to_first_case, stored, summary_of
@@ -22,6 +22,9 @@ class Options(NamedTuple):
     seed: int
     base_time: float
     known_time: float
+    groups_time: float
+    together_time: float
+    together_runs: int
     harmless_time: float
     harmless_runs: int
     unchanged_cases: int
@@ -84,6 +87,29 @@ def base(options: Options) -> str:
 def known(options: Options) -> str:
     results = _catches(options, "known", catches.with_known, options.known_time)
     return catches.report(results, ways=[catches.BY_KNOWN_CASE, catches.BY_FINDING])
+
+
+def groups(options: Options) -> str:
+    return blame.report_with_base(_catches(options, "groups", blame.with_base, options.groups_time))
+
+
+def where(options: Options) -> str:
+    edits = options.chosen(regressions())
+    return blame.report_without_base(
+        {edit: options.result("where", edit.name, partial(blame.without_base, edit)) for edit in edits}
+    )
+
+
+def together(options: Options) -> str:
+    def measure(seed: int, folder: Path) -> Result:
+        edits = blame.draw_together(options.chosen(regressions()), 10, seed)
+        return blame.together(edits, folder, "--time", options.together_time, "--seed", seed)
+
+    part = f"together-{options.together_time:g}s"
+    seeds = range(options.seed, options.seed + options.together_runs)
+    return blame.report_together(
+        [options.result(part, f"seed-{seed}", partial(measure, seed)) for seed in seeds]
+    )
 
 
 def harmless(options: Options) -> str:
@@ -176,4 +202,7 @@ def _code_list(texts: list[str]) -> str:
     return "; ".join(f"`{text}`" for text in texts)
 
 
-PARTS = {part.__name__: part for part in (witnesses, base, known, harmless, unchanged, startup, releases)}
+PARTS = {
+    part.__name__: part
+    for part in (witnesses, base, known, groups, where, together, harmless, unchanged, startup, releases)
+}

@@ -44,14 +44,19 @@ def versions() -> list[str]:
     return [each["name"] for each in _ask("returnn_history.py", "versions", "--last", VERSION)]
 
 
+def edited_texts(*rules: Rule) -> dict[str, str]:
+    """By file. Raises RuleError if a rule no longer applies after those before it."""
+    texts: dict[str, str] = {}
+    for rule in rules:
+        texts[rule.file] = apply(rule, texts.get(rule.file) or text_of(rule.file))
+    return texts
+
+
 @contextlib.contextmanager
-def edited_target(rule: Rule) -> Iterator[str]:
-    """The `--target` for a temporary copy of the release with the rule applied."""
-    text = apply(rule, text_of(rule.file))
+def edited_target(*rules: Rule) -> Iterator[str]:
+    """The `--target` for a temporary copy of the release with the rules applied."""
     with tempfile.TemporaryDirectory(prefix="dimfuzz-edit-") as folder:
-        # The bytecode and the times come along, so that the copy starts as fast as a checkout in use.
-        file = shutil.copytree(installed()[0] / "returnn", Path(folder, "returnn")) / rule.file
-        file.write_text(text, encoding="utf-8")
-        for bytecode in file.parent.glob(f"__pycache__/{file.stem}.*.pyc"):
-            bytecode.unlink()
+        package = shutil.copytree(installed()[0] / "returnn", Path(folder, "returnn"))
+        for file, text in edited_texts(*rules).items():
+            (package / file).write_text(text, encoding="utf-8")
         yield f"returnn@{folder}"

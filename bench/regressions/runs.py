@@ -87,4 +87,7 @@ def seconds_to_first_case(folder: Path, *flags: object) -> float:
 
 
 def replay(cases: Sequence[Path], *flags: object) -> list[Result]:
-    return [json.loads(line) for line in dimfuzz("replay", "--json", *flags, *cases).splitlines()]
+    return [
+        json.loads(line)
+        for line in dimfuzz("replay", "--json", "--min-checked", 0, *flags, *cases).splitlines()
+    ]

@@ -19,7 +19,9 @@ void declare_language(Family family) {
   family.op("drop", {rest({"names", {any_name}})}, {}, {});
   family.op("collect", {}, {}, {});
   family.op("expect", {{"x", {tensor, dim}}, {"dims", {dims}}, {"values", {values}}},
-            {optional("dtype", {dtype}), optional("sparse_dim", {dim}), optional("feature_dim", {dim})}, {});
+            {optional("dtype", {dtype}), optional("sparse_dim", {dim}), optional("feature_dim", {dim}),
+             optional("atol", {number})},
+            {});
   family.op("expect_refusal", {}, {}, {});
 }
 

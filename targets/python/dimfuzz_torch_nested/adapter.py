@@ -34,6 +34,7 @@ class TorchNested(Adapter):
     package = Path(torch.nested.__file__).parent
     runtime = (Path(torch.__file__).parent,)
     is_jagged = True
+    shared_checks = ("check_schema",)
 
     def __init__(self) -> None:
         prepare_device()

@@ -66,6 +66,9 @@ class Adapter(ABC):
     is_jagged = False
     #: `parameters` gives None only for an op that the library lacks, never for one that the adapter lacks.
     knows_all_ops = False
+    #: Functions that check the arguments of every op, and are called by a dispatcher that does not tell which.
+    #: What they raise is filed under the op.
+    shared_checks: Sequence[str] = ()
     #: The ways in which users run the library apart from the usual one; see `set_up`.
     setups: Sequence[str] = ()
     #: The values of predefined names.

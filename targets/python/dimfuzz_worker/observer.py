@@ -5,7 +5,7 @@ import math
 import os
 import traceback
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import CodeType
 from typing import Any
@@ -144,7 +144,7 @@ def _describe_raw(fields: TensorFields) -> Json:
     return {"shape": raw.shape, "dtype": fields.dtype, "floats": floats}
 
 
-def describe_exception(error: Exception, package: Path, op: str) -> Json:
+def describe_exception(error: Exception, package: Path, op: str, shared_checks: Sequence[str] = ()) -> Json:
     """Blames the innermost function in the package, or the op when native code raised without a frame."""
     function, caller, message = op, "", str(error)
     inside = f"{package}{os.sep}"
@@ -157,7 +157,8 @@ def describe_exception(error: Exception, package: Path, op: str) -> Json:
     if frames:
         code, line = frames[-1]
         function = function_name(code)
-        caller = _caller(code, [outer for outer, _ in frames[:-1]])
+        if function not in shared_checks:
+            caller = _caller(code, [outer for outer, _ in frames[:-1]])
         # A bare `assert` says nothing but what its line says.
         message = message or linecache.getline(code.co_filename, line).strip()
     places = [[code.co_filename.removeprefix(inside), line, function_name(code)] for code, line in frames]

@@ -1,4 +1,4 @@
-"""Lists the lines of the library that each step runs. That is slow, so it serves only to explain a finding."""
+"""Lists the lines of the library that each step runs. That is slow, and only explains findings."""
 
 import os
 import sys

@@ -1,0 +1,122 @@
+#include "harness/groups.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "harness/traits.hpp"
+#include "lang/print.hpp"
+#include "lang/signature.hpp"
+
+namespace dimfuzz {
+namespace {
+
+/// A group is led by what makes the run red, and by a case that can be relied on.
+auto fitness_to_lead(const StoredFinding& finding) {
+  const auto is_op = [](const Step& step) { return signature_of(step.op).is_op(); };
+  const std::vector<Step>& steps = finding.program.steps;
+  return std::tuple(finding.status, steps.empty(), finding.is_flaky, finding.is_minor(),
+                    std::ranges::count_if(steps, is_op), steps.size(), print(finding.program).size(),
+                    finding.id);
+}
+
+/// A finding, with what the rules ask of it again and again.
+struct Member {
+  explicit Member(const StoredFinding& stored);
+
+  const StoredFinding* finding;
+  /// Findings that differ in any of this have a cause each, unless one change brought both.
+  std::tuple<bool, bool, bool, std::string> nature;
+  FailureKind kind;
+  /// The op or function that its signature starts with.
+  std::string scope;
+  std::set<std::string> needs;
+  /// Without the arguments, which mean nothing to another op.
+  std::set<std::string> input_needs;
+};
+
+Member::Member(const StoredFinding& stored) : finding(&stored), kind(stored.failure.symptom.kind) {
+  const std::string& site = stored.failure.symptom.site;
+  nature = {stored.is_minor(), stored.failure.error.is_rounding, kind == FailureKind::accepted_invalid,
+            site == "feature_dim" || site == "sparse_dim" ? site : ""};
+  if (kind == FailureKind::wrong_gradient) kind = FailureKind::wrong_value;
+  scope = stored.signature().substr(0, stored.signature().find(": "));
+  needs = with_implied({std::from_range, stored.needs | std::views::transform(&Need::name)});
+  // These come and go with the shape that a case happens to shrink to.
+  for (const Trait trait : {Trait::batched, Trait::nested, Trait::partial})
+    needs.erase(std::string(name_of(trait)));
+  const Signature* op = find_signature(stored.failure.symptom.op);
+  std::ranges::copy_if(needs, std::inserter(input_needs, input_needs.end()), [&](const std::string& need) {
+    return std::ranges::contains(all_traits(), need, &TraitDefinition::name) || op == nullptr ||
+           op->find(need.substr(0, need.find('='))) == nullptr;
+  });
+}
+
+/// Whether `other` looks like the lead's bug, met by the same op or by one that calls it.
+bool shows_same_fault(const Member& lead, const Member& other) {
+  if (lead.nature != other.nature) return false;
+  const bool is_same_op =
+      lead.scope == other.scope || lead.finding->failure.symptom.op == other.finding->failure.symptom.op;
+  if (is_same_op ? !std::ranges::includes(other.needs, lead.needs)
+                 : !std::ranges::includes(other.input_needs, lead.input_needs))
+    return false;
+  const bool has_same_trigger = is_same_op && !lead.needs.empty() && lead.needs == other.needs;
+  if (lead.kind == FailureKind::raised || lead.kind == FailureKind::missing) {
+    const std::vector<Place>& traceback = lead.finding->where;
+    if (other.kind != lead.kind) return has_same_trigger;
+    return !traceback.empty() &&
+           std::ranges::equal(other.finding->where | std::views::take(traceback.size()), traceback);
+  }
+  const Cause& cause = lead.finding->cause;
+  const bool runs_its_lines = cause.suspects.empty()
+                                  ? is_same_op && !lead.needs.empty()
+                                  : std::ranges::includes(other.finding->cause.lines, cause.suspects);
+  // What is wrong on every input can show in any way in its callers.
+  return runs_its_lines &&
+         (lead.kind == other.kind || has_same_trigger || (lead.needs.empty() && !is_same_op));
+}
+
+bool have_one_cause(const Member& lead, const Member& other) {
+  const auto standing = [](const StoredFinding* finding) {
+    return std::tuple(finding->is_known, finding->status == BaseStatus::old, finding->differs_from_recorded);
+  };
+  if (standing(lead.finding) != standing(other.finding)) return false;
+  const std::string& change = lead.finding->cause.change;
+  return change == other.finding->cause.change && (!change.empty() || shows_same_fault(lead, other));
+}
+
+}  // namespace
+
+std::vector<Group> groups_of(const std::vector<StoredFinding>& findings) {
+  std::multimap<decltype(fitness_to_lead({})), const StoredFinding*> simplest_first;
+  for (const StoredFinding& finding : findings) simplest_first.emplace(fitness_to_lead(finding), &finding);
+
+  // Each is compared with the leads alone, so that a chain of near misses cannot join two bugs.
+  std::vector<Member> leads;
+  std::vector<Group> groups;
+  for (const StoredFinding* finding : simplest_first | std::views::values) {
+    const Member member(*finding);
+    const auto lead =
+        std::ranges::find_if(leads, [&](const Member& each) { return have_one_cause(each, member); });
+    if (lead != leads.end()) {
+      groups[lead - leads.begin()].push_back(finding);
+    } else {
+      leads.push_back(member);
+      groups.push_back({finding});
+    }
+  }
+  std::ranges::stable_sort(groups, {}, [](const Group& group) {
+    const auto worst = std::ranges::min(group | std::views::transform(&Finding::rank));
+    return std::tuple(group.front()->status, group.front()->is_minor(), worst, -std::ssize(group));
+  });
+  return groups;
+}
+
+std::vector<Group> groups_with(BaseStatus status, const Summary& summary) {
+  std::vector<Group> groups = groups_of(summary.findings);
+  std::erase_if(groups, [&](const Group& group) {
+    return group.front()->is_known || group.front()->status.value_or(BaseStatus::regression) != status;
+  });
+  return groups;
+}
+
+}  // namespace dimfuzz

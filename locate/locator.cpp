@@ -1,0 +1,141 @@
+#include "locate/locator.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+#include "locate/changes.hpp"
+#include "locate/stack.hpp"
+#include "locate/suspects.hpp"
+
+namespace dimfuzz {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t most_suspect_functions = 5;
+
+Place as_imported(Place place, const Capabilities& target) {
+  place.file = (fs::path(target.source_folder) / place.file).lexically_relative(import_root(target));
+  return place;
+}
+
+bool has_died(const Failure& failure) {
+  return failure.symptom.kind == FailureKind::crashed || failure.symptom.kind == FailureKind::timeout;
+}
+
+/// Innermost first.
+std::vector<Place> stack_of(const Failure& failure, const Capabilities& target) {
+  return has_died(failure) ? stack_in(failure.detail, target.source_folder) : failure.traceback;
+}
+
+/// The best line of each function. A closure counts as the function around it.
+std::vector<Place> by_function(const std::vector<Place>& ranked) {
+  std::set<std::pair<std::string, std::string>> seen;
+  std::vector<Place> places;
+  for (const Place& place : ranked) {
+    const std::string outermost = place.function.substr(0, place.function.find(".<"));
+    if (places.size() < most_suspect_functions && seen.emplace(place.file, outermost).second)
+      places.push_back(place);
+  }
+  return places;
+}
+
+std::string evidence_for(UndoEffect effect) {
+  if (effect == UndoEffect::passes) return "passes when this change is undone";
+  return effect == UndoEffect::fails_otherwise ? "fails in another way when this change is undone"
+                                               : "the case runs this changed line";
+}
+
+void put_first(const std::vector<ChangeTrial>& trials, Finding& finding, const Capabilities& target) {
+  const UndoEffect best = trials.front().effect;
+  std::vector<Place> places;
+  // Of changes that are needed together, every finding must name the same one.
+  SourceLine start = trials.front().start;
+  for (const ChangeTrial& trial : trials | std::views::take(most_suspect_functions)) {
+    if (best == UndoEffect::passes && trial.effect == best) start = std::min(start, trial.start);
+    if (best != UndoEffect::passes || trial.effect != UndoEffect::unknown)
+      places.push_back(as_imported(trial.place, target));
+  }
+  std::erase_if(finding.where, [&](const Place& place) { return std::ranges::contains(places, place); });
+  finding.where.insert_range(finding.where.begin(), places);
+  finding.where_evidence = evidence_for(best);
+  finding.cause.change = fmt::format("{}:{}", start.file, start.line);
+}
+
+}  // namespace
+
+std::expected<Change, std::string> Locator::compare_sources(const Capabilities& target,
+                                                            const Capabilities& base,
+                                                            const std::optional<fs::path>& python) try {
+  if (target.source_folder.empty() || base.source_folder.empty())
+    return std::unexpected("the target and the base do not both have Python source");
+  if (target.library != base.library) return std::unexpected("the base is another library");
+  Change change = change_between(base.source_folder, target.source_folder, python);
+  base_folder_ = base.source_folder;
+  changed_ = change.lines;
+  return change;
+} catch (const TargetError& error) {
+  return std::unexpected(fmt::format("the sources could not be compared: {}", error.what()));
+}
+
+const Background& Locator::background_in(const std::string& setup, Target& target) {
+  const std::scoped_lock lock(mutex_);
+  if (!backgrounds_.contains(setup)) backgrounds_.emplace(setup, sample_background(target));
+  return backgrounds_.at(setup);
+}
+
+std::vector<Place> Locator::study_lines(Finding& finding, Target& target, bool is_silent) {
+  Spectrum spectrum = own_spectrum(target, finding);
+  if (spectrum.functions.empty() || (!is_silent && !is_for_groups_)) return rank_lines(spectrum, {});
+  if (is_silent) add_neighbours(spectrum, target, finding);
+  const Background& background = background_in(setup_of(finding, target.capabilities()), target);
+  std::vector<Place> ranked = rank_lines(spectrum, background);
+  finding.cause = cause_of(spectrum, background);
+  if (!is_silent || ranked.empty()) return ranked;
+  for (const Place& place : by_function(ranked))
+    finding.where.push_back(as_imported(place, target.capabilities()));
+  finding.where_evidence = evidence_for(ranked.front(), spectrum);
+  return ranked;
+}
+
+void Locator::locate(Finding& finding, Target& target) {
+  const Capabilities& capabilities = target.capabilities();
+  const Failure& failure = finding.failure;
+  locate_by_stack(finding, capabilities);
+  // The library has no part in a lacking op, or in an `expect` that the reference does not meet either.
+  if (!capabilities.can_inspect || failure.symptom.kind == FailureKind::missing ||
+      failure.symptom.site == expect_site)
+    return;
+  const bool is_new =
+      finding.status.value_or(BaseStatus::old) != BaseStatus::old || finding.differs_from_recorded;
+  const bool may_be_a_change = is_new && !changed_.empty();
+  // That includes an exception from native code, which has no frame in the library.
+  const bool is_silent = finding.where.empty();
+  if (!is_silent && !may_be_a_change && !is_for_groups_) return;
+
+  target.set_up(setup_of(finding, capabilities));
+  const std::vector<Place> suspects =
+      has_died(failure) ? stack_of(failure, capabilities) : study_lines(finding, target, is_silent);
+  if (!may_be_a_change) return;
+  const std::vector<ChangeTrial> trials = try_changes(target, finding, suspects, changed_, base_folder_);
+  if (!trials.empty()) put_first(trials, finding, capabilities);
+}
+
+void locate_by_stack(Finding& finding, const Capabilities& target) {
+  const Failure& failure = finding.failure;
+  finding.where.clear();
+  for (const Place& frame : stack_of(failure, target)) finding.where.push_back(as_imported(frame, target));
+  if (finding.where.empty()) return;
+  const bool hangs = failure.symptom.kind == FailureKind::timeout;
+  finding.where_evidence = hangs ? "hangs here" : has_died(failure) ? "crashes here" : "raised here";
+}
+
+fs::path import_root(const Capabilities& target) {
+  fs::path folder = target.source_folder;
+  std::error_code unreadable;
+  while (folder.has_relative_path() && fs::exists(folder / "__init__.py", unreadable))
+    folder = folder.parent_path();
+  return folder;
+}
+
+}  // namespace dimfuzz

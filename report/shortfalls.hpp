@@ -1,0 +1,26 @@
+// Why a run without findings is not green: it did not finish, or it checked too little. Each reason is a
+// sentence, and any of them makes the exit status 3.
+#pragma once
+
+#include "harness/summary.hpp"
+
+namespace dimfuzz {
+
+/// The default of `--min-checked`. Nested tensors, which offer the least, get about half of their steps
+/// checked.
+inline constexpr double default_min_checked = 0.1;
+
+/// Nothing if `checked` is at least that share of `all`. `noun` is what they count.
+std::optional<std::string> too_few_checked(std::int64_t checked, std::int64_t all, std::string_view noun,
+                                           double min_share);
+
+/// A reason as it reads after "dimfuzz: ".
+std::string as_clause(std::string reason);
+
+/// Those of one run: its steps, the known cases, and the failures that it left unshrunk.
+std::vector<std::string> shortfalls_of(const Tally& tally, const std::vector<Witness>& known,
+                                       double min_share, std::size_t unshrunk);
+/// Those of a folder, whose shards must also all be there, and have run to their end.
+std::vector<std::string> shortfalls_of(const Summary& summary, std::size_t unshrunk);
+
+}  // namespace dimfuzz
