@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/workers.hpp"
 #include "fuzz/generate.hpp"
 #include "lang/print.hpp"
 #include "targets/open.hpp"
@@ -32,6 +33,7 @@ ExitStatus ops(const TargetOptions& target_options, const OpsOptions& options) {
   }
   const bool json = options.json;
   const Capabilities target = start_worker(target_options.worker())->capabilities();
+  const std::string library = display_name(subject_of(target_options, target));
   std::string_view family;
   for (const Signature* op : ops_named()) {
     const auto offered = target.ops.find(op->name);
@@ -56,14 +58,15 @@ ExitStatus ops(const TargetOptions& target_options, const OpsOptions& options) {
                                 : "unsupported",
                  print(*op));
     if (!lacking.empty())
-      fmt::println("              {} {} lacks {}", target.library, target.version, fmt::join(lacking, ", "));
+      fmt::println("              {}{} lacks {}", target.knows_all_ops ? "" : "the adapter for ", library,
+                   fmt::join(lacking, ", "));
   }
   if (target.uncovered.empty()) return clean;
   if (json) {
     fmt::println("{}", nlohmann::json{{"uncovered", target.uncovered}}.dump());
   } else {
-    fmt::println("\nPublic functions of {} {} that dimfuzz does not cover:\n  {}", target.library,
-                 target.version, fmt::join(target.uncovered, "\n  "));
+    fmt::println("\nPublic functions of {} that dimfuzz does not cover:\n  {}", library,
+                 fmt::join(target.uncovered, "\n  "));
   }
   return clean;
 }

@@ -30,7 +30,7 @@ def test_the_librarys_prints_are_hidden():
 
 
 def test_verbose_shows_prints_and_the_traceback_once():
-    at_import = "import numpy as np\n", "import numpy as np\nprint('imported')\n"
+    at_import = "import numpy as np\n", "import numpy as np, sys\nprint('imported', file=sys.stderr)\n"
     said = said_by("--verbose", edits=[RAISES, at_import], status=1).stderr
     assert [said.count(text) for text in ("imported", "on the way", "Traceback", "raise KeyError('no')")] == [
         1
@@ -82,9 +82,9 @@ def test_needs_speak_of_the_users_own_case_and_the_signature_of_its_op():
 
 
 def test_a_skip_says_that_it_is_the_library_that_lacks_the_op():
-    Path("new.case").write_text('x = tensor([], "float32", 1)\ny = is_nan(x)\nz = tanh(x)\n')
+    Path("new.case").write_text('x = tensor([], "float32", 1)\ny = log_add_exp(x, x)\nz = tanh(x)\n')
     [verdict] = replay("--target", BUGGY, "new.case", status=3)
-    assert verdict["reason"] == "line 2: this version of returnn has no is_nan"
+    assert verdict["reason"] == "line 2: this version of returnn has no log_add_exp"
 
 
 def test_a_checkout_is_named_by_its_path_and_commit():

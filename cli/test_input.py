@@ -114,7 +114,8 @@ def test_an_output_folder_of_format_1(name):
     assert all(
         new[key] == stored[key] for key in ("target", "seed", "cases", "steps_checked", "steps_skipped")
     )
-    for old_finding, new_finding in zip(stored["findings"], new["findings"], strict=True):
+    by_id = (sorted(each["findings"], key=lambda finding: finding["id"]) for each in (stored, new))
+    for old_finding, new_finding in zip(*by_id, strict=True):
         assert old_finding.items() <= new_finding.items()
         _, _, statements = Path("old", old_finding["case"]).read_text().partition("format(1)")
         assert statements and Path("new", new_finding["case"]).read_text().endswith(statements)

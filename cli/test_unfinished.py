@@ -69,11 +69,18 @@ def test_merge_with_a_shard_that_was_ended(sent, said):
     merged(status=0)
 
 
-@pytest.mark.parametrize(("room", "said"), [(10, "before it saved anything"), (2000, "did not finish")])
-def test_merge_with_a_shard_on_a_full_disk(room, said):
+def test_merge_with_a_shard_whose_target_never_started():
+    dimfuzz(*shard(1), "--cases", 32, status=0)
+    dimfuzz(*shard(2), "--target", "exec:false", status=3)
+    assert "before it saved anything" in merged(status=3)
+    dimfuzz(*shard(2), "--cases", 32, status=0)
+    merged(status=0)
+
+
+def test_merge_with_a_shard_on_a_full_disk():
     def fill_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
 
     dimfuzz(*shard(1), "--cases", 32, status=0)
     command = [DIMFUZZ, *shard(2), "--cases", "32"]
@@ -81,9 +88,7 @@ def test_merge_with_a_shard_on_a_full_disk(room, said):
         subprocess.run(command, preexec_fn=fill_disk, restore_signals=False, capture_output=True).returncode
         == 2
     )
-    assert said in merged(status=3)
-    dimfuzz(*shard(2), "--cases", 32, status=0)
-    merged(status=0)
+    assert "did not finish" in merged(status=3)
 
 
 def test_merge_with_an_unshrunk_failure():

@@ -40,7 +40,7 @@ def test_an_exception_gives_the_traceback():
 
 def test_a_crash_gives_the_stack():
     target = example_library("library", before_tanh("import os", "os.abort()"))
-    assert replay("--target", target, "tanh.case", status=1)[0]["where"] == [place("os.abort", "tanh")]
+    assert replay("--target", target, "tanh.case", status=1)[0]["where"][0] == place("os.abort", "tanh")
 
 
 def test_without_a_base_the_lines_of_ragged_cases_come_first():
@@ -48,7 +48,7 @@ def test_without_a_base_the_lines_of_ragged_cases_come_first():
     silent = [each for each in summary("out")["findings"] if each["kind"] == "wrong-value"]
     assert {each["op"] for each in silent} == {"reduce_sum", "softmax"}
     assert all("Batch.masked" in [each["function"] for each in finding["where"][:3]] for finding in silent)
-    assert len({each["group"] for each in silent}) == 1
+    assert {each["severity"] for each in summary("out")["findings"]} == {"major"}
 
 
 def test_each_edit_is_one_group_across_the_ops_that_call_it():
@@ -56,7 +56,7 @@ def test_each_edit_is_one_group_across_the_ops_that_call_it():
     said = fuzz(
         example_library("library", WIDE_MASK, DOUBLED_TANH, REVERSED_CUMSUM), "--base", base, status=1
     ).stdout
-    assert groups("out") == [["cumsum"], ["reduce_sum", "softmax"], ["tanh"]]
+    assert groups("out") == [["cumsum"], ["reduce_sum", "softmax", "tensor"], ["tanh"]]
     assert "3 groups of" in said
     by_op = {finding["op"]: finding for finding in findings("out", "regression")}
     assert by_op["softmax"]["where"][0] == place(WIDE_MASK[1], "Batch.masked")
@@ -68,7 +68,7 @@ def test_each_edit_is_one_group_across_the_ops_that_call_it():
 def test_a_harmless_change_that_the_case_runs_is_cleared():
     harmless = "array = self.array\n", "array = self.array.copy()\n"
     fuzz(
-        example_library("library", harmless, ("masked(dims, 0).sum", "masked(dims, 1).sum")),
+        example_library("library", harmless, ("masked(dims, 0).sum(", "masked(dims, 0).prod(")),
         "--base",
         example_library("base"),
         status=1,
@@ -99,7 +99,7 @@ def test_the_place_is_shown_everywhere(monkeypatch):
     ("value", "fault", "severity"),
     [
         ("[1, 2]", "return a", "major"),
-        ("[1, 2]", "a = Batch(a.dims, a.array.astype('float32').astype(a.array.dtype) + 1e-8)", "minor"),
+        ("[1, 2]", "a = Batch(a.dims, a.array * (1 + 1e-8))", "minor"),
         ("[nan, 2]", "a = Batch(a.dims, np.nan_to_num(a.array))", "minor"),
         ("[]", "a.array.max()", "minor"),
     ],

@@ -9,5 +9,5 @@ set_source_files_properties(summary.cpp PROPERTIES COMPILE_DEFINITIONS DIMFUZZ_V
 target_precompile_headers(dimfuzz_harness REUSE_FROM dimfuzz_lang)
 
 dimfuzz_test(harness
-  SOURCES base_test.cpp bisect_test.cpp check_test.cpp finding_test.cpp traits_test.cpp
+  SOURCES base_test.cpp bisect_test.cpp check_test.cpp finding_test.cpp groups_test.cpp traits_test.cpp
   USES dimfuzz_harness dimfuzz_impl_target)

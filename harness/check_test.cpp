@@ -120,12 +120,15 @@ TEST_F(Check, ReportsChangedInputsAndDeaths) {
 }
 
 TEST_F(Check, CountsWhatTheTargetLacks) {
+  target.offered.library = "lib";
   target.offered.ops.erase("neg");
   target.offered.ops.at("softmax").erase("use_mask");
   const Tally tally = verdict("y = neg(x)\nz = softmax(x, axis=time, use_mask=True)").tally;
   EXPECT_EQ(tally.steps_checked, 0);
-  EXPECT_EQ(tally.skipped.at("this version has no neg"), 1);
-  EXPECT_EQ(tally.skipped.at("this version's softmax has no 'use_mask'"), 1);
+  EXPECT_EQ(tally.skipped.at("the adapter for lib has no neg"), 1);
+  EXPECT_EQ(tally.skipped.at("the adapter for lib has no 'use_mask' for softmax"), 1);
+  target.offered.knows_all_ops = true;
+  EXPECT_EQ(verdict("y = neg(x)").tally.skipped.at("this version of lib has no neg"), 1);
 }
 
 TEST_F(Check, ExcusesARefusalUnlessItHangsOnStorage) {

@@ -52,16 +52,6 @@ expect(y, [batch], [0, 0], dtype="float32")
   EXPECT_TRUE(examine(*target.impl, found.program).failures.empty());
 }
 
-TEST_F(Investigate, EndsInRealValuesWhereZerosWouldLeaveThemOpen) {
-  target.answer("reduce_argmax", Exception{"Oops", "f"});
-  const Case program = parse("n = dim(2)\nx = tensor([n], 'float32', [3, 5])\ny = reduce_argmax(x, axis=n)");
-  target.tamper = [raise = target.tamper](const Case& tried, std::size_t index, Trace& trace) {
-    if (tried.steps[0]["size"] == Term{2}) raise(tried, index, trace);
-  };
-  EXPECT_TRUE(print(finding(program).program).contains("expect(y, [], 1,"))
-      << print(finding(program).program);
-}
-
 TEST_F(Investigate, StatesValuesWithWideBoundsBesideTheirTolerance) {
   target.answer("reduce_sum", Exception{"Oops", "f"});
   const Case program =
@@ -168,12 +158,15 @@ TEST_F(Investigate, NamesDimsThatAreConfusedByTheirKindAlikeInEachOp) {
             "dim: wrong-size: kind");
 }
 
-TEST_F(Investigate, LeavesTiesOpenInWhatItExpects) {
+TEST_F(Investigate, LeavesTiesOpenButPrefersValuesWithoutAny) {
   target.answer("reduce_argmax", Exception{"Oops"},
                 [](const Case& program) { return print(program).contains("dim(2)"); });
   const Finding found =
       finding(parse("a = dim(2)\nx = tensor([a], 'float32', [1, 2])\ny = reduce_argmax(x, axis=a)"));
-  EXPECT_EQ(print(found.program.steps.back()), R"(expect(y, [], _, dtype="int64", sparse_dim=a))");
+  EXPECT_EQ(print(found.program.steps.back()), R"(expect(y, [], 1, dtype="int64", sparse_dim=a))");
+  const Case tied = parse("a = dim(2)\nx = tensor([a], 'float32', [1, 1])\ny = reduce_argmax(x, axis=a)");
+  EXPECT_EQ(print(outline(tied, found.failure).program.steps.back()),
+            R"(expect(y, [], _, dtype="int64", sparse_dim=a))");
 }
 
 TEST_F(Investigate, JoinsAFailureWithTheEarlierCaseThatItNeeds) {

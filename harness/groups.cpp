@@ -54,6 +54,11 @@ Member::Member(const StoredFinding& stored) : finding(&stored), kind(stored.fail
 /// Whether `other` looks like the lead's bug, met by the same op or by one that calls it.
 bool shows_same_fault(const Member& lead, const Member& other) {
   if (lead.nature != other.nature) return false;
+  const Cause& cause = lead.finding->cause;
+  if (lead.kind == other.kind && lead.kind != FailureKind::raised && !cause.suspects.empty() &&
+      cause.suspects == other.finding->cause.suspects &&
+      std::ranges::includes(lead.input_needs, other.input_needs))
+    return true;
   const bool is_same_op =
       lead.scope == other.scope || lead.finding->failure.symptom.op == other.finding->failure.symptom.op;
   if (is_same_op ? !std::ranges::includes(other.needs, lead.needs)
@@ -66,7 +71,6 @@ bool shows_same_fault(const Member& lead, const Member& other) {
     return !traceback.empty() &&
            std::ranges::equal(other.finding->where | std::views::take(traceback.size()), traceback);
   }
-  const Cause& cause = lead.finding->cause;
   const bool runs_its_lines = cause.suspects.empty()
                                   ? is_same_op && !lead.needs.empty()
                                   : std::ranges::includes(other.finding->cause.lines, cause.suspects);

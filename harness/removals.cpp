@@ -134,13 +134,19 @@ Removals remove_empty(const Specimen& specimen) {
   Removals removals;
   for (const auto& [index, step, name, dim] : literals<Dim>(specimen)) {
     if (std::ranges::all_of(elements_along(dim.sizes(), dim.dependencies(), {}), &Number::truth)) continue;
-    const Tensor filled = tabulate(dim.sizes().type(), [&](const Point& at) {
-      return maximum(dim.sizes()[at], Number::of_int(dim.sizes().dtype(), 1));
-    });
-    Case program = with_literals(specimen.program, index, {{dim.is_static() ? Dim(1) : Dim(filled)}});
-    if (const Term* jagged = step.find("jagged"); jagged != nullptr && name != placeholder)
-      program.steps[definition_of(program, name)].set("jagged", *jagged);
-    removals.push_back({{program, name + " has no size 0"}});
+    // Filling only the empty sequences can make all equally long, which ends a failure for another reason.
+    Removal& removal = removals.emplace_back();
+    const Number one = Number::of_int(dim.sizes().dtype(), 1);
+    for (const bool lengthens_all : {false, true}) {
+      const Tensor filled = tabulate(dim.sizes().type(), [&](const Point& at) {
+        return lengthens_all ? dim.sizes()[at] + one : maximum(dim.sizes()[at], one);
+      });
+      Case program = with_literals(specimen.program, index, {{dim.is_static() ? Dim(1) : Dim(filled)}});
+      if (const Term* jagged = step.find("jagged"); jagged != nullptr && name != placeholder)
+        program.steps[definition_of(program, name)].set("jagged", *jagged);
+      if (removal.empty() || removal.front().program != program)
+        removal.emplace_back(program, name + " has no size 0");
+    }
   }
   return removals;
 }

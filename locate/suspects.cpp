@@ -8,6 +8,8 @@ namespace {
 
 /// A line that more ops than this run says nothing about which code two findings share.
 constexpr std::size_t most_ops_of_a_rare_line = 3;
+/// Below this, the best lines of a case are common ones, which other bugs' cases would run too.
+constexpr double least_telling_suspicion = 0.45;
 
 double count_with(const SourceLine& line, const std::vector<Lines>& runs) {
   return std::ranges::count_if(runs, [&](const Lines& lines) { return lines.contains(line); });
@@ -49,7 +51,7 @@ std::vector<Place> rank_lines(const Spectrum& spectrum, const Background& backgr
 
 Cause cause_of(const Spectrum& spectrum, const Background& background) {
   Cause cause;
-  double top = 0;
+  double top = least_telling_suspicion;
   for (const SourceLine& line : lines_of(spectrum.functions)) {
     if (ops_that_run(line, background) > most_ops_of_a_rare_line) continue;
     cause.lines.insert(hash_of(line));

@@ -106,7 +106,11 @@ std::string with_count(const StoredFinding& finding, const Stream& total) {
 }
 
 std::string counted(const std::vector<Group>& groups, std::string_view noun) {
-  const std::string findings = counted(std::ranges::distance(groups | std::views::join), noun);
+  // A regression's group may also hold findings that are wrong on the base too.
+  std::int64_t count = 0;
+  for (const Group& group : groups)
+    count += std::ranges::count(group, group.front()->status, &Finding::status);
+  const std::string findings = counted(count, noun);
   return groups.empty() ? findings : fmt::format("{} of {}", counted(groups.size(), "group"), findings);
 }
 
@@ -123,7 +127,7 @@ std::string table_of(const std::vector<Group>& groups) {
   for (const Group& group : groups | std::views::take(most_groups_listed)) {
     const StoredFinding& lead = *group.front();
     table += fmt::format("  {:<8}  {:>5}  {}\n", severity_of(lead), group.size(), headline_of(lead));
-    if (const auto place = lead.likeliest_place()) table += fmt::format("{:21}{}\n", "", describe(*place));
+    if (const auto place = lead.likeliest_place()) table += fmt::format("{:19}{}\n", "", describe(*place));
   }
   const auto rest = groups | std::views::drop(most_groups_listed);
   if (rest.empty()) return table;

@@ -27,6 +27,7 @@ def main() -> None:
         ("--groups-time", float, 30, "seconds for each edit whose groups are counted"),
         ("--together-time", float, 30, "seconds for each run with ten edits at once"),
         ("--together-runs", count, 10, "each with other edits and another seed"),
+        ("--titles-time", float, 120, "seconds on the release, whose groups are compared with known titles"),
         ("--harmless-time", float, 30, "seconds for each harmless run"),
         ("--harmless-runs", count, 50, "which take the harmless edits in turn"),
         ("--unchanged-cases", count, 16000, "on the release itself"),

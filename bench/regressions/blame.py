@@ -8,7 +8,7 @@ from pathlib import Path
 
 from campaigns import table
 
-from .edits import Edit
+from .edits import Edit, titles_by_signature
 from .release import RELEASE, edited_target, edited_texts
 from .rules import Rule, RuleError
 from .runs import JOBS, Result, case_of, fuzz, replay, summary_of
@@ -155,3 +155,22 @@ def report_together(results: list[Result]) -> str:
         f"{clean} of {len(results)} runs have no group that holds two edits.\n\n"
         f"{table(['Run', 'Edits caught', 'Findings', 'Groups', 'Edits in one group'], rows)}"
     )
+
+
+def against_titles(folder: Path, *flags: object) -> Result:
+    """Compares the groups of a run on the release with the titles of the shipped cases of their signatures."""
+    titles = titles_by_signature()
+    findings = summary_of(fuzz(folder, "--target", RELEASE, *flags), folder)["findings"]
+    title_of = {each["id"]: titles.get(each["signature"]) for each in findings}
+    pairs = [
+        (title_of[each["id"]], title_of[each["group"]]) for each in findings if each["id"] != each["group"]
+    ]
+    leading = {title_of[each["group"]] for each in findings}
+    return {
+        "Findings": len(findings),
+        "Groups": len({each["group"] for each in findings}),
+        "Titles": len(set(title_of.values()) - {None}),
+        "Folded under the same title": sum(own == lead for own, lead in pairs if own and lead),
+        "Folded under another": sum(own != lead for own, lead in pairs if own and lead),
+        "Titles that lead no group": len(set(title_of.values()) - leading - {None}),
+    }

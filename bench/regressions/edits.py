@@ -1,5 +1,7 @@
 """Reads the lists of edits."""
 
+import json
+import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -46,3 +48,13 @@ def ops_with_known_bugs() -> set[str]:
     """A known case is named for its signature, which starts with the op or the function that raised."""
     words = (case.name.split("-") for case in (ROOT / "corpus/known/returnn").glob("*.case"))
     return {second if first.endswith("Backend") else first for first, second, *_ in words}
+
+
+def titles_by_signature() -> dict[str, str]:
+    """Those of the shipped known cases."""
+    titles = {}
+    for case in (ROOT / "corpus/known/returnn").glob("*.case"):
+        notes = dict(re.findall(r"^# ([a-z ]+): (.*)", case.read_text(), re.MULTILINE))
+        if "dimfuzz record" in notes:
+            titles[json.loads(notes["dimfuzz record"]).get("signature")] = notes["title"]
+    return titles

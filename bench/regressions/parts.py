@@ -25,6 +25,7 @@ class Options(NamedTuple):
     groups_time: float
     together_time: float
     together_runs: int
+    titles_time: float
     harmless_time: float
     harmless_runs: int
     unchanged_cases: int
@@ -110,6 +111,14 @@ def together(options: Options) -> str:
     return blame.report_together(
         [options.result(part, f"seed-{seed}", partial(measure, seed)) for seed in seeds]
     )
+
+
+def titles(options: Options) -> str:
+    def measure(folder: Path) -> Result:
+        return blame.against_titles(folder, "--time", options.titles_time, "--seed", options.seed)
+
+    result = options.result("titles", f"{options.titles_time:g}s-seed-{options.seed}", measure)
+    return table(list(result), [list(result.values())])
 
 
 def harmless(options: Options) -> str:
@@ -204,5 +213,17 @@ def _code_list(texts: list[str]) -> str:
 
 PARTS = {
     part.__name__: part
-    for part in (witnesses, base, known, groups, where, together, harmless, unchanged, startup, releases)
+    for part in (
+        witnesses,
+        base,
+        known,
+        groups,
+        where,
+        together,
+        titles,
+        harmless,
+        unchanged,
+        startup,
+        releases,
+    )
 }

@@ -1,7 +1,6 @@
 """pdb inside a worker, which has no terminal: it talks to the user through the harness."""
 
 import io
-import os
 import pdb
 import sys
 from collections.abc import Callable, Iterator
@@ -9,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType
 from typing import Any
+
+from .source import name_in
 
 #: Shows a text to the user, and returns the line that they type, or "" at the end of their input.
 Ask = Callable[[str], str]
@@ -28,7 +29,7 @@ class _Console(io.StringIO):
 
 class Debugger:
     def __init__(self, package: Path, ask: Ask) -> None:
-        self._inside = f"{package}{os.sep}"
+        self._package = package
         self._console = _Console(ask)
 
     @contextmanager
@@ -45,7 +46,7 @@ class Debugger:
         """At the first line of the next function of the library that is called."""
 
         def enter(frame: FrameType, _event: str, _argument: object) -> Any:
-            if not frame.f_code.co_filename.startswith(self._inside):
+            if not name_in(self._package, frame.f_code.co_filename):
                 return None
             self._pdb().set_trace(frame)
             return frame.f_trace

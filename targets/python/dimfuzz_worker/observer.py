@@ -12,8 +12,8 @@ from typing import Any
 
 from .adapter import Adapter, Opaque, TensorFields
 from .blame import adapter_failure
-from .function_names import COMPREHENSIONS
-from .function_names import function_name as function_name
+from .function_names import COMPREHENSIONS, function_name
+from .source import name_in
 
 Json = dict[str, Any]
 
@@ -161,7 +161,11 @@ def describe_exception(error: Exception, package: Path, op: str, shared_checks: 
             caller = _caller(code, [outer for outer, _ in frames[:-1]])
         # A bare `assert` says nothing but what its line says.
         message = message or linecache.getline(code.co_filename, line).strip()
-    places = [[code.co_filename.removeprefix(inside), line, function_name(code)] for code, line in frames]
+    places = [
+        [file, line, function_name(code)]
+        for code, line in frames
+        if (file := name_in(package, code.co_filename))
+    ]
     raised = {"type": type(error).__name__, "function": function, "caller": caller, "message": message}
     return {"raised": raised | {"traceback": places[::-1]}}
 

@@ -1,8 +1,10 @@
 """The source files of a library, and a digest that tells two versions of them apart."""
 
 import contextlib
+import functools
 import hashlib
 import os
+import sys
 from pathlib import Path
 
 SUFFIXES = (".py", ".pyx", ".pxd", ".c", ".cc", ".cpp", ".cxx", ".cu", ".cuh", ".h", ".hh", ".hpp", ".rs")
@@ -39,6 +41,14 @@ def read_sources(package: Path) -> dict[str, bytes]:
 def _may_hold_source(folder: Path) -> bool:
     """A revision that git unpacks lacks its submodules, so they would count as new."""
     return folder.name != "__pycache__" and folder.name[0] != "." and not os.path.exists(folder / ".git")
+
+
+@functools.cache
+def name_in(package: Path, file: str) -> str | None:
+    """The relative name of a file of the library. The worker's own script may lie there too, and is none."""
+    script = getattr(sys.modules["__main__"], "__file__", None)
+    inside = f"{package}{os.sep}"
+    return file.removeprefix(inside) if file.startswith(inside) and file != script else None
 
 
 def describe_source(package: Path | None) -> dict[str, str]:

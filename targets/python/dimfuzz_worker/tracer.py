@@ -1,6 +1,5 @@
 """Lists the lines of the library that each step runs. That is slow, and only explains findings."""
 
-import os
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -9,12 +8,13 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
-from .observer import function_name
+from .function_names import function_name
+from .source import name_in
 
 
 class Tracer:
     def __init__(self, package: Path, current_step: Callable[[], int]) -> None:
-        self._inside = f"{package}{os.sep}"
+        self._package = package
         self._current_step = current_step
         #: By step and function, how deep in the library it was first called, and its lines as they first ran.
         self._ran: defaultdict[int, dict[CodeType, tuple[int, dict[int, None]]]] = defaultdict(dict)
@@ -36,12 +36,12 @@ class Tracer:
         ]
 
     def _describe(self, code: CodeType, depth: int, lines: dict[int, None]) -> dict[str, Any]:
-        file = code.co_filename.removeprefix(self._inside)
+        file = name_in(self._package, code.co_filename)
         return {"file": file, "function": function_name(code), "depth": depth, "lines": list(lines)}
 
     def _enter(self, frame: FrameType, _event: str, _argument: object) -> Any:
         code = frame.f_code
-        if not code.co_filename.startswith(self._inside):
+        if not name_in(self._package, code.co_filename):
             return None
         functions = self._ran[self._current_step()]
         if code not in functions:
@@ -63,7 +63,7 @@ class Tracer:
         callers = []
         caller = frame.f_back
         while caller is not None:
-            if caller.f_code.co_filename.startswith(self._inside):
+            if name_in(self._package, caller.f_code.co_filename):
                 callers.append(caller.f_code)
             caller = caller.f_back
         return callers
