@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "harness/check.hpp"
+#include "harness/naming.hpp"
 #include "lang/error.hpp"
 #include "lang/parse.hpp"
 
@@ -86,6 +87,13 @@ Notes notes_of(const fs::path& file) {
     if (const std::optional<Note> note = note_in(line)) notes.insert(*note);
   }
   return notes;
+}
+
+std::string stored_signature(const fs::path& file) {
+  const std::vector<std::string> lines = lines_in(file);
+  if (lines.empty() || !lines.front().starts_with("# ")) return "";
+  const std::string text = lines.front().substr(2, lines.front().find(" (flaky)") - 2);
+  return looks_like_signature(text) ? text : "";
 }
 
 CaseFile::CaseFile(const fs::path& file) {

@@ -27,6 +27,9 @@ std::optional<Note> note_in(std::string line);
 using Notes = std::map<std::string, std::string>;
 Notes notes_of(const std::filesystem::path& file);
 
+/// The signature in the first line of a finding's file, or "".
+std::string stored_signature(const std::filesystem::path& file);
+
 struct CaseFile {
   Case program;
   /// An expectation that the reference itself does not meet.

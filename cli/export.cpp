@@ -123,11 +123,14 @@ class Exporter {
     return with_telling_values(*target_, program, failure);
   }
 
-  Snippet snippet_of(const Source& source, const Case& program, Fared fared) {
+  Snippet snippet_of(const Source& source, const Case& program, Fared fared, bool has_other_values = false) {
     fared.was_fatal = source.was_found_with(name_of(FailureKind::crashed)) ||
                       source.was_found_with(name_of(FailureKind::timeout));
     fared.was_imprecise = source.was_found_with(R"("rounding":true)");
-    const TestPlan plan = plan_test(source.name, description_of(source, fared.failure), program, fared);
+    std::vector<std::string> description = description_of(source, fared.failure);
+    if (has_other_values)
+      description.emplace_back("The inputs are distinct numbers, in place of those of the shrunk case.");
+    const TestPlan plan = plan_test(source.name, description, program, fared);
     if (std::ranges::any_of(plan.statements, &PlannedStep::may_pass)) {
       fmt::println(stderr,
                    "dimfuzz: {}: the test may pass, since the error is so near to what rounding allows",
@@ -145,7 +148,8 @@ class Exporter {
         if (source.was_found_with(setup)) fared.setup = setup;
       }
     } else if (const auto variant = telling_variant(program, *fared.failure, fared.setup)) {
-      return snippet_of(source, variant->program, {variant->failure, fared.setup}).code;
+      return snippet_of(source, variant->program, {variant->failure, fared.setup}, /*has_other_values=*/true)
+          .code;
     }
     if (!fared.skipped.empty()) {
       fmt::println(stderr, "dimfuzz: {}: the test leaves out what the target skips: {}", source.path.string(),
@@ -175,7 +179,8 @@ class Exporter {
     report.library = !is_checkout ? display_name(subject)
                      : subject.commit.empty()
                          ? subject.library + " (a working copy)"
-                         : fmt::format("{} at commit {:.12}", subject.library, subject.commit);
+                         : fmt::format("{} at commit {:.12}{}", subject.library, subject.commit,
+                                       subject.has_uncommitted_edits ? ", with edits" : "");
     report.torch_version = subject.torch_version;
     report.replay =
         shell_line({"dimfuzz", "replay", "--target", is_checkout ? kind_of(name) + "@." : name, "bug.case"});

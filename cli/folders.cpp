@@ -49,7 +49,7 @@ std::vector<TestCase> as_tests(const Summary& summary, std::size_t unshrunk) {
 /// A run makes `findings/` at once, and its summary only when the target is up.
 bool has_saved_nothing(const fs::path& folder) {
   return fs::is_directory(folder) && !fs::exists(folder / "summary.json") &&
-         (fs::exists(folder / "findings") || fs::exists(folder / ".lock") || fs::is_empty(folder));
+         (fs::exists(folder / "findings") || fs::exists(folder / ".lock"));
 }
 
 }  // namespace

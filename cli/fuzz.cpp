@@ -124,15 +124,16 @@ class FuzzCommand {
     set_subjects();
     prepare_comparison();
     before_ = resume(campaign_, options_, store_.summary());
-    before_.min_checked = options_.min_checked;
+    before_.gaps.clear();
     save({.next_batch = before_.batches});
 
     const Result result = run_campaign();
+    const Summary& summary = store_.summary();
+    before_.gaps = gaps_of(result.progress.by_setup, summary.known, options_.min_checked);
     save(result.progress, is_interrupted_ ? Stream::Ending::interrupted : Stream::Ending::finished);
     if (is_interrupted_) fmt::println("Interrupted after {:.0f} s.", result.progress.seconds);
-    const Summary& summary = store_.summary();
-    const std::vector<std::string> shortfalls = shortfalls_of(
-        result.progress.tally, summary.known, options_.min_checked, unshrunk_in(store_.folder()).size());
+    std::vector<std::string> shortfalls = before_.gaps;
+    if (const auto left = left_unshrunk(unshrunk_in(store_.folder()).size())) shortfalls.push_back(*left);
     print_outcome(result, store_, target_, options_, shortfalls.empty());
     std::fflush(stdout);
     for (const std::string& reason : shortfalls) fmt::println(stderr, "dimfuzz: {}", as_clause(reason));

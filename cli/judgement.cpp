@@ -28,11 +28,18 @@ std::set<std::size_t> skipped_steps(const Case& program, const Verdict& verdict)
   return skipped;
 }
 
-Judgement coverage_of(const Case& program, const Verdict& verdict) {
-  Judgement judgement{.tally = verdict.tally, .skipped_steps = skipped_steps(program, verdict)};
-  for (const auto& [step, reason] : verdict.skip_reasons)
-    judgement.skips.push_back(fmt::format("line {}: {}", program.steps[step].position.line, reason));
-  return judgement;
+/// Takes the counts from the usual setup, which comes first, and the skips from every one.
+void note_coverage(Judgement& judgement, const Case& program, const Verdict& verdict,
+                   const std::string& setup) {
+  if (setup.empty()) {
+    judgement.tally = verdict.tally;
+    judgement.skipped_steps = skipped_steps(program, verdict);
+  }
+  if (!judgement.skips.empty()) return;
+  for (const auto& [step, reason] : verdict.skip_reasons) {
+    judgement.skips.push_back(fmt::format("line {}{}: {}", program.steps[step].position.line,
+                                          setup.empty() ? "" : ", with " + setup, reason));
+  }
 }
 
 }  // namespace
@@ -51,17 +58,18 @@ std::string Judgement::skip_reason() const {
 Judgement judge_unshrunk(Target& target, const CaseFile& file) {
   target.set_up("");
   const Verdict verdict = examine(target, file.program);
-  Judgement judgement = coverage_of(file.program, verdict);
-  judgement.failure = file.unmet;
+  Judgement judgement{.failure = file.unmet};
+  note_coverage(judgement, file.program, verdict, "");
   if (!verdict.failures.empty() && (!file.unmet || verdict.failures.front().step < file.unmet->step)) {
     judgement.failure = verdict.failures.front();
   }
   for (const std::string& setup : target.capabilities().setups) {
     if (judgement.failure) break;
     target.set_up(setup);
-    const std::vector<Failure> failures = examine(target, file.program).failures;
-    if (failures.empty()) continue;
-    judgement.failure = failures.front();
+    const Verdict other = examine(target, file.program);
+    note_coverage(judgement, file.program, other, setup);
+    if (other.failures.empty()) continue;
+    judgement.failure = other.failures.front();
     judgement.setup = setup;
   }
   return judgement;
@@ -123,7 +131,7 @@ Judgement judge_against(Target& base, Target& target, const CaseFile& file) {
   for (const std::string& setup : setups_of(target)) {
     sides.set_up(setup);
     Verdict verdict = examine(target, program);
-    if (setup.empty()) judgement = coverage_of(program, verdict);
+    note_coverage(judgement, program, verdict, setup);
     verdict.failures.append_range(verdict.refusals);
     for (const Failure& failure : verdict.failures)
       consider(failure, sides.status_of(program, failure), setup);

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <ranges>
-#include <regex>
 
 #include "cli/judgement.hpp"
 #include "harness/check.hpp"
+#include "harness/naming.hpp"
 #include "harness/store.hpp"
 
 namespace dimfuzz::cli {
@@ -29,7 +29,7 @@ bool is_as_recorded(const KnownCase& known, const std::optional<Failure>& failur
 /// The recorded failure if the case shows it, and else its first one.
 void run_in(const std::string& setup, Target& target, const KnownCase& known, Outcome& outcome) {
   Verdict verdict = examine(target, known.witness.program);
-  if (setup.empty()) outcome.is_skipped = !verdict.tally.skipped.empty() || verdict.tally.is_empty();
+  if (!outcome.failure) outcome.is_skipped |= !verdict.tally.skipped.empty() || verdict.tally.is_empty();
   if (known.unmet) verdict.failures.push_back(*known.unmet);
   for (const Failure& failure : verdict.failures) {
     if (is_as_recorded(known, outcome.failure)) break;
@@ -139,9 +139,7 @@ void shrink_unrecorded(std::vector<KnownCase>& cases, const std::vector<Outcome>
 
 /// `accept` makes the signature the title, which is all that a case without a record says of its failure.
 bool has_other_signature_as_title(const Witness& witness) {
-  static const std::regex signature(
-      R"(\S+: (wrong-[a-z]+|input-changed|crashed|timeout|raised|accepted-invalid)(: .*)?)");
-  return std::regex_match(witness.title, signature) && witness.title != witness.finding->signature();
+  return looks_like_signature(witness.title) && witness.title != witness.finding->signature();
 }
 
 /// Any other case may be of a bug that the base has fixed.

@@ -64,7 +64,7 @@ class Replay {
     const std::int64_t checked = count("") + wrong_on_base_too_;
     const std::optional<std::string> shortfall =
         checked == 0 && tally_.is_empty()
-            ? "Nothing was compared."
+            ? nothing_compared
             : too_few_checked(checked, std::ssize(results_), "case", options_.min_checked);
     std::fflush(stdout);
     if (shortfall) fmt::println(stderr, "dimfuzz: {}", as_clause(*shortfall));
@@ -120,6 +120,8 @@ class Replay {
       result = {path, "skipped", reason};
       json.update({{"verdict", "skip"}, {"reason", reason}});
       say(fmt::format("{}: skipped: {}\n", path.string(), reason));
+    } else if (!stored_signature(path).empty()) {
+      say(fmt::format("{}: passes\n", path.string()));
     }
     results_.push_back(std::move(result));
     if (options_.json) fmt::println("{}", json.dump(-1, ' ', false, Json::error_handler_t::replace));
@@ -139,7 +141,11 @@ class Replay {
     const std::string explanation = describe_explanation(own);
     result = {result.name, counts ? "failure" : "skipped", result.message + explanation,
               own.likeliest_place()};
-    say(fmt::format("{}  signature: {}\n  replay: {}\n\n", explanation, shrunk.signature(),
+    const std::string before = stored_signature(result.name);
+    const bool has_changed =
+        !before.empty() && before != shrunk.signature() && shrunk.status != BaseStatus::old;
+    say(fmt::format("{}  signature: {}\n{}  replay: {}\n\n", explanation, shrunk.signature(),
+                    has_changed ? fmt::format("  it was found as: {}\n", before) : "",
                     command_line("replay", target_options_, options_.base.with_flags({result.name}))));
     if (counts && !options_.json) annotate(own, target_->capabilities());
     return shrunk;

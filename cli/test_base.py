@@ -8,6 +8,7 @@ import pytest
 from conftest import (
     BUGGY,
     DOUBLED_TANH,
+    TANH,
     UNMASKED_SUM,
     checkout_of,
     dimfuzz,
@@ -65,7 +66,8 @@ def test_a_merge_with_an_unshrunk_failure_is_not_green():
 def test_a_bug_that_is_wrong_in_another_way_is_listed_and_green():
     base = example_library("base", ("np.tanh(a.array)", "3 * np.tanh(a.array)"))
     target = example_library("target", DOUBLED_TANH)
-    assert "in another way:\n  tanh: wrong-value" in fuzz(target, "--base", base, status=0).stdout
+    said = fuzz(target, "--base", base, status=0).stdout
+    assert "tanh: wrong-value" in said.partition("in another way:\n")[2]
     assert ops("out", "changed") == {"tanh"}
     dimfuzz("merge", "--out", "all", "out", status=0)
     assert summary("all")["findings"] == summary("out")["findings"]
@@ -141,6 +143,7 @@ def test_since_counts_uncommitted_edits_and_leaves_the_tree_alone():
     fuzz(target, "--since", "HEAD", "--ops", "tanh,slice", cases=64, status=1)
     assert (ops("out", "regression"), "slice" in ops("out", "old")) == ({"tanh"}, True)
     assert git("checkout", "status", "--porcelain", "--ignored") == before
+    assert summary("out")["change"]["other_files"] == []
     git("checkout", "commit", "-qam", "Break tanh")
     fuzz(target, "--since", "HEAD", "--ops", "tanh,slice", cases=64, out="later", status=0)
 

@@ -17,7 +17,7 @@ from conftest import BUGGY, CORPUS, DIMFUZZ, SUM, dimfuzz, replay, summary
 
 def test_replay_gives_a_verdict_for_each_case():
     Path("idle.case").write_text("a = dim(1)")
-    good, idle, wrong = replay(".", status=1)
+    good, idle, _tanh, wrong = replay(".", status=1)
     assert good == {"file": "./good.case", "verdict": "pass"}
     assert idle["verdict"] == "skip"
     assert (wrong["verdict"], wrong["op"], wrong["kind"]) == ("fail", "reduce_sum", "wrong-value")

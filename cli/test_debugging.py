@@ -11,7 +11,9 @@ from conftest import (
     before_tanh,
     checkout_of,
     dimfuzz,
+    edit,
     example_library,
+    fuzz,
     git,
     replay,
 )
@@ -91,3 +93,16 @@ def test_a_checkout_is_named_by_its_path_and_commit():
     target = checkout_of(BUGGY, "checkout")
     name = f"on returnn@checkout at {git('checkout', 'rev-parse', 'HEAD')[:10]}\n"
     assert name in dimfuzz("replay", "--target", target, "wrong.case", status=1).stdout
+    edit("checkout/returnn/frontend/math_.py", "def tanh(", "def  tanh(")
+    assert (
+        name.replace("\n", " with edits\n")
+        in dimfuzz("replay", "--target", target, "wrong.case", status=1).stdout
+    )
+
+
+def test_replay_says_what_has_become_of_a_finding():
+    fuzz(example_library("before", DOUBLED_TANH), cases=32, status=1)
+    command = ["replay", "out/findings", "--target"]
+    assert "tanh-wrong-value.case: passes\n" in dimfuzz(*command, example_library("fixed"), status=0).stdout
+    said = dimfuzz(*command, example_library("worse", RAISES), status=1).stdout
+    assert "it was found as: tanh: wrong-value\n" in said

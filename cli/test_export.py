@@ -305,5 +305,5 @@ def test_a_report_names_the_exception_and_the_commit():
     git("mine", "commit", "-qam", "Break exp")
     report = printed("markdown", target, EXP.format("float32", [1, 2]))
     assert report.startswith("# exp raises KeyError: 'no exp'\n")
-    assert "returnn/frontend/math_.py:" in report.partition("## Where")[2]
+    assert "`returnn/frontend/__init__.py:" in report.partition("## Where")[2]
     assert f"`returnn at commit {git('mine', 'rev-parse', 'HEAD')[:12]}`" in report and "mine" not in report

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from conftest import BUGGY, CORPUS, SUM, dimfuzz
+from conftest import BUGGY, CORPUS, SUM, dimfuzz, summary
 
 MARKUP = '</pre><img src=x onerror="document.title=1"><script>document.title=1</script> &amp;'
 
@@ -43,6 +43,13 @@ def test_the_report_shows_all_kinds_of_finding_and_keeps_text_as_text():
     assert next(each for each in page.values("span", "class") if each) == "kind wrong-value"
     assert {"wrong", "right", "padding"} <= set(page.values("td", "class"))
     assert f"dimfuzz replay --target {BUGGY} findings/" in page.text
-    assert page.text.count(MARKUP) == 2
+    assert page.text.count(MARKUP) == 3
     assert not {"script", "img", "link"} & {tag for tag, _ in page.elements}
-    assert all(link.startswith("#") for link in filter(None, page.values("a", "href")))
+    anchors = {f"#{attributes.get('id')}" for _, attributes in page.elements}
+    assert set(filter(None, page.values("a", "href"))) <= anchors
+
+    groups = {finding["group"] for finding in summary("out")["findings"]}
+    assert page.values("tr", "data-section").count("new") == len(groups)
+    assert {"section-new", "section-known", "severity-major", "kind-wrong-value"} <= set(
+        page.values("input", "id")
+    )

@@ -114,6 +114,7 @@ def test_known_cases_that_have_all_become_untestable():
     Path("known/a.case").write_text(TANH.replace("tanh", "exp"))
     flags = [example_library("library"), "--known", "known"]
     assert "0 of 1 known case" in fuzz(*flags, cases=32, status=3).stderr
+    dimfuzz("merge", "--out", "all", "out", status=3)
     fuzz(*flags, "--min-checked", 0, cases=32, status=0)
 
 
@@ -131,9 +132,12 @@ def test_an_expect_that_is_skipped():
     dimfuzz("minimize", "--target", target, case, status=3)
 
 
-def test_a_hang_is_waited_for_once_when_time_is_up():
+@pytest.mark.parametrize("engine", ["random", "libfuzzer"])
+def test_a_hang_is_waited_for_once_when_time_is_up(engine):
     target = example_library("library", HANG)
-    dimfuzz("fuzz", "--target", target, "--time", 2, "--seed", 1, "--out", "out", status=1)
+    dimfuzz(
+        "fuzz", "--target", target, "--engine", engine, "--time", 3, "--seed", 1, "--out", "out", status=1
+    )
     [finding] = summary("out")["findings"]
     assert (finding["signature"], finding["where"][0]["function"]) == ("tanh: timeout", "tanh")
     assert Path("hangs").read_text() == "."
@@ -199,3 +203,24 @@ def test_a_deleted_finding_is_a_warning_and_still_counts():
     assert not list(Path("known").iterdir())
     fuzz(target, status=1)
     assert Path("out/findings/tanh-wrong-value.case").exists()
+
+
+def test_an_accepted_hang_is_silent():
+    command = ["fuzz", "--target", example_library("library", HANG), "--time", 1, "--seed", 1]
+    dimfuzz(*command, "--out", "first", status=1)
+    dimfuzz("accept", "--known", "known", "first", status=0)
+    dimfuzz(*command, "--known", "known", "--out", "second", status=0)
+
+
+def test_a_setup_that_cannot_be_had():
+    target = example_library("library")
+    broken = (
+        '    setups = ("other",)\n\n    def set_up(self, setup):\n        assert not setup\n\n    def is_dim('
+    )
+    edit("library/adapter.py", "    def is_dim(", broken)
+    assert (
+        "with other: our adapter failed"
+        in dimfuzz("replay", "--target", target, "tanh.case", status=3).stdout
+    )
+    assert "other steps could be checked" in fuzz(target, "--known", "tanh.case", cases=1024, status=3).stderr
+    assert summary("out")["known"][0]["status"] == "skipped"

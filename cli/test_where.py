@@ -76,6 +76,22 @@ def test_a_harmless_change_that_the_case_runs_is_cleared():
     assert findings("out", "regression")[0]["where"][0] == place("total =", "reduce_sum")
 
 
+def test_a_change_is_undone_behind_a_cache_and_beside_a_dead_proxy():
+    helpers = "import functools, weakref\n\nGONE = weakref.proxy(Dim(0))\n\n\n@functools.cache\ndef gain():\n    return 1\n\n\n"
+    edits = [("def tanh(", helpers + "def tanh("), ("np.tanh(a.array)", "gain() * np.tanh(a.array)")]
+    target = example_library("library", *edits, ("return 1\n", "return 2\n"))
+    [verdict] = replay("--target", target, "--base", example_library("base", *edits), "tanh.case", status=1)
+    assert verdict["where"][0] == place("return 2", "gain")
+
+
+def test_a_worker_that_breaks_down_under_inspection_loses_no_finding():
+    target = example_library(
+        "library", DOUBLED_TANH, ("import numpy as np\n", "import numpy as np, sys\ndel sys.settrace\n")
+    )
+    done = fuzz(target, cases=32, status=1)
+    assert "cannot tell where 'tanh: wrong-value' points to" in done.stderr
+
+
 def test_the_place_is_shown_everywhere(monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     monkeypatch.setenv("GITHUB_WORKSPACE", str(Path.cwd()))

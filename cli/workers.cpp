@@ -5,13 +5,15 @@
 namespace dimfuzz::cli {
 
 Subject subject_of(const TargetOptions& options, const Capabilities& capabilities) {
+  const std::string commit = commit_of(options.name, options.python);
   return {options.name,
           capabilities.version,
           capabilities.torch_version,
           options.device,
           capabilities.library,
           capabilities.source_digest,
-          commit_of(options.name, options.python)};
+          commit,
+          !commit.empty() && has_uncommitted_edits(options.name, options.python)};
 }
 
 Workers::Workers(TargetOptions options, const WorkerCommand& command, std::int64_t count)

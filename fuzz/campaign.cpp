@@ -92,8 +92,12 @@ class Run {
     for (std::int64_t round = 0; const auto claimed = claim(job, round); ++round) {
       const auto& [number, batch] = *claimed;
       Harvest harvest = scout ? scout->explore(batch, target) : explore(target, source_, batch, late);
+      for (const Sighting& seen : harvest.sightings) {
+        if (seen.failure.symptom.kind == FailureKind::timeout)
+          target.note_hang(seen.program.steps[seen.failure.step].op);
+      }
       screen.sort(harvest, batch.setup);
-      record(number, std::move(harvest));
+      record(number, batch.setup, std::move(harvest));
       follow_leads(screen);
     }
     if (const std::scoped_lock lock(mutex_); --exploring_ == 0) triage_.close();
@@ -164,11 +168,12 @@ class Run {
     return others[stretch / stretches_in_a_round % others.size()];
   }
 
-  void record(std::int64_t number, Harvest harvest) {
+  void record(std::int64_t number, const std::string& setup, Harvest harvest) {
     const std::scoped_lock lock(mutex_);
     result_.progress.cases += harvest.cases;
     result_.progress.next_batch = std::max(result_.progress.next_batch, campaign_.first_batch + number + 1);
     result_.progress.tally += harvest.tally;
+    result_.progress.by_setup[setup].add(harvest.tally);
     result_.progress.known.merge(harvest.known);
     result_.progress.reached.merge(harvest.reached);
     if (campaign_.is_steered) hindsight_.submit(number, std::move(harvest.trials));

@@ -18,6 +18,7 @@ struct Progress {
   /// Where a later run of the same seed and shard goes on.
   std::int64_t next_batch = 0;
   Tally tally;
+  std::map<std::string, Counts> by_setup;
   /// The known signatures that have come up.
   std::set<std::string> known;
   /// How often each old bug has come up, by signature.

@@ -17,6 +17,9 @@ class HangGuard final : public ForwardingTarget {
   HangGuard(Target& inner, std::function<bool()> is_late, std::function<bool()> is_interrupted)
       : ForwardingTarget(inner), is_late_(std::move(is_late)), is_interrupted_(std::move(is_interrupted)) {}
 
+  /// For a hang in another worker.
+  void note_hang(const std::string& op) { hung_ops_.insert(op); }
+
  private:
   Trace around(const Case& program, const std::function<Trace()>& run) override;
 

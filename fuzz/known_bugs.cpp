@@ -9,9 +9,6 @@
 namespace dimfuzz {
 namespace {
 
-/// The op or function that a signature starts with.
-std::string scope_of(const std::string& signature) { return signature.substr(0, signature.find(": ")); }
-
 /// The signature that shrinking would give, where that does not take any needs.
 std::optional<std::string> signature_at_sight(const Case& program, const Failure& failure) {
   const Symptom& symptom = failure.symptom;
@@ -47,7 +44,7 @@ class NeedTests {
 KnownBugs::KnownBugs(std::vector<KnownBug> bugs) {
   for (KnownBug& bug : bugs) {
     std::string signature = bug.finding.signature();
-    auto causes = causes_of(scope_of(signature), bug.finding.failure.symptom, bug.finding.needs);
+    auto causes = causes_of(scope_of_signature(signature), bug.finding.failure.symptom, bug.finding.needs);
     entries_.push_back({std::move(bug), std::move(signature), std::move(causes)});
   }
 }
@@ -64,14 +61,14 @@ bool KnownBugs::Entry::may_have_as_variant(const Failure& failure, const std::st
   // Wrong sizes show at several sites, depending on which is looked at first.
   if (ours.site != theirs.site && ours.kind != FailureKind::wrong_size) return false;
   return (ours.caller == theirs.caller && (ours.op == theirs.op || !ours.caller.empty())) ||
-         scope_of(signature) == scope_of(other_signature);
+         scope_of_signature(signature) == scope_of_signature(other_signature);
 }
 
 const KnownBug* KnownBugs::explain(const Finding& finding, bool is_old) const {
   const std::string signature = finding.signature();
   std::set<std::string> shown =
       with_implied({std::from_range, finding.needs | std::views::transform(&Need::name)});
-  shown.insert_range(causes_of(scope_of(signature), finding.failure.symptom, finding.needs));
+  shown.insert_range(causes_of(scope_of_signature(signature), finding.failure.symptom, finding.needs));
   const auto is_shown = [&](const std::string& cause) { return shown.contains(cause); };
   const auto found = std::ranges::find_if(entries_, [&](const Entry& bug) {
     return bug.may_explain(finding.failure, is_old) &&
@@ -81,9 +78,15 @@ const KnownBug* KnownBugs::explain(const Finding& finding, bool is_old) const {
   return found == entries_.end() ? nullptr : &*found;
 }
 
-bool KnownBugs::has_one_like(const Failure& failure) const {
-  return std::ranges::any_of(
-      entries_, [&](const Entry& bug) { return bug.finding.failure.symptom == failure.symptom; });
+const KnownBug* KnownBugs::explain_hang(const Case& program, const Failure& failure, const std::string& setup,
+                                        bool is_old) const {
+  std::set<std::string> possible = possible_needs(program, failure);
+  possible.insert(setup);
+  const auto found = std::ranges::find_if(entries_, [&](const Entry& bug) {
+    return bug.may_explain(failure, is_old) && bug.finding.failure.symptom == failure.symptom &&
+           std::ranges::all_of(bug.causes, [&](const std::string& need) { return possible.contains(need); });
+  });
+  return found == entries_.end() ? nullptr : &*found;
 }
 
 const KnownBug* KnownBugs::explain_unshrunk(Target& target, const Case& program, const Failure& failure,
@@ -94,6 +97,7 @@ const KnownBug* KnownBugs::explain_unshrunk(Target& target, const Case& program,
     });
     return found == entries_.end() ? nullptr : &*found;
   }
+  if (failure.symptom.kind == FailureKind::timeout) return explain_hang(program, failure, setup, is_old);
   std::optional<std::set<std::string>> possible;
   std::optional<NeedTests> tests;
   for (const Entry& bug : entries_) {

@@ -27,8 +27,6 @@ class KnownBugs {
   /// The same before any shrinking, with a few runs on the target. It misses some that `explain` finds.
   [[nodiscard]] const KnownBug* explain_unshrunk(Target& target, const Case& program, const Failure& failure,
                                                  const std::string& setup, bool is_old) const;
-  /// Whether the failure could turn out to be a known one if it were shrunk.
-  [[nodiscard]] bool has_one_like(const Failure& failure) const;
 
  private:
   struct Entry : KnownBug {
@@ -40,6 +38,10 @@ class KnownBugs {
     /// Whether the failure is in the same place, so that it is a variant if it has the same causes.
     [[nodiscard]] bool may_have_as_variant(const Failure& failure, const std::string& other_signature) const;
   };
+
+  /// Without experiments, each of which would take a step's limit.
+  [[nodiscard]] const KnownBug* explain_hang(const Case& program, const Failure& failure,
+                                             const std::string& setup, bool is_old) const;
 
   std::vector<Entry> entries_;
 };

@@ -43,7 +43,7 @@ Finding Screen::shrink_or_outline(const Case& program, const Failure& failure, c
                                   const Origin& origin) try {
   return investigate_in(setup, target_, program, failure, origin, base_ ? &*base_ : nullptr);
 } catch (const OutOfTime&) {
-  if (failure.symptom.kind != FailureKind::timeout || known_.has_one_like(failure)) throw;
+  if (failure.symptom.kind != FailureKind::timeout) throw;
   Finding finding = outline(program, failure);
   finding.is_cut_short = true;
   if (base_) {

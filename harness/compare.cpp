@@ -167,7 +167,12 @@ std::vector<Held> Comparer::compare(const Results& wanted, const Returned& got) 
       result = Held{stored({want}).front()};
     } else if (std::holds_alternative<Dim>(want) != std::holds_alternative<DimId>(given) ||
                std::holds_alternative<Handle>(want) != std::holds_alternative<Opaque>(given)) {
-      mismatch(wrong_type, "result", "a result is of another kind: tensor, dim or neither");
+      const auto kind = [](bool is_dim, bool is_handle) {
+        return is_dim ? "a dim" : is_handle ? "no tensor or dim" : "a tensor";
+      };
+      mismatch(wrong_type, "result", "got {}, want {}",
+               kind(std::holds_alternative<DimId>(given), std::holds_alternative<Opaque>(given)),
+               kind(std::holds_alternative<Dim>(want), std::holds_alternative<Handle>(want)));
     } else if (std::holds_alternative<Handle>(want)) {
       result = Held{want};
     } else if (const auto* dim = std::get_if<Dim>(&want)) {

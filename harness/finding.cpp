@@ -157,6 +157,7 @@ std::string Finding::signature() const {
 bool Finding::is_minor() const {
   const auto has = [&](std::string_view need) { return std::ranges::contains(needs, need, &Need::name); };
   const FailureKind kind = failure.symptom.kind;
+  // Junk in the padding of indices or divisors is invalid input to the kernel beneath.
   const bool has_bad_index = kind == FailureKind::raised && has("padding");
   return failure.error.is_rounding || kind == FailureKind::accepted_invalid || has("empty") ||
          has("nonfinite") || has("nonfinite-padding") || has_bad_index ||

@@ -11,7 +11,7 @@ namespace dimfuzz {
 
 /// What is known of the code at fault. Findings are grouped by it; see groups.hpp.
 struct Cause {
-  /// The start of the change that brought the failure, as "FILE:LINE", or "".
+  /// The change that brought the failure, as "FILE:LINE", or those that may have, or "".
   std::string change;
   /// Hashes of the lines that the case runs and few ops do, and of the most suspect of those.
   std::set<std::uint32_t> lines;

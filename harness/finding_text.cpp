@@ -10,7 +10,7 @@ namespace dimfuzz {
 namespace {
 
 /// The report has the rest.
-constexpr std::size_t most_places = 3;
+constexpr std::size_t most_places = 5;
 
 std::string indented(std::string_view text) {
   while (text.ends_with('\n')) text.remove_suffix(1);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "harness/naming.hpp"
 #include "harness/traits.hpp"
 #include "lang/print.hpp"
 #include "lang/signature.hpp"
@@ -39,7 +40,7 @@ Member::Member(const StoredFinding& stored) : finding(&stored), kind(stored.fail
   nature = {stored.is_minor(), stored.failure.error.is_rounding, kind == FailureKind::accepted_invalid,
             site == "feature_dim" || site == "sparse_dim" ? site : ""};
   if (kind == FailureKind::wrong_gradient) kind = FailureKind::wrong_value;
-  scope = stored.signature().substr(0, stored.signature().find(": "));
+  scope = scope_of_signature(stored.signature());
   needs = with_implied({std::from_range, stored.needs | std::views::transform(&Need::name)});
   // These come and go with the shape that a case happens to shrink to.
   for (const Trait trait : {Trait::batched, Trait::nested, Trait::partial})

@@ -145,6 +145,14 @@ std::vector<std::string> causes_of(const std::string& op, const Symptom& symptom
   return causes;
 }
 
+bool looks_like_signature(const std::string& text) {
+  const std::string scope = scope_of_signature(text);
+  if (scope == text || scope.contains(' ')) return false;
+  const std::string kind = scope_of_signature(text.substr(scope.size() + 2));
+  return std::ranges::any_of(std::views::iota(0, std::to_underlying(FailureKind::missing) + 1),
+                             [&](int number) { return name_of(FailureKind(number)) == kind; });
+}
+
 std::string signature_text(const std::string& op, const Symptom& symptom, const std::vector<Need>& needs) {
   std::string scope = symptom.caller.empty() ? op : symptom.caller;
   std::vector<std::string> causes = causes_of(op, symptom, needs);

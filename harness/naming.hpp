@@ -27,4 +27,10 @@ std::vector<std::string> causes_of(const std::string& op, const Symptom& symptom
 /// `op` is what `first_op_alike` gave.
 std::string signature_text(const std::string& op, const Symptom& symptom, const std::vector<Need>& needs);
 
+bool looks_like_signature(const std::string& text);
+/// The op or function that a signature starts with.
+inline std::string scope_of_signature(const std::string& signature) {
+  return signature.substr(0, signature.find(": "));
+}
+
 }  // namespace dimfuzz

@@ -9,8 +9,8 @@ namespace dimfuzz {
 std::string display_name(const Subject& subject) {
   static const std::regex checkout(R"(returnn@(?!\d+(\.\d+)+$).*)");
   if (std::regex_match(subject.target, checkout))
-    return subject.commit.empty() ? subject.target
-                                  : fmt::format("{} at {:.10}", subject.target, subject.commit);
+    return fmt::format("{}{}{:.10}{}", subject.target, subject.commit.empty() ? "" : " at ", subject.commit,
+                       subject.has_uncommitted_edits ? " with edits" : "");
   return fmt::format(
       "{} {}", subject.library.empty() ? subject.target.substr(0, subject.target.find('@')) : subject.library,
       subject.version);

@@ -33,6 +33,7 @@ struct Subject {
   std::string source_digest;
   /// That of a checkout's HEAD.
   std::string commit;
+  bool has_uncommitted_edits = false;
 };
 
 /// For people: "returnn 1.20260105.192646", or "returnn@../mine at 0123456789" for a checkout.
@@ -90,8 +91,8 @@ struct Stream {
   std::map<std::string, std::int64_t> old_failures;
   /// That of the last run.
   Ending ending = Ending::finished;
-  /// The share of the steps, and of the known cases, that has to be checked.
-  double min_checked = 0;
+  /// How that run checked too little, in sentences.
+  std::vector<std::string> gaps;
 
   /// Streams with one key have the same cases.
   [[nodiscard]] auto key() const { return std::tie(seed, shards, shard, engine, ops); }

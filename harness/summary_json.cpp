@@ -77,7 +77,7 @@ Json totals_json(const Stream& stream) {
 
 Json stream_json(const Stream& stream) {
   Json json{{"shard", stream.shard},     {"shards", stream.shards}, {"only_ops", stream.ops},
-            {"batches", stream.batches}, {"ending", stream.ending}, {"min_checked", stream.min_checked}};
+            {"batches", stream.batches}, {"ending", stream.ending}, {"gaps", stream.gaps}};
   json.update(totals_json(stream));
   return json;
 }
@@ -94,7 +94,7 @@ Stream stream_from(const Json& json) {
                 .tally{counts_from(json)}};
   stream.old_failures = json.value("old_failures", Skips{});
   stream.ending = json.value("ending", Stream::Ending::finished);
-  stream.min_checked = json.value("min_checked", 0.0);
+  stream.gaps = json.value("gaps", std::vector<std::string>{});
   stream.tally.skipped = json.at("steps_skipped");
   for (const auto& [name, op] : json.at("ops").items()) {
     OpTally& tally = stream.tally.by_op[name] = {counts_from(op), {}, op.value("steps_skipped", Skips{})};
@@ -231,6 +231,7 @@ std::string summary_text(const Summary& summary, const fs::path& folder) {
             {"target_library", subject.library},
             {"target_source_digest", subject.source_digest},
             {"target_commit", subject.commit},
+            {"target_has_edits", subject.has_uncommitted_edits},
             {"torch_version", subject.torch_version},
             {"dimfuzz_version", dimfuzz_version()},
             {"device", subject.device},
@@ -260,7 +261,8 @@ Summary read_summary(const fs::path& folder) try {
   }
   Summary summary{{json.at("target"), json.at("target_version"), json.value("torch_version", ""),
                    json.value("device", "cpu"), json.value("target_library", ""),
-                   json.value("target_source_digest", ""), json.value("target_commit", "")}};
+                   json.value("target_source_digest", ""), json.value("target_commit", ""),
+                   json.value("target_has_edits", false)}};
   if (json.contains("base")) {
     summary.base = json.at("base").get<Subject>();
     summary.change = json.at("change");

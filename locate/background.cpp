@@ -1,8 +1,5 @@
 #include "locate/background.hpp"
 
-#include <algorithm>
-#include <ranges>
-
 #include "fuzz/generate.hpp"
 
 namespace dimfuzz {
@@ -23,10 +20,7 @@ Background sample_background(Target& target) {
     const Case program = generate(choices, ops, capabilities.is_jagged ? Layout::jagged : Layout::any);
     if (program.steps.empty()) continue;
     const auto [trace, verdict] = run_inspected(target, program, {.lists_lines = true});
-    // Each further hang would cost a step's limit.
-    if (std::ranges::any_of(verdict.failures,
-                            [](const Failure& each) { return each.symptom.kind == FailureKind::timeout; }))
-      break;
+    if (has_hung(verdict)) break;
     for (const auto& [step, functions] : trace.ran) {
       if (verdict.held[step].empty()) continue;
       for (const SourceLine& line : lines_of(functions)) background[line].insert(program.steps[step].op);

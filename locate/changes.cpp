@@ -59,17 +59,24 @@ std::vector<ChangeTrial> try_changes(Target& target, const Finding& finding,
                                      const std::vector<ChangedLine>& changed,
                                      const std::string& base_folder) {
   std::vector<Candidate> candidates = changes_run(changed, suspects);
-  if (finding.failure.symptom.kind == FailureKind::timeout && !candidates.empty())
-    return {
-        {suspects[candidates.front().rank], candidates.front().start}};  // a trial could take a step's limit
-  const std::optional<Failure> before =
-      candidates.empty() ? std::nullopt : first_failure(run_inspected(target, finding.program, {}).second);
+  if (candidates.empty()) return {};
+  // Each trial of a hang could take a step's limit.
+  if (finding.failure.symptom.kind == FailureKind::timeout)
+    return {{suspects[candidates.front().rank], candidates.front().start}};
+  // In a process of its own, since the library may cache what either version of a function has computed.
+  const auto run = [&](const Inspection& inspection) {
+    target.restart();
+    auto outcome = run_inspected(target, finding.program, inspection);
+    target.restart();
+    return outcome;
+  };
+  const std::optional<Failure> before = first_failure(run({}).second);
   std::vector<ChangeTrial> trials;
   while (!candidates.empty() && trials.size() < most_trials) {
     const Candidate tried = candidates.front();
     const Place& marker = suspects[tried.rank];
     ChangeTrial& trial = trials.emplace_back(marker, tried.start);
-    const auto [trace, verdict] = run_inspected(target, finding.program, {.undo{{base_folder, tried.line}}});
+    const auto [trace, verdict] = run({.undo{{base_folder, tried.line}}});
     if (trace.undone) trial.start.line = trace.undone->first;
     if (before && trace.undone) trial.effect = effect_on(*before, verdict);
     std::erase_if(candidates, [&](const Candidate& other) {

@@ -46,20 +46,32 @@ std::string evidence_for(UndoEffect effect) {
                                                : "the case runs this changed line";
 }
 
+/// What the findings of one group share. Of changes that are needed together, all must name the same one.
+/// Those that could not be undone prove little, so there it takes the same ones all.
+std::string key_of(const std::vector<ChangeTrial>& trials) {
+  const UndoEffect best = trials.front().effect;
+  std::set<SourceLine> starts;
+  for (const ChangeTrial& trial : trials) {
+    if (trial.effect == best && (starts.empty() || best != UndoEffect::fails_otherwise))
+      starts.insert(trial.start);
+  }
+  std::string key;
+  for (const auto& [file, line] : starts | std::views::take(best == UndoEffect::passes ? 1 : starts.size()))
+    key += fmt::format("{}{}:{}", key.empty() ? "" : " ", file, line);
+  return key;
+}
+
 void put_first(const std::vector<ChangeTrial>& trials, Finding& finding, const Capabilities& target) {
   const UndoEffect best = trials.front().effect;
   std::vector<Place> places;
-  // Of changes that are needed together, every finding must name the same one.
-  SourceLine start = trials.front().start;
   for (const ChangeTrial& trial : trials | std::views::take(most_suspect_functions)) {
-    if (best == UndoEffect::passes && trial.effect == best) start = std::min(start, trial.start);
     if (best != UndoEffect::passes || trial.effect != UndoEffect::unknown)
       places.push_back(as_imported(trial.place, target));
   }
   std::erase_if(finding.where, [&](const Place& place) { return std::ranges::contains(places, place); });
   finding.where.insert_range(finding.where.begin(), places);
   finding.where_evidence = evidence_for(best);
-  finding.cause.change = fmt::format("{}:{}", start.file, start.line);
+  finding.cause.change = key_of(trials);
 }
 
 }  // namespace
@@ -98,7 +110,7 @@ std::vector<Place> Locator::study_lines(Finding& finding, Target& target, bool i
   return ranked;
 }
 
-void Locator::locate(Finding& finding, Target& target) {
+void Locator::locate(Finding& finding, Target& target) try {
   const Capabilities& capabilities = target.capabilities();
   const Failure& failure = finding.failure;
   locate_by_stack(finding, capabilities);
@@ -119,6 +131,9 @@ void Locator::locate(Finding& finding, Target& target) {
   if (!may_be_a_change) return;
   const std::vector<ChangeTrial> trials = try_changes(target, finding, suspects, changed_, base_folder_);
   if (!trials.empty()) put_first(trials, finding, capabilities);
+} catch (const TargetError& error) {
+  fmt::println(stderr, "dimfuzz: warning: cannot tell where '{}' points to: {}", finding.signature(),
+               error.what());
 }
 
 void locate_by_stack(Finding& finding, const Capabilities& target) {

@@ -20,7 +20,8 @@ class Locator {
   std::expected<Change, std::string> compare_sources(const Capabilities& target, const Capabilities& base,
                                                      const std::optional<std::filesystem::path>& python);
 
-  /// Fills in the finding's `where` and `cause`. Leaves the target in any setup.
+  /// Fills in the finding's `where` and `cause`. Leaves the target in any setup. If the worker breaks down,
+  /// the finding keeps what it has so far.
   void locate(Finding& finding, Target& target);
 
  private:

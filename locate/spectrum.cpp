@@ -31,6 +31,11 @@ std::pair<Trace, Verdict> run_inspected(Target& target, const Case& program, con
   return {std::move(trace), std::move(verdict)};
 }
 
+bool has_hung(const Verdict& verdict) {
+  return std::ranges::any_of(verdict.failures,
+                             [](const Failure& each) { return each.symptom.kind == FailureKind::timeout; });
+}
+
 Spectrum own_spectrum(Target& target, const Finding& finding) {
   return {functions_in(run_inspected(target, finding.program, {.lists_lines = true}).first, finding.program)};
 }
@@ -43,6 +48,7 @@ void add_neighbours(Spectrum& spectrum, Target& target, const Finding& finding) 
       const std::optional<ValidCase> valid = variant == specimen->program ? std::nullopt : refit(variant);
       if (!valid) continue;
       const auto [trace, verdict] = run_inspected(target, valid->program, {.lists_lines = true});
+      if (has_hung(verdict)) return;
       const Lines lines = lines_of(functions_in(trace, valid->program));
       if (verdict.failures.empty()) {
         if (verdict.tally.skipped.empty() && verdict.tally.steps_checked > 0)

@@ -20,6 +20,9 @@ struct Spectrum {
 /// Inspects the case and checks it.
 std::pair<Trace, Verdict> run_inspected(Target& target, const Case& program, const Inspection& inspection);
 
+/// Each further try of the kind would then cost a step's limit.
+bool has_hung(const Verdict& verdict);
+
 /// Only the functions. There are none if the target does not live to list them.
 Spectrum own_spectrum(Target& target, const Finding& finding);
 /// Runs the variants of the case that lack one of its traits or arguments, and those with another op.

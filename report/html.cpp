@@ -44,6 +44,15 @@ json grid_view(const Grid& grid) {
   return view;
 }
 
+std::string command_for(const std::string& command, const Subject& subject,
+                        const std::vector<std::string>& files) {
+  std::vector<std::string> words{"dimfuzz", command, "--target", subject.target};
+  if (subject.device != Subject().device) words.insert(words.end(), {"--device", subject.device});
+  if (command == "export") words.insert(words.end(), {"--to", subject.target == "impl" ? "gtest" : "pytest"});
+  words.append_range(files);
+  return shell_line(words);
+}
+
 json entry_view(const Subject& subject, const Case& program, const std::string& file,
                 const Finding* finding) {
   json view{{"title", ""},
@@ -59,14 +68,7 @@ json entry_view(const Subject& subject, const Case& program, const std::string& 
             {"where", json::array()},
             {"needs", json::array()},
             {"lines", json::array()}};
-  for (const char* command : {"replay", "export"}) {
-    std::vector<std::string> words{"dimfuzz", command, "--target", subject.target};
-    if (subject.device != Subject().device) words.insert(words.end(), {"--device", subject.device});
-    if (words[1] == "export")
-      words.insert(words.end(), {"--to", subject.target == "impl" ? "gtest" : "pytest"});
-    words.push_back(file);
-    view[command] = shell_line(words);
-  }
+  for (const char* command : {"replay", "export"}) view[command] = command_for(command, subject, {file});
   for (const auto& [index, step] : std::views::enumerate(program.steps)) {
     const bool fails = finding != nullptr && std::cmp_equal(index, finding->failure.step);
     view["lines"].push_back({{"text", print(step)}, {"fails", fails}});
@@ -92,11 +94,13 @@ json findings_view(const Summary& summary, const Stream& total, BaseStatus statu
   json groups = json::array();
   for (const Group& group : groups_with(status, summary)) {
     json& entries = groups.emplace_back();
+    std::vector<std::string> files;
     for (const StoredFinding* finding : group) {
-      entries.push_back(
-          entry_view(summary.subject, finding->program, "findings/" + finding->id + ".case", finding));
+      files.push_back("findings/" + finding->id + ".case");
+      entries.push_back(entry_view(summary.subject, finding->program, files.back(), finding));
       entries.back()["title"] = with_count(*finding, total);
     }
+    if (files.size() > 1) entries.front()["replay"] = command_for("replay", summary.subject, files);
   }
   return groups;
 }

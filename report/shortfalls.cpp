@@ -22,24 +22,32 @@ std::string as_clause(std::string reason) {
   return reason;
 }
 
-std::vector<std::string> shortfalls_of(const Tally& tally, const std::vector<Witness>& known,
-                                       double min_share, std::size_t unshrunk) {
-  std::vector<std::string> reasons;
-  if (tally.steps_checked == 0) {
-    reasons.emplace_back("Nothing was compared.");
-  } else if (const auto few = too_few_checked(tally.steps_checked, tally.steps, "step", min_share)) {
-    reasons.push_back(*few);
+std::vector<std::string> gaps_of(const std::map<std::string, Counts>& by_setup,
+                                 const std::vector<Witness>& known, double min_share) {
+  std::vector<std::string> gaps;
+  const auto require_share = [&](std::int64_t checked, std::int64_t all, const std::string& noun) {
+    if (const auto few = too_few_checked(checked, all, noun, min_share)) gaps.push_back(*few);
+  };
+  if (std::ranges::none_of(by_setup | std::views::values, &Counts::steps_checked)) {
+    gaps.emplace_back(nothing_compared);
+  } else {
+    for (const auto& [setup, counts] : by_setup) {
+      if (setup.empty()) require_share(counts.steps_checked, counts.steps, "step");
+      // A run may end a case or two after it has begun on another setup.
+      if (!setup.empty() && counts.steps >= 100)
+        require_share(counts.steps_checked, counts.steps, setup + " step");
+    }
   }
   const auto untested = std::ranges::count(known, Witness::Status::skipped, &Witness::status);
-  if (const auto few =
-          too_few_checked(std::ssize(known) - untested, std::ssize(known), "known case", min_share))
-    reasons.push_back(*few);
-  if (unshrunk > 0) {
-    reasons.push_back(fmt::format(
-        "A run was cut short, and left {} in unshrunk/. Fuzzing into this folder goes on with those.",
-        counted(unshrunk, "failure")));
-  }
-  return reasons;
+  require_share(std::ssize(known) - untested, std::ssize(known), "known case");
+  return gaps;
+}
+
+std::optional<std::string> left_unshrunk(std::size_t count) {
+  if (count == 0) return std::nullopt;
+  return fmt::format(
+      "A run was cut short, and left {} in unshrunk/. Fuzzing into this folder goes on with those.",
+      counted(count, "failure"));
 }
 
 std::vector<std::string> shortfalls_of(const Summary& summary, std::size_t unshrunk) {
@@ -48,9 +56,7 @@ std::vector<std::string> shortfalls_of(const Summary& summary, std::size_t unshr
     reasons.push_back(fmt::format("Missing shards: {}.", fmt::join(missing, ", ")));
   for (const std::string& folder : summary.empty_folders)
     reasons.push_back(fmt::format("The run in {} ended before it saved anything.", folder));
-  double min_share = 1;
   for (const Stream& stream : summary.streams) {
-    min_share = std::min(min_share, stream.min_checked);
     const std::string name =
         stream.shards == 1 ? fmt::format("The run of seed {}", stream.seed)
                            : fmt::format("Shard {}/{} of seed {}", stream.shard, stream.shards, stream.seed);
@@ -58,13 +64,14 @@ std::vector<std::string> shortfalls_of(const Summary& summary, std::size_t unshr
       reasons.push_back(name + " was interrupted.");
     } else if (stream.ending == Stream::Ending::none) {
       reasons.push_back(name + " did not finish: it was killed, broke down, or still runs.");
-    } else if (summary.streams.size() > 1) {
-      // The sums would hide a shard whose machine could check little.
-      for (const std::string& reason : shortfalls_of(stream.tally, {}, stream.min_checked, 0))
-        reasons.push_back(fmt::format("{}: {}", name, reason));
+    } else {
+      for (const std::string& gap : stream.gaps)
+        reasons.push_back(fmt::format("{}: {}.", name, as_clause(gap)));
     }
   }
-  reasons.append_range(shortfalls_of(summary.total().tally, summary.known, min_share, unshrunk));
+  // An older folder has no gaps on record.
+  if (reasons.empty() && summary.total().tally.steps_checked == 0) reasons.emplace_back(nothing_compared);
+  if (const auto left = left_unshrunk(unshrunk)) reasons.push_back(*left);
   return reasons;
 }
 

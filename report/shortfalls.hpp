@@ -10,6 +10,8 @@ namespace dimfuzz {
 /// checked.
 inline constexpr double default_min_checked = 0.1;
 
+inline constexpr const char* nothing_compared = "Nothing was compared.";
+
 /// Nothing if `checked` is at least that share of `all`. `noun` is what they count.
 std::optional<std::string> too_few_checked(std::int64_t checked, std::int64_t all, std::string_view noun,
                                            double min_share);
@@ -17,9 +19,10 @@ std::optional<std::string> too_few_checked(std::int64_t checked, std::int64_t al
 /// A reason as it reads after "dimfuzz: ".
 std::string as_clause(std::string reason);
 
-/// Those of one run: its steps, the known cases, and the failures that it left unshrunk.
-std::vector<std::string> shortfalls_of(const Tally& tally, const std::vector<Witness>& known,
-                                       double min_share, std::size_t unshrunk);
+/// How one run checked too little: of its steps in any setup of the target, or of the known cases.
+std::vector<std::string> gaps_of(const std::map<std::string, Counts>& by_setup,
+                                 const std::vector<Witness>& known, double min_share);
+std::optional<std::string> left_unshrunk(std::size_t count);
 /// Those of a folder, whose shards must also all be there, and have run to their end.
 std::vector<std::string> shortfalls_of(const Summary& summary, std::size_t unshrunk);
 

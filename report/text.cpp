@@ -111,7 +111,10 @@ std::string counted(const std::vector<Group>& groups, std::string_view noun) {
   for (const Group& group : groups)
     count += std::ranges::count(group, group.front()->status, &Finding::status);
   const std::string findings = counted(count, noun);
-  return groups.empty() ? findings : fmt::format("{} of {}", counted(groups.size(), "group"), findings);
+  if (groups.empty()) return findings;
+  const std::int64_t others = std::ranges::distance(groups | std::views::join) - count;
+  return fmt::format("{} of {}{}", counted(groups.size(), "group"), findings,
+                     others == 0 ? "" : " and " + counted(others, "changed finding"));
 }
 
 std::string headline_of(const Finding& finding) {

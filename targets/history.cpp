@@ -87,4 +87,8 @@ std::string commit_of(const std::string& target, const std::optional<std::filesy
   }
 }
 
+bool has_uncommitted_edits(const std::string& target, const std::optional<std::filesystem::path>& python) {
+  return ask_checkout(checkout_of(target).value(), "--has-edits", "has_edits", python);
+}
+
 }  // namespace dimfuzz

@@ -48,5 +48,7 @@ std::string target_at(const std::string& target, const std::string& revision,
 
 /// The full hash of HEAD for a `returnn@PATH` whose package git tracks, and "" for any other target.
 std::string commit_of(const std::string& target, const std::optional<std::filesystem::path>& python);
+/// For a target that has a commit: whether its package differs from that. Throws TargetError.
+bool has_uncommitted_edits(const std::string& target, const std::optional<std::filesystem::path>& python);
 
 }  // namespace dimfuzz

@@ -92,6 +92,11 @@ def head(checkout: str) -> str:
     return commit if has_package(checkout, commit) else ""
 
 
+def has_edits(checkout: str) -> bool:
+    status = ("status", "--porcelain", "--", "returnn", ":!*.pyc")
+    return bool(output_of("git", "--no-optional-locks", "-C", checkout, *status))
+
+
 def commits(checkout: str, first: str, last: str) -> list[Version]:
     end = commit_at(checkout, last or "HEAD")
     if not first:
@@ -141,11 +146,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for flag in ("--checkout", "--first", "--last", "--unpack", "--since"):
         parser.add_argument(flag, default="")
-    parser.add_argument("--head", action="store_true")
+    for flag in ("--head", "--has-edits"):
+        parser.add_argument(flag, action="store_true")
     options = parser.parse_args()
     try:
         if options.head:
             say("commit", head(options.checkout))
+        elif options.has_edits:
+            say("has_edits", has_edits(options.checkout))
         elif options.since:
             say("folder", str(unpack_base(options.checkout, options.since)))
         elif options.unpack:

@@ -16,7 +16,11 @@ def main() -> None:
     warnings.simplefilter("ignore")  # the compiler's, about the library's source
     base, target = map(Path, sys.argv[1:])
     try:
-        print(json.dumps({"change": change_between(read_sources(base), read_sources(target))}), flush=True)
+        old, new = read_sources(base), read_sources(target)
+        # A folder that one side leaves out as a submodule, and the other holds as plain files, is no change.
+        old = {name: text for name, text in old.items() if name in new or not (target / name).exists()}
+        new = {name: text for name, text in new.items() if name in old or not (base / name).exists()}
+        print(json.dumps({"change": change_between(old, new)}), flush=True)
     except NoSource as error:
         print(json.dumps({"error": f"cannot compare the sources: {error}"}), flush=True)
 

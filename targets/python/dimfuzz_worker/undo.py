@@ -98,7 +98,7 @@ def _functions_in(file: Path) -> Iterator[FunctionType]:
     waiting = [
         value
         for module in list(sys.modules.values())
-        if getattr(module, "__dict__", {}).get("__file__") == str(file)
+        if inspect.getattr_static(module, "__file__", None) == str(file)
         for value in vars(module).values()
     ]
     seen = set()
@@ -107,13 +107,15 @@ def _functions_in(file: Path) -> Iterator[FunctionType]:
         if id(value) in seen:
             continue
         seen.add(id(value))
-        if isinstance(value, type):
+        # By `type`, since `isinstance` and `getattr` would run the code of a proxy or a lazy object.
+        kind = type(value)
+        if issubclass(kind, type):
             waiting += vars(value).values()
-        elif isinstance(value, property):
+        elif kind is property:
             waiting += [value.fget, value.fset]
-        elif isinstance(value, (staticmethod, classmethod)):
+        elif kind in (staticmethod, classmethod):
             waiting.append(value.__func__)
         elif callable(value):
-            waiting.append(getattr(value, "__dict__", {}).get("__wrapped__"))
-        if isinstance(value, FunctionType) and value.__code__.co_filename == str(file):
+            waiting.append(inspect.getattr_static(value, "__wrapped__", None))
+        if kind is FunctionType and value.__code__.co_filename == str(file):
             yield value
