@@ -69,6 +69,8 @@ bool shows_same_fault(const Member& lead, const Member& other) {
   if (lead.kind == FailureKind::raised || lead.kind == FailureKind::missing) {
     const std::vector<Place>& traceback = lead.finding->where;
     if (other.kind != lead.kind) return has_same_trigger;
+    // Two ops with the very same traceback have met behind a dispatcher, in a check that they share.
+    if (traceback.size() == other.finding->where.size() && lead.scope != other.scope) return false;
     return !traceback.empty() &&
            std::ranges::equal(other.finding->where | std::views::take(traceback.size()), traceback);
   }

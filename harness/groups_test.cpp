@@ -63,7 +63,8 @@ TEST_F(Groups, TakeInAnExceptionWhoseTracebackGoesThroughTheLeads) {
   add("gather", raised).where = {raising, op};
   add("window", raised).where = {raising, op, {"c.py", 3, "window"}};
   add("slice", raised).where = {raising, {"b.py", 9, "slice"}};
-  EXPECT_EQ(ids(), (Ids{{"gather", "window"}, {"slice"}}));
+  add("split", raised).where = {raising, op};
+  EXPECT_EQ(ids(), (Ids{{"gather", "window"}, {"slice"}, {"split"}}));
 }
 
 TEST_F(Groups, HideNoGrossErrorUnderARoundingErrorAndPutMajorOnesFirst) {

@@ -6,6 +6,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import torch
@@ -34,7 +35,6 @@ class TorchNested(Adapter):
     package = Path(torch.nested.__file__).parent
     runtime = (Path(torch.__file__).parent,)
     is_jagged = True
-    shared_checks = ("check_schema",)
 
     def __init__(self) -> None:
         prepare_device()
@@ -63,6 +63,12 @@ class TorchNested(Adapter):
         if call.op != "gradient" and any(x.is_padded for x in _tensors([*call.args, *call.kwargs.values()])):
             raise Unsupported("an operand that has left the jagged layout")
         return self._ops[call.op](*call.args, **call.kwargs)
+
+    def checked_op(self, frame: FrameType) -> str | None:
+        if frame.f_code.co_name != "check_schema":
+            return None
+        # The kernel, such as `squeeze_dim`.
+        return str(getattr(frame.f_locals.get("func"), "__name__", ""))
 
     def is_dim(self, value: Any) -> bool:
         return isinstance(value, Dim)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from types import MappingProxyType
+from types import FrameType, MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
@@ -66,9 +66,6 @@ class Adapter(ABC):
     is_jagged = False
     #: `parameters` gives None only for an op that the library lacks, never for one that the adapter lacks.
     knows_all_ops = False
-    #: Functions that check the arguments of every op, and are called by a dispatcher that does not tell which.
-    #: What they raise is filed under the op.
-    shared_checks: Sequence[str] = ()
     #: The ways in which users run the library apart from the usual one; see `set_up`.
     setups: Sequence[str] = ()
     #: The values of predefined names.
@@ -103,6 +100,13 @@ class Adapter(ABC):
 
     def largest(self, dim: Any) -> int | None:
         """The extent that the library gives the dim in a tensor, if it can be asked for that."""
+        return None
+
+    def checked_op(self, frame: FrameType) -> str | None:
+        """If a frame that raised checks the arguments of many ops, the one that it was checking.
+
+        The exception is filed under that op, which the stack may not show behind a dispatcher.
+        """
         return None
 
     def write_test(self, plan: dict[str, Any]) -> str:

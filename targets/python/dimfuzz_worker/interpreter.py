@@ -124,7 +124,7 @@ class _Interpreter:
                 self._inspection.after_exception(self._observer.step, error)
             if reason := adapter_failure(error, self._adapter):
                 return {"unsupported": reason}
-            return describe_exception(error, self._adapter.package, step["op"], self._adapter.shared_checks)
+            return describe_exception(error, self._adapter.package, step["op"], self._adapter.checked_op)
 
     def _drop(self, names: list[str], observed: bool) -> None:
         for name in names:

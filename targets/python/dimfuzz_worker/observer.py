@@ -5,9 +5,9 @@ import math
 import os
 import traceback
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
-from types import CodeType
+from types import CodeType, FrameType
 from typing import Any
 
 from .adapter import Adapter, Opaque, TensorFields
@@ -144,7 +144,9 @@ def _describe_raw(fields: TensorFields) -> Json:
     return {"shape": raw.shape, "dtype": fields.dtype, "floats": floats}
 
 
-def describe_exception(error: Exception, package: Path, op: str, shared_checks: Sequence[str] = ()) -> Json:
+def describe_exception(
+    error: Exception, package: Path, op: str, checked_op: Callable[[FrameType], str | None] = lambda _: None
+) -> Json:
     """Blames the innermost function in the package, or the op when native code raised without a frame."""
     function, caller, message = op, "", str(error)
     inside = f"{package}{os.sep}"
@@ -157,8 +159,8 @@ def describe_exception(error: Exception, package: Path, op: str, shared_checks: 
     if frames:
         code, line = frames[-1]
         function = function_name(code)
-        if function not in shared_checks:
-            caller = _caller(code, [outer for outer, _ in frames[:-1]])
+        *_, (raising, _) = traceback.walk_tb(error.__traceback__)
+        caller = checked_op(raising) or _caller(code, [outer for outer, _ in frames[:-1]])
         # A bare `assert` says nothing but what its line says.
         message = message or linecache.getline(code.co_filename, line).strip()
     places = [
