@@ -60,8 +60,8 @@ bool shows_same_fault(const Member& lead, const Member& other) {
       cause.suspects == other.finding->cause.suspects &&
       std::ranges::includes(lead.input_needs, other.input_needs))
     return true;
-  const bool is_same_op =
-      lead.scope == other.scope || lead.finding->failure.symptom.op == other.finding->failure.symptom.op;
+  const bool is_same_op = (lead.kind == FailureKind::raised && lead.scope == other.scope) ||
+                          lead.finding->failure.symptom.op == other.finding->failure.symptom.op;
   if (is_same_op ? !std::ranges::includes(other.needs, lead.needs)
                  : !std::ranges::includes(other.input_needs, lead.input_needs))
     return false;

@@ -8,6 +8,9 @@ namespace dimfuzz {
 
 std::string display_name(const Subject& subject) {
   static const std::regex checkout(R"(returnn@(?!\d+(\.\d+)+$).*)");
+  static const std::regex unpacked(R"(returnn@.*/returnn-commits/(\w{10})[^/]*)");
+  if (std::smatch parts; std::regex_match(subject.target, parts, unpacked))
+    return "returnn at " + parts[1].str();
   if (std::regex_match(subject.target, checkout))
     return fmt::format("{}{}{:.10}{}", subject.target, subject.commit.empty() ? "" : " at ", subject.commit,
                        subject.has_uncommitted_edits ? " with edits" : "");

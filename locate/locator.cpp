@@ -103,10 +103,12 @@ std::vector<Place> Locator::study_lines(Finding& finding, Target& target, bool i
   const Background& background = background_in(setup_of(finding, target.capabilities()), target);
   std::vector<Place> ranked = rank_lines(spectrum, background);
   finding.cause = cause_of(spectrum, background);
-  if (!is_silent || ranked.empty()) return ranked;
-  for (const Place& place : by_function(ranked))
-    finding.where.push_back(as_imported(place, target.capabilities()));
-  finding.where_evidence = evidence_for(ranked.front(), spectrum);
+  const std::vector<Place> readable = by_function(
+      {std::from_range,
+       ranked | std::views::filter([&](const Place& place) { return is_worth_reading(place, background); })});
+  if (!is_silent || readable.empty()) return ranked;
+  for (const Place& place : readable) finding.where.push_back(as_imported(place, target.capabilities()));
+  finding.where_evidence = evidence_for(readable.front(), spectrum);
   return ranked;
 }
 
@@ -126,9 +128,14 @@ void Locator::locate(Finding& finding, Target& target) try {
   if (!is_silent && !may_be_a_change && !is_for_groups_) return;
 
   target.set_up(setup_of(finding, capabilities));
-  const std::vector<Place> suspects =
+  std::vector<Place> suspects =
       has_died(failure) ? stack_of(failure, capabilities) : study_lines(finding, target, is_silent);
   if (!may_be_a_change) return;
+  if (!has_died(failure)) {
+    // A function whose result the library has cached runs only in a fresh process.
+    target.restart();
+    suspects.append_range(rank_lines(own_spectrum(target, finding), {}));
+  }
   const std::vector<ChangeTrial> trials = try_changes(target, finding, suspects, changed_, base_folder_);
   if (!trials.empty()) put_first(trials, finding, capabilities);
 } catch (const TargetError& error) {

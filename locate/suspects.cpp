@@ -8,6 +8,7 @@ namespace {
 
 /// A line that more ops than this run says nothing about which code two findings share.
 constexpr std::size_t most_ops_of_a_rare_line = 3;
+constexpr std::size_t most_ops_of_a_readable_line = 20;
 /// Below this, the best lines of a case are common ones, which other bugs' cases would run too.
 constexpr double least_telling_suspicion = 0.45;
 
@@ -47,6 +48,10 @@ std::vector<Place> rank_lines(const Spectrum& spectrum, const Background& backgr
     }
   }
   return {std::from_range, ranked | std::views::values};
+}
+
+bool is_worth_reading(const Place& place, const Background& background) {
+  return ops_that_run({place.file, place.line}, background) <= most_ops_of_a_readable_line;
 }
 
 Cause cause_of(const Spectrum& spectrum, const Background& background) {
