@@ -52,34 +52,50 @@ Member::Member(const StoredFinding& stored) : finding(&stored), kind(stored.fail
   });
 }
 
+bool are_in_one_op(const Member& lead, const Member& other) {
+  return lead.finding->failure.symptom.op == other.finding->failure.symptom.op ||
+         (lead.kind == FailureKind::raised && lead.scope == other.scope);
+}
+
+bool has_needs_of(const Member& lead, const Member& other) {
+  return are_in_one_op(lead, other) ? std::ranges::includes(other.needs, lead.needs)
+                                    : std::ranges::includes(other.input_needs, lead.input_needs);
+}
+
+/// One fault can raise on some of the inputs that trigger it, and be silent on others.
+bool has_same_trigger(const Member& lead, const Member& other) {
+  return are_in_one_op(lead, other) && !lead.needs.empty() && lead.needs == other.needs;
+}
+
+bool raises_like(const Member& lead, const Member& other) {
+  if (other.kind != lead.kind) return has_same_trigger(lead, other);
+  const std::vector<Place>& ours = lead.finding->where;
+  const std::vector<Place>& theirs = other.finding->where;
+  // Two ops with the very same traceback have met behind a dispatcher, in a check that they share.
+  if (ours.empty() || (ours.size() == theirs.size() && lead.scope != other.scope)) return false;
+  return has_needs_of(lead, other) && std::ranges::equal(theirs | std::views::take(ours.size()), ours);
+}
+
+bool is_wrong_like(const Member& lead, const Member& other) {
+  const std::set<std::uint32_t>& suspects = lead.finding->cause.suspects;
+  const Cause& theirs = other.finding->cause;
+  const bool is_same_kind = lead.kind == other.kind;
+  // Two ops that suspect the very same lines share a helper, and either may need less than the other.
+  if (is_same_kind && !suspects.empty() && suspects == theirs.suspects &&
+      std::ranges::includes(lead.input_needs, other.input_needs))
+    return true;
+  const bool runs_its_lines = suspects.empty() ? are_in_one_op(lead, other) && !lead.needs.empty()
+                                               : std::ranges::includes(theirs.lines, suspects);
+  // What is wrong on every input can show in any way in its callers.
+  const bool calls_a_broken_op = lead.needs.empty() && !are_in_one_op(lead, other);
+  return runs_its_lines && has_needs_of(lead, other) &&
+         (is_same_kind || has_same_trigger(lead, other) || calls_a_broken_op);
+}
+
 /// Whether `other` looks like the lead's bug, met by the same op or by one that calls it.
 bool shows_same_fault(const Member& lead, const Member& other) {
   if (lead.nature != other.nature) return false;
-  const Cause& cause = lead.finding->cause;
-  if (lead.kind == other.kind && lead.kind != FailureKind::raised && !cause.suspects.empty() &&
-      cause.suspects == other.finding->cause.suspects &&
-      std::ranges::includes(lead.input_needs, other.input_needs))
-    return true;
-  const bool is_same_op = (lead.kind == FailureKind::raised && lead.scope == other.scope) ||
-                          lead.finding->failure.symptom.op == other.finding->failure.symptom.op;
-  if (is_same_op ? !std::ranges::includes(other.needs, lead.needs)
-                 : !std::ranges::includes(other.input_needs, lead.input_needs))
-    return false;
-  const bool has_same_trigger = is_same_op && !lead.needs.empty() && lead.needs == other.needs;
-  if (lead.kind == FailureKind::raised || lead.kind == FailureKind::missing) {
-    const std::vector<Place>& traceback = lead.finding->where;
-    if (other.kind != lead.kind) return has_same_trigger;
-    // Two ops with the very same traceback have met behind a dispatcher, in a check that they share.
-    if (traceback.size() == other.finding->where.size() && lead.scope != other.scope) return false;
-    return !traceback.empty() &&
-           std::ranges::equal(other.finding->where | std::views::take(traceback.size()), traceback);
-  }
-  const bool runs_its_lines = cause.suspects.empty()
-                                  ? is_same_op && !lead.needs.empty()
-                                  : std::ranges::includes(other.finding->cause.lines, cause.suspects);
-  // What is wrong on every input can show in any way in its callers.
-  return runs_its_lines &&
-         (lead.kind == other.kind || has_same_trigger || (lead.needs.empty() && !is_same_op));
+  return lead.kind == FailureKind::raised ? raises_like(lead, other) : is_wrong_like(lead, other);
 }
 
 bool have_one_cause(const Member& lead, const Member& other) {
