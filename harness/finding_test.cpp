@@ -52,6 +52,13 @@ expect(y, [batch], [0, 0], dtype="float32")
   EXPECT_TRUE(examine(*target.impl, found.program).failures.empty());
 }
 
+TEST_F(Investigate, DoesNotShrinkToWhereNoValueIsRight) {
+  target.answer("floor_divide", Exception{"Oops", "f"});
+  const Finding found =
+      finding(parse("a = tensor([], 'int32', 6)\nb = tensor([], 'int32', 3)\ny = floor_divide(a, b)"));
+  EXPECT_TRUE(found.program.steps.back()["values"].is_number()) << print(found.program);
+}
+
 TEST_F(Investigate, StatesValuesWithWideBoundsBesideTheirTolerance) {
   target.answer("reduce_sum", Exception{"Oops", "f"});
   const Case program =

@@ -95,6 +95,21 @@ Case without_orphans(Case program, const Names& used_before) {
   return program;
 }
 
+/// The failing step gives elements, and the reference leaves them all unspecified: a poor test.
+bool has_no_right_values(const Specimen& specimen) {
+  bool has_elements = false;
+  bool has_specified = false;
+  for (const Value& value : specimen.results[specimen.failure.step]) {
+    const auto* tensor = std::get_if<Tensor>(&value);
+    if (tensor == nullptr) continue;
+    for_each_point(tensor->dims(), {}, [&](const Point& at) {
+      has_elements = true;
+      has_specified |= (*tensor)[at].specified();
+    });
+  }
+  return has_elements && !has_specified;
+}
+
 class Shrinker {
  public:
   Shrinker(Trials& trials, Specimen specimen)
@@ -141,7 +156,7 @@ class Shrinker {
     if (!valid || !is_simpler(*valid, best_) || !tried_.insert(print(valid->program)).second) return false;
     if (!traits_.includes(traits_of(*valid))) return false;
     std::optional<Specimen> failing = trials_.run(*std::move(valid));
-    if (!failing) return false;
+    if (!failing || (has_no_right_values(*failing) && !has_no_right_values(best_))) return false;
     best_ = *std::move(failing);
     return true;
   }
