@@ -77,7 +77,8 @@ def test_a_harmless_change_that_the_case_runs_is_cleared():
 
 
 def test_a_change_is_undone_behind_a_cache_and_beside_a_dead_proxy():
-    helpers = "import functools, weakref\n\nGONE = weakref.proxy(Dim(0))\n\n\n@functools.cache\ndef gain():\n    return 1\n\n\n"
+    helpers = "import functools, weakref\nGONE = weakref.proxy(Dim(0))\n"
+    helpers += "@functools.cache\ndef gain():\n    return 1\n"
     edits = [("def tanh(", helpers + "def tanh("), ("np.tanh(a.array)", "gain() * np.tanh(a.array)")]
     target = example_library("library", *edits, ("return 1\n", "return 2\n"))
     [verdict] = replay("--target", target, "--base", example_library("base", *edits), "tanh.case", status=1)

@@ -158,7 +158,7 @@ def report_together(results: list[Result]) -> str:
 
 
 def against_titles(folder: Path, *flags: object) -> Result:
-    """Compares the groups of a run on the release with the titles of the shipped cases of their signatures."""
+    """Compares the groups of a run on the release with the titles that its signatures have when shipped."""
     titles = titles_by_signature()
     findings = summary_of(fuzz(folder, "--target", RELEASE, *flags), folder)["findings"]
     title_of = {each["id"]: titles.get(each["signature"]) for each in findings}
