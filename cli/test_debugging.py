@@ -80,7 +80,7 @@ def test_needs_speak_of_the_users_own_case_and_the_signature_of_its_op():
         "replay", "--target", "torch-nested", INPUTS / "needs_of_another_case.case", status=1
     ).stdout
     assert "passes when x is stored as [b, t, h, f]" in said
-    assert "signature: squeeze: raised" in said
+    assert "signature: squeeze_dim: raised" in said
 
 
 def test_a_skip_says_that_it_is_the_library_that_lacks_the_op():

@@ -181,7 +181,10 @@ def test_only_a_failing_case_that_repeats_values_gets_distinct_ones():
     assert "tensor([[3, 4], [5, 6]]" in tests["zeros"]
     assert "tensor([[9, 8], [7, 6]]" in tests["chosen"]
     assert "tensor([0, 0]" in tests["passes"] and "tensor([0, 0]" in tests["unmet"]
-    assert docstring_of(tests["zeros"]) == "Regression test: masked_scatter gives wrong values"
+    assert docstring_of(tests["zeros"]) == (
+        "Regression test: masked_scatter gives wrong values\n\n"
+        "The inputs are distinct numbers, in place of those of the shrunk case."
+    )
     assert docstring_of(tests["passes"]) == "Checks the results of exp."
     assert failing(run_tests("tests", BUGGY)) == {"zeros", "chosen", "unmet"}
     assert failing(run_tests("tests", LATER)) == {"unmet"}

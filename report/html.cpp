@@ -131,8 +131,9 @@ json witnesses_view(const Summary& summary, Witness::Status status) {
 /// The values that the table of groups can be filtered by.
 json filters_view(const json& sections) {
   json filters{{"section", json::array()}, {"severity", json::array()}, {"kind", json::array()}};
-  const auto offer = [&](const char* filter, const json& value) {
-    if (value != "" && !std::ranges::contains(filters[filter], value)) filters[filter].push_back(value);
+  const auto offer = [&](const char* filter, const std::string& value) {
+    if (!value.empty() && !std::ranges::contains(filters[filter], json(value)))
+      filters[filter].push_back(value);
   };
   for (const json& section : sections) {
     for (const json& group : section["groups"]) {

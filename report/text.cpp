@@ -110,7 +110,7 @@ std::string counted(const std::vector<Group>& groups, std::string_view noun) {
   std::int64_t count = 0;
   for (const Group& group : groups)
     count += std::ranges::count(group, group.front()->status, &Finding::status);
-  const std::string findings = counted(count, noun);
+  std::string findings = counted(count, noun);
   if (groups.empty()) return findings;
   const std::int64_t others = std::ranges::distance(groups | std::views::join) - count;
   return fmt::format("{} of {}{}", counted(groups.size(), "group"), findings,
