@@ -24,7 +24,7 @@ TestCase as_test(const Group& group, BaseStatus status) {
       fmt::format("{}\n{}\n{}", lead.failure.detail, describe_explanation(lead), print(lead.program));
   if (group.size() > 1) text += "\nWith the same cause:\n";
   for (const StoredFinding* folded : group | std::views::drop(1))
-    text += fmt::format("  {}\n", headline_of(*folded));
+    text += fmt::format("  {}\n", label_of(*folded));
   if (status == BaseStatus::regression) return {lead.signature(), "failure", text, lead.likeliest_place()};
   return {fmt::format("{}: {}", name_of(status), lead.signature()), "skipped", text, lead.likeliest_place()};
 }

@@ -117,7 +117,7 @@ std::string counted(const std::vector<Group>& groups, std::string_view noun) {
                      others == 0 ? "" : " and " + counted(others, "changed finding"));
 }
 
-std::string headline_of(const Finding& finding) {
+std::string label_of(const Finding& finding) {
   const std::string signature = finding.signature();
   const std::string& op = finding.failure.symptom.op;
   return fmt::format("{}{}{}", signature, signature.starts_with(op + ':') ? "" : ", seen in " + op,
@@ -129,7 +129,7 @@ std::string table_of(const std::vector<Group>& groups) {
   std::string table = "  severity  cases  what, and where\n";
   for (const Group& group : groups | std::views::take(most_groups_listed)) {
     const StoredFinding& lead = *group.front();
-    table += fmt::format("  {:<8}  {:>5}  {}\n", severity_of(lead), group.size(), headline_of(lead));
+    table += fmt::format("  {:<8}  {:>5}  {}\n", severity_of(lead), group.size(), label_of(lead));
     if (const auto place = lead.likeliest_place()) table += fmt::format("{:19}{}\n", "", describe(*place));
   }
   const auto rest = groups | std::views::drop(most_groups_listed);

@@ -24,7 +24,7 @@ std::string with_count(const StoredFinding& finding, const Stream& total);
 /// "2 groups of 3 new findings", or "0 new findings".
 std::string counted(const std::vector<Group>& groups, std::string_view noun);
 /// The signature, with the op if that is another one than it names.
-std::string headline_of(const Finding& finding);
+std::string label_of(const Finding& finding);
 /// The worst of them, in some twenty lines for a terminal.
 std::string table_of(const std::vector<Group>& groups);
 /// For each finding whose file cannot be read.
