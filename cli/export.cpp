@@ -163,8 +163,7 @@ class Exporter {
                      source.note("link")};
     Finding& finding = report.finding;
     // The shrunk case may fail in the usual setup too.
-    const std::string setup =
-        std::ranges::contains(finding.needs, judgement.setup, &Need::name) ? judgement.setup : "";
+    const std::string setup = setup_of(finding, target_->capabilities());
     if (const auto variant = telling_variant(finding.program, finding.failure, setup)) {
       Finding with_expects = outline(variant->program, variant->failure);
       finding.program = std::move(with_expects.program);
@@ -175,15 +174,14 @@ class Exporter {
     // The reader has neither our paths nor our interpreter.
     const Subject subject = subject_of(options_, target_->capabilities());
     const std::string& name = options_.name;
-    const bool is_checkout = fs::is_directory(name.substr(name.find('@') + 1)) && name.contains('@');
-    report.library = !is_checkout ? display_name(subject)
+    report.library = !is_checkout(name) ? display_name(subject)
                      : subject.commit.empty()
                          ? subject.library + " (a working copy)"
                          : fmt::format("{} at commit {:.12}{}", subject.library, subject.commit,
                                        subject.has_uncommitted_edits ? ", with edits" : "");
     report.torch_version = subject.torch_version;
-    report.replay =
-        shell_line({"dimfuzz", "replay", "--target", is_checkout ? kind_of(name) + "@." : name, "bug.case"});
+    report.replay = shell_line(
+        {"dimfuzz", "replay", "--target", is_checkout(name) ? kind_of(name) + "@." : name, "bug.case"});
     return to_markdown(report);
   }
 

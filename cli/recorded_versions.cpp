@@ -21,10 +21,6 @@ bool is_commit(const std::string& text) {
   return std::regex_match(text, form);
 }
 
-bool is_checkout(const std::string& target) {
-  return target.starts_with("returnn@") && std::filesystem::is_directory(target.substr(target.find('@') + 1));
-}
-
 /// "2.14.1" for "2.14.1+cpu", and one spelling for each release of RETURNN.
 std::string release_of(const std::string& version) {
   return padded_release(version.substr(0, version.find('+')));

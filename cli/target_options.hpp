@@ -41,6 +41,10 @@ inline std::optional<WorkerCommand> base_command_of(const std::optional<TargetOp
 /// "returnn", "torch-nested", "impl" or "exec".
 inline std::string kind_of(const std::string& target) { return target.substr(0, target.find_first_of("@:")); }
 
+inline bool is_checkout(const std::string& target) {
+  return target.starts_with("returnn@") && std::filesystem::is_directory(target.substr(target.find('@') + 1));
+}
+
 /// A line that a shell runs as this subcommand, on this target, started the way that the user started us.
 std::string command_line(const std::string& subcommand, const TargetOptions& target,
                          const std::vector<std::string>& arguments = {});

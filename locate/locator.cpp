@@ -103,10 +103,11 @@ std::vector<Place> Locator::study_lines(Finding& finding, Target& target, bool i
   const Background& background = background_in(setup_of(finding, target.capabilities()), target);
   std::vector<Place> ranked = rank_lines(spectrum, background);
   finding.cause = cause_of(spectrum, background);
+  if (!is_silent) return ranked;
   const std::vector<Place> readable = by_function(
       {std::from_range,
        ranked | std::views::filter([&](const Place& place) { return is_worth_reading(place, background); })});
-  if (!is_silent || readable.empty()) return ranked;
+  if (readable.empty()) return ranked;
   for (const Place& place : readable) finding.where.push_back(as_imported(place, target.capabilities()));
   finding.where_evidence = evidence_for(readable.front(), spectrum);
   return ranked;
