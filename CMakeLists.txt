@@ -32,14 +32,24 @@ if(DIMFUZZ_WITH_IMPL)
 endif()
 add_subdirectory(reference)
 add_subdirectory(targets)
-add_subdirectory(harness)
+
+# These folders use each other, so they are one library.
+dimfuzz_library(harness
+  SOURCES edit/*.cpp traits/*.cpp check/*.cpp shrink/*.cpp explain/*.cpp store/*.cpp
+  USES dimfuzz_reference
+  PRIVATE nlohmann_json::nlohmann_json)
+set_source_files_properties(store/summary.cpp PROPERTIES COMPILE_DEFINITIONS DIMFUZZ_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(dimfuzz_harness REUSE_FROM dimfuzz_lang)
+
+add_subdirectory(generate)
+add_subdirectory(run)
+add_subdirectory(locate)
 add_subdirectory(report)
 add_subdirectory(export)
-add_subdirectory(fuzz)
-add_subdirectory(locate)
 add_subdirectory(cli)
 if(DIMFUZZ_TESTS)
-  add_subdirectory(properties)
+  enable_testing()
   add_subdirectory(bench)
+  add_subdirectory(tests)
 endif()
 include(cmake/install.cmake)

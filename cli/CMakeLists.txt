@@ -1,9 +1,8 @@
 find_package(CLI11 REQUIRED)
 
-add_executable(dimfuzz
-  accept.cpp annotations.cpp bisect.cpp case_files.cpp debugging.cpp export.cpp folders.cpp fuzz.cpp fuzz_output.cpp
-  judgement.cpp known.cpp known_folder.cpp main.cpp ops.cpp progress.cpp recorded_versions.cpp replay.cpp
-  target_options.cpp terminal.cpp vocabulary.cpp workers.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX /allocator.cpp$)
+add_executable(dimfuzz ${sources})
 target_link_libraries(dimfuzz PRIVATE
   dimfuzz_campaign dimfuzz_export dimfuzz_impl_target dimfuzz_locate dimfuzz_report dimfuzz_targets
   CLI11::CLI11 nlohmann_json::nlohmann_json)

@@ -4,11 +4,11 @@
 #include "cli/commands.hpp"
 #include "cli/folders.hpp"
 #include "cli/known_folder.hpp"
-#include "harness/store.hpp"
 #include "lang/error.hpp"
 #include "lang/parse.hpp"
 #include "lang/print.hpp"
 #include "report/text.hpp"
+#include "store/store.hpp"
 
 namespace dimfuzz::cli {
 namespace {
@@ -35,10 +35,10 @@ FailureRecord record_of(const Finding& finding, const Summary& run, bool is_shru
           finding.needs, run.base && finding.status != BaseStatus::old};
 }
 
-std::vector<fs::path> files_of(const Witness& witness, const Files& files) {
+std::vector<fs::path> files_of(const KnownCase& known_case, const Files& files) {
   std::vector<fs::path> found;
-  for (auto [file, end] = files.equal_range(print(witness.program)); file != end; ++file) {
-    if (file->second.filename() == fs::path(witness.file).filename()) found.push_back(file->second);
+  for (auto [file, end] = files.equal_range(print(known_case.program)); file != end; ++file) {
+    if (file->second.filename() == fs::path(known_case.file).filename()) found.push_back(file->second);
   }
   return found;
 }
@@ -68,11 +68,11 @@ void add_findings(const std::vector<StoredFinding>& findings, const Summary& sum
 /// Those that had no record, and those that have changed.
 void record_known(const Summary& summary, const Files& files) {
   std::int64_t recorded = 0;
-  for (const Witness& witness : summary.known) {
-    if (!witness.finding || witness.is_recorded || !summary.says_how_cases_fail()) continue;
-    const bool has_changed = witness.status == Witness::Status::changed;
-    for (const fs::path& file : files_of(witness, files)) {
-      write_record(file, record_of(*witness.finding, summary, !has_changed));
+  for (const KnownCase& known_case : summary.known) {
+    if (!known_case.finding || known_case.is_recorded || !summary.says_how_cases_fail()) continue;
+    const bool has_changed = known_case.status == KnownCase::Status::changed;
+    for (const fs::path& file : files_of(known_case, files)) {
+      write_record(file, record_of(*known_case.finding, summary, !has_changed));
       if (has_changed) fmt::println("Changed, so its title may no longer hold: {}", file.string());
       ++recorded;
     }
@@ -82,8 +82,8 @@ void record_known(const Summary& summary, const Files& files) {
 
 void prune(const Summary& summary, const Files& files) {
   std::int64_t removed = 0;
-  for (const Witness& witness : summary.known_as(Witness::Status::fixed)) {
-    for (const fs::path& file : files_of(witness, files)) {
+  for (const KnownCase& known_case : summary.known_as(KnownCase::Status::fixed)) {
+    for (const fs::path& file : files_of(known_case, files)) {
       std::error_code error;
       fs::remove(file, error);
       if (error) throw BadInput(fmt::format("cannot remove {}: {}", file.string(), error.message()));

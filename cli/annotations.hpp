@@ -1,7 +1,7 @@
 // Under GitHub Actions, marks the line at fault in the diff of a pull request.
 #pragma once
 
-#include "harness/finding.hpp"
+#include "explain/finding.hpp"
 
 namespace dimfuzz::cli {
 

@@ -1,5 +1,5 @@
 // `dimfuzz bisect`.
-#include "harness/bisect.hpp"
+#include "explain/bisect.hpp"
 
 #include <algorithm>
 #include <regex>

@@ -3,8 +3,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "harness/check.hpp"
-#include "harness/naming.hpp"
+#include "check/check.hpp"
+#include "explain/naming.hpp"
 #include "lang/error.hpp"
 #include "lang/parse.hpp"
 
@@ -99,7 +99,7 @@ std::string stored_signature(const fs::path& file) {
 CaseFile::CaseFile(const fs::path& file) {
   if (fs::is_directory(file)) throw BadInput(file.string() + ": this is a folder; give one case file");
   program = parse_file(file);
-  unmet = rehearse(program, file);
+  unmet = check_on_reference(program, file);
 }
 
 }  // namespace dimfuzz::cli

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "harness/verdict.hpp"
+#include "check/verdict.hpp"
 
 namespace dimfuzz::cli {
 

@@ -2,8 +2,8 @@
 
 #include <iostream>
 
-#include "harness/edit.hpp"
-#include "harness/modules.hpp"
+#include "edit/edit.hpp"
+#include "edit/modules.hpp"
 #include "lang/error.hpp"
 
 namespace dimfuzz::cli {

@@ -11,11 +11,11 @@
 #include "export/pytest.hpp"
 #include "export/telling_values.hpp"
 #include "export/test_name.hpp"
-#include "harness/store.hpp"
 #include "lang/error.hpp"
 #include "report/bug_report.hpp"
 #include "report/headline.hpp"
 #include "report/text.hpp"
+#include "store/store.hpp"
 
 namespace dimfuzz::cli {
 namespace {
@@ -117,8 +117,8 @@ class Exporter {
     pytest_.emplace(command);
   }
 
-  std::optional<Specimen> telling_variant(const Case& program, const Failure& failure,
-                                          const std::string& setup) {
+  std::optional<FailingCase> telling_variant(const Case& program, const Failure& failure,
+                                             const std::string& setup) {
     target_->set_up(setup);
     return with_telling_values(*target_, program, failure);
   }

@@ -5,13 +5,13 @@
 #include <ranges>
 
 #include "cli/commands.hpp"
-#include "harness/store.hpp"
 #include "lang/error.hpp"
 #include "lang/print.hpp"
 #include "report/html.hpp"
 #include "report/junit.hpp"
 #include "report/markdown.hpp"
 #include "report/text.hpp"
+#include "store/store.hpp"
 
 namespace dimfuzz::cli {
 namespace {
@@ -37,11 +37,14 @@ std::vector<TestCase> as_tests(const Summary& summary, std::size_t unshrunk) {
   for (const BaseStatus status : {BaseStatus::regression, BaseStatus::changed, BaseStatus::old}) {
     for (const Group& group : groups_with(status, summary)) tests.push_back(as_test(group, status));
   }
-  for (const Witness& witness : summary.known) {
-    using enum Witness::Status;
-    const char* outcome = witness.status == changed ? "failure" : witness.status == fixed ? "" : "skipped";
-    tests.emplace_back(witness.file, outcome,
-                       "known: " + witness.title + (witness.note.empty() ? "" : "; " + witness.note));
+  for (const KnownCase& known_case : summary.known) {
+    using enum KnownCase::Status;
+    const char* outcome = known_case.status == changed ? "failure"
+                          : known_case.status == fixed ? ""
+                                                       : "skipped";
+    tests.emplace_back(
+        known_case.file, outcome,
+        "known: " + known_case.title + (known_case.note.empty() ? "" : "; " + known_case.note));
   }
   return tests;
 }
@@ -113,7 +116,7 @@ ExitStatus merge(const MergeOptions& options) {
   fmt::println("{}", describe_run(summary));
   for (const std::string& reason : shortfalls) fmt::println("{}", reason);
   for (const std::string& line : describe_comparison(summary)) fmt::println("{}", line);
-  if (const auto changed = summary.known_as(Witness::Status::changed); !changed.empty())
+  if (const auto changed = summary.known_as(KnownCase::Status::changed); !changed.empty())
     fmt::println("Failing in another way than recorded: {}.", counted(changed.size(), "known case"));
   const std::vector<Group> fresh = groups_with(BaseStatus::regression, summary);
   fmt::println("{}; see {}.", counted(fresh, summary.base ? "regression" : "new finding"),

@@ -1,7 +1,7 @@
 // What the commands on output folders share with `fuzz`.
 #pragma once
 
-#include "harness/summary.hpp"
+#include "store/summary.hpp"
 
 namespace dimfuzz::cli {
 

@@ -49,11 +49,11 @@ Campaign plan(const FuzzOptions& options) {
 void choose_engine(Campaign& campaign, const TargetOptions& target, const WorkerCommand& worker) {
   // An error on a GPU spoils its process, and only a worker is restarted after one.
   if (target.name == "impl" && target.device == "cpu") {
-    campaign.scout_command = {this_program(), "scout"};
+    campaign.batch_command = {this_program(), "run-batches"};
   } else if (campaign.source.engine == Engine::libfuzzer) {
-    // The scout's limit on memory would pass on to its worker.
-    campaign.scout_command = {"env", "DIMFUZZ_DEVICE=" + target.device, this_program(), "scout", "--"};
-    campaign.scout_command.append_range(worker.arguments);
+    // The batch process's limit on memory would pass on to its worker.
+    campaign.batch_command = {"env", "DIMFUZZ_DEVICE=" + target.device, this_program(), "run-batches", "--"};
+    campaign.batch_command.append_range(worker.arguments);
   } else {
     campaign.is_steered = true;
   }
@@ -168,7 +168,7 @@ class FuzzCommand {
                                              versions_, is_interrupted_);
     if (change.valid()) change_ = change.get();
     campaign_.known = known.bugs;
-    store_.set_known(known.witnesses);
+    store_.set_known(known.known_cases);
     if (base_ || change_.not_run.empty()) return;
     fmt::println("Half of the run is aimed at what differs from {}: {}.", describe(compared->subject()),
                  counted(change_.not_run.size(), "line"));

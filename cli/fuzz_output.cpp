@@ -44,16 +44,16 @@ void print_checked(const Result& result, const TargetOptions& target) {
 }
 
 void print_known(const Summary& summary, const std::string& accept) {
-  using enum Witness::Status;
-  for (const Witness& witness : summary.known_as(fixed))
-    fmt::println("Known, and now fixed: {} ({})", witness.title, witness.file);
+  using enum KnownCase::Status;
+  for (const KnownCase& known_case : summary.known_as(fixed))
+    fmt::println("Known, and now fixed: {} ({})", known_case.title, known_case.file);
   std::map<std::string, std::int64_t> passes;
-  for (const Witness& witness : summary.known_as(passing)) ++passes[witness.note];
+  for (const KnownCase& known_case : summary.known_as(passing)) ++passes[known_case.note];
   for (const auto& [note, count] : passes)
     fmt::println("Passing, but not shown to be fixed: {} ({}).", counted(count, "known case"), note);
   if (const auto untested = summary.known_as(skipped); !untested.empty())
     fmt::println("Not testable on this target: {}.", counted(untested.size(), "known case"));
-  const auto unrecorded = std::ranges::count(summary.known_as(failing), false, &Witness::is_recorded);
+  const auto unrecorded = std::ranges::count(summary.known_as(failing), false, &KnownCase::is_recorded);
   if (unrecorded > 0 && !accept.empty()) {
     fmt::println("Shrunk again, for want of a record: {}. To record them: {}",
                  counted(unrecorded, "known case"), accept);
@@ -61,11 +61,11 @@ void print_known(const Summary& summary, const std::string& accept) {
 }
 
 void print_changed_known(const Summary& summary) {
-  const std::vector<Witness> changed = summary.known_as(Witness::Status::changed);
+  const std::vector<KnownCase> changed = summary.known_as(KnownCase::Status::changed);
   if (changed.empty()) return;
   fmt::println("\nFailing in another way than recorded: {}.", counted(changed.size(), "known case"));
-  for (const Witness& witness : changed)
-    fmt::println("  {} ({})\n      {}", witness.title, witness.file, witness.note);
+  for (const KnownCase& known_case : changed)
+    fmt::println("  {} ({})\n      {}", known_case.title, known_case.file, known_case.note);
 }
 
 void print_groups(const std::string& heading, const std::vector<Group>& groups) {
@@ -141,8 +141,9 @@ void print_outcome(const Result& result, const Store& store, const TargetOptions
     if (!is_complete) return;
     return summary.base ? fmt::println("\nNo regressions.") : print_no_findings(target);
   }
-  const std::filesystem::path first = groups.empty() ? summary.known_as(Witness::Status::changed).front().file
-                                                     : groups.front().front()->file.string();
+  const std::filesystem::path first = groups.empty()
+                                          ? summary.known_as(KnownCase::Status::changed).front().file
+                                          : groups.front().front()->file.string();
   fmt::println("\nTo try next:\n  {}\n      the first of them, explained",
                command_line("replay", target, options.base.with_flags({first})));
   if (accept.empty() || summary.base) return;

@@ -3,7 +3,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/recorded_versions.hpp"
-#include "fuzz/campaign.hpp"
+#include "run/campaign.hpp"
 
 namespace dimfuzz::cli {
 

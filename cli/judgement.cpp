@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
-#include "harness/check.hpp"
-#include "harness/edit.hpp"
+#include "check/check.hpp"
+#include "edit/edit.hpp"
 
 namespace dimfuzz::cli {
 namespace {

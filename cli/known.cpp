@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <ranges>
 
+#include "check/check.hpp"
 #include "cli/judgement.hpp"
-#include "harness/check.hpp"
-#include "harness/naming.hpp"
-#include "harness/store.hpp"
+#include "explain/naming.hpp"
+#include "store/store.hpp"
 
 namespace dimfuzz::cli {
 namespace {
@@ -28,7 +28,7 @@ bool is_as_recorded(const KnownCase& known, const std::optional<Failure>& failur
 
 /// The recorded failure if the case shows it, and else its first one.
 void run_in(const std::string& setup, Target& target, const KnownCase& known, Outcome& outcome) {
-  Verdict verdict = examine(target, known.witness.program);
+  Verdict verdict = examine(target, known.known_case.program);
   if (!outcome.failure) outcome.is_skipped |= !verdict.tally.skipped.empty() || verdict.tally.is_empty();
   if (known.unmet) verdict.failures.push_back(*known.unmet);
   for (const Failure& failure : verdict.failures) {
@@ -70,21 +70,21 @@ class Judge {
   Judge(Workers& target, RecordedVersions& versions) : target_(target), versions_(versions) {}
 
   void decide(KnownCase& known, const Outcome& now) {
-    Witness& witness = known.witness;
-    using enum Witness::Status;
+    KnownCase& known_case = known.known_case;
+    using enum KnownCase::Status;
     if (now.failure) {
-      witness.note = why_changed(known, *now.failure);
-      witness.status = witness.note.empty() ? failing : changed;
-      witness.finding = {.program = witness.program, .failure = *now.failure};
-      locate_by_stack(*witness.finding, target_.capabilities());
+      known_case.note = why_changed(known, *now.failure);
+      known_case.status = known_case.note.empty() ? failing : changed;
+      known_case.finding = {.program = known_case.program, .failure = *now.failure};
+      locate_by_stack(*known_case.finding, target_.capabilities());
     } else if (!now.is_skipped) {
-      witness.note = why_not_fixed(known);
-      witness.status = witness.note.empty() ? fixed : passing;
+      known_case.note = why_not_fixed(known);
+      known_case.status = known_case.note.empty() ? fixed : passing;
     }
-    if (witness.status != failing || !known.record || !known.record->signature) return;
-    witness.is_recorded = true;
-    witness.finding->stored_signature = known.record->signature;
-    witness.finding->needs = known.record->needs;
+    if (known_case.status != failing || !known.record || !known.record->signature) return;
+    known_case.is_recorded = true;
+    known_case.finding->stored_signature = known.record->signature;
+    known_case.finding->needs = known.record->needs;
   }
 
  private:
@@ -127,19 +127,19 @@ void shrink_unrecorded(std::vector<KnownCase>& cases, const std::vector<Outcome>
   workers.share_out(cases.size(), [&](Target& target, const std::vector<std::size_t>& share) {
     for (const std::size_t index : share) {
       require_going_on(is_stopped);
-      Witness& witness = cases[index].witness;
-      if (witness.status != Witness::Status::failing || witness.is_recorded) continue;
+      KnownCase& known_case = cases[index].known_case;
+      if (known_case.status != KnownCase::Status::failing || known_case.is_recorded) continue;
       const Finding shrunk =
-          investigate_in(outcomes[index].setup, target, witness.program, *outcomes[index].failure);
-      witness.finding->stored_signature = shrunk.signature();
-      witness.finding->needs = shrunk.needs;
+          investigate_in(outcomes[index].setup, target, known_case.program, *outcomes[index].failure);
+      known_case.finding->stored_signature = shrunk.signature();
+      known_case.finding->needs = shrunk.needs;
     }
   });
 }
 
 /// `accept` makes the signature the title, which is all that a case without a record says of its failure.
-bool has_other_signature_as_title(const Witness& witness) {
-  return looks_like_signature(witness.title) && witness.title != witness.finding->signature();
+bool has_other_signature_as_title(const KnownCase& known_case) {
+  return looks_like_signature(known_case.title) && known_case.title != known_case.finding->signature();
 }
 
 /// Any other case may be of a bug that the base has fixed.
@@ -149,10 +149,10 @@ bool may_silence_regressions(const KnownCase& known, const Subject& target) {
   return known.record->is_accepted_regression || (!digest.empty() && digest == target.source_digest);
 }
 
-void mark_changed(Witness& witness, std::string note) {
-  witness.status = Witness::Status::changed;
-  witness.note = std::move(note);
-  witness.is_recorded = false;
+void mark_changed(KnownCase& known_case, std::string note) {
+  known_case.status = KnownCase::Status::changed;
+  known_case.note = std::move(note);
+  known_case.is_recorded = false;
 }
 
 }  // namespace
@@ -166,24 +166,24 @@ ReplayedKnown replay_known(std::vector<KnownCase> cases, Workers& target, Worker
   for (const auto& [known, outcome] : std::views::zip(cases, now)) judge.decide(known, outcome);
   shrink_unrecorded(cases, now, target, is_stopped);
 
-  std::vector<Witness> witnesses;
+  std::vector<KnownCase> known_cases;
   std::vector<KnownBug> bugs;
   for (auto [known, here, on_compared] : std::views::zip(cases, now, there)) {
-    Witness& witness = witnesses.emplace_back(std::move(known.witness));
-    if (witness.status != Witness::Status::failing) continue;
+    KnownCase& known_case = known_cases.emplace_back(std::move(known.known_case));
+    if (known_case.status != KnownCase::Status::failing) continue;
     const bool is_old = compared != nullptr ? are_same(here.failure, on_compared.failure)
                                             : known.seen_on && versions.is_target(*known.seen_on);
     if (is_old) {
-      bugs.emplace_back(*witness.finding, true);
-    } else if (!known.record && has_other_signature_as_title(witness)) {
-      mark_changed(witness, "its signature is now " + witness.finding->signature());
+      bugs.emplace_back(*known_case.finding, true);
+    } else if (!known.record && has_other_signature_as_title(known_case)) {
+      mark_changed(known_case, "its signature is now " + known_case.finding->signature());
     } else if (role != BaseRole::gate || may_silence_regressions(known, target.subject())) {
-      bugs.emplace_back(*witness.finding, false);
+      bugs.emplace_back(*known_case.finding, false);
     } else if (!on_compared.failure && !on_compared.is_skipped) {
-      mark_changed(witness, "it passes on the base, so the bug is back");
+      mark_changed(known_case, "it passes on the base, so the bug is back");
     }
   }
-  return {std::move(witnesses), std::move(bugs)};
+  return {std::move(known_cases), std::move(bugs)};
 }
 
 }  // namespace dimfuzz::cli

@@ -5,12 +5,12 @@
 
 #include "cli/known_folder.hpp"
 #include "cli/recorded_versions.hpp"
-#include "fuzz/screen.hpp"
+#include "run/failure_filter.hpp"
 
 namespace dimfuzz::cli {
 
 struct ReplayedKnown {
-  std::vector<Witness> witnesses;
+  std::vector<KnownCase> known_cases;
   KnownBugs bugs;
 };
 

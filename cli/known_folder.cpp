@@ -3,8 +3,8 @@
 #include <regex>
 
 #include "cli/target_options.hpp"
-#include "harness/store.hpp"
 #include "lang/error.hpp"
+#include "store/store.hpp"
 #include "targets/installation.hpp"
 
 namespace dimfuzz::cli {

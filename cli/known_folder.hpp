@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/case_files.hpp"
-#include "harness/summary_json.hpp"
+#include "store/summary_json.hpp"
 
 namespace dimfuzz::cli {
 
@@ -10,7 +10,7 @@ namespace dimfuzz::cli {
 inline constexpr std::string_view shipped_known = "@shipped";
 
 struct KnownCase {
-  Witness witness;
+  KnownCase known_case;
   /// An expectation that the reference itself does not meet.
   std::optional<Failure> unmet;
   /// From the record, or else as much as the `seen on` comment says.

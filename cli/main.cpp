@@ -7,10 +7,10 @@
 #include "cli/commands.hpp"
 #include "cli/examples.hpp"
 #include "cli/vocabulary.hpp"
-#include "fuzz/scout.hpp"
-#include "fuzz/step_alarm.hpp"
-#include "harness/summary.hpp"
 #include "lang/error.hpp"
+#include "run/batch_process.hpp"
+#include "run/step_alarm.hpp"
+#include "store/summary.hpp"
 #include "targets/impl/impl_target.hpp"
 #include "targets/installation.hpp"
 #include "targets/open.hpp"
@@ -158,11 +158,11 @@ void add_child_commands(CLI::App& app) {
     return command;
   };
   add("worker", [] { serve(make_impl_target); });
-  add("scout", [worker] {
-    if (!worker->arguments.empty()) return run_scout(*start_worker(*worker));
+  add("run-batches", [worker] {
+    if (!worker->arguments.empty()) return serve_batches(*start_worker(*worker));
     const auto library = make_impl_target([&](std::size_t) { StepAlarm::wind_up(worker->step_limit); });
     StepAlarm timed(*library, worker->step_limit);
-    run_scout(timed);
+    serve_batches(timed);
   }).add_option("worker", worker->arguments);
 }
 

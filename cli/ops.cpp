@@ -5,7 +5,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/workers.hpp"
-#include "fuzz/generate.hpp"
+#include "generate/generate.hpp"
 #include "lang/print.hpp"
 #include "targets/open.hpp"
 
@@ -17,7 +17,7 @@ void print_tables() {
   fmt::println(
       "# The ops\n\n`dimfuzz ops --markdown` writes this page. Each heading leads to the rules of its ops.");
   std::string_view family;
-  for (const Signature* op : ops_named()) {
+  for (const OpSchema* op : ops_named()) {
     if (std::exchange(family, op->family) != op->family)
       fmt::println("\n## [{0}](ops/{0}.md)\n\n| Signature | Gradient |\n|---|---|", family);
     fmt::println("| `{}` | {} |", print(*op), op->has_gradient ? "yes" : "no");
@@ -35,7 +35,7 @@ ExitStatus ops(const TargetOptions& target_options, const OpsOptions& options) {
   const Capabilities target = start_worker(target_options.worker())->capabilities();
   const std::string library = display_name(subject_of(target_options, target));
   std::string_view family;
-  for (const Signature* op : ops_named()) {
+  for (const OpSchema* op : ops_named()) {
     const auto offered = target.ops.find(op->name);
     const bool is_supported = offered != target.ops.end();
     std::vector<std::string> lacking;

@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "fuzz/campaign.hpp"
+#include "run/campaign.hpp"
 
 namespace dimfuzz::cli {
 

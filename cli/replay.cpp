@@ -8,10 +8,10 @@
 #include "cli/debugging.hpp"
 #include "cli/terminal.hpp"
 #include "cli/workers.hpp"
-#include "harness/store.hpp"
 #include "lang/error.hpp"
 #include "report/junit.hpp"
 #include "report/text.hpp"
+#include "store/store.hpp"
 
 namespace dimfuzz::cli {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cli/target_options.hpp"
-#include "harness/summary.hpp"
+#include "store/summary.hpp"
 
 namespace dimfuzz::cli {
 

@@ -5,8 +5,8 @@
 #include <ranges>
 #include <set>
 
+#include "check/expect.hpp"
 #include "export/tolerance.hpp"
-#include "harness/expect.hpp"
 #include "reference/evaluate.hpp"
 #include "reference/values.hpp"
 
@@ -18,10 +18,12 @@ using enum Claim::About;
 
 /// An element whose bound is wider is left open, so that it does not loosen the others.
 constexpr double loosest = 1e-2;
-constexpr double expect_tolerance = 1e-5;
 
 /// For results whose inputs were rounded already.
-double tolerance_after_rounding(DType dtype) { return dtype == DType::float64 ? 1e-9 : 1e-5; }
+double tolerance_after_rounding(DType dtype) {
+  constexpr double tightest = 1e-9;
+  return std::max(tightest, std::pow(10.0, std::ceil(std::log10(10 * facts_of(dtype).epsilon))));
+}
 
 /// A power of ten, or 0.
 double tolerance_of(const Tensor& right) {

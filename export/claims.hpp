@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "harness/verdict.hpp"
+#include "check/verdict.hpp"
 
 namespace dimfuzz {
 

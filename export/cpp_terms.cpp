@@ -87,7 +87,7 @@ const std::map<std::string, Way>& ways() {
 
 std::string argument(const Step& step, const std::string& name, const std::string& how) {
   const Term& term = step[name];
-  const Parameter& parameter = signature_of(step.op)[name];
+  const Parameter& parameter = schema_of(step.op)[name];
   if (const auto way = ways().find(how); way != ways().end()) return way->second(term);
   if (parameter.takes(Form::structure) && !term.is_number() && how != "plain") return structure(term);
   if (term.is<None>()) return "{}";

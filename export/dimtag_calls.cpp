@@ -148,12 +148,12 @@ const Patterns& patterns() {
 }
 
 /// An op without a pattern takes its positional arguments, and then its keywords as options.
-std::string usual_pattern(const Signature& signature) {
+std::string usual_pattern(const OpSchema& schema) {
   std::vector<std::string> parts;
-  for (const Parameter& parameter : signature.parameters | std::views::take(signature.positional))
+  for (const Parameter& parameter : schema.parameters | std::views::take(schema.positional))
     parts.push_back(fmt::format("${}", parameter.name));
   const auto keywords =
-      signature.parameters | std::views::drop(signature.positional) | std::views::transform(&Parameter::name);
+      schema.parameters | std::views::drop(schema.positional) | std::views::transform(&Parameter::name);
   if (!keywords.empty()) parts.push_back(fmt::format("[{}]", fmt::join(keywords, " ")));
   return fmt::format("@({})", fmt::join(parts, ", "));
 }
@@ -208,7 +208,7 @@ std::string pattern_of(const Step& step, const TestPlan& plan) {
   if (step.op == "mask_nested" && is_tensor(step["mask_value"], plan))
     return "@($s, [mask mask_value:plain allow_dim_extension])";
   const auto found = patterns().find(step.op);
-  return found != patterns().end() ? found->second : usual_pattern(signature_of(step.op));
+  return found != patterns().end() ? found->second : usual_pattern(schema_of(step.op));
 }
 
 /// A length comes as a dim, a tensor or an int, and a case has no int results.

@@ -145,7 +145,7 @@ Lines bind_results(const PlannedStep& statement, const std::string& call) {
   };
   if (step.op == "split" || step.op == "unstack") take_items(0, names.size());
   if (step.op == "top_k") take_items(1, names.size() - 2);
-  if (!signature_of(step.op).dim_per_item_of.empty()) take_items(1, names.size() - 1);
+  if (!schema_of(step.op).dim_per_item_of.empty()) take_items(1, names.size() - 1);
   if (const Term* structure = step.find("s")) {
     bind_leaves(statement, *structure, whole, lines);
     gather(0, lines.size());

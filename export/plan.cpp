@@ -4,9 +4,9 @@
 #include <ranges>
 #include <regex>
 
-#include "harness/edit.hpp"
-#include "harness/expect.hpp"
-#include "harness/modules.hpp"
+#include "check/expect.hpp"
+#include "edit/edit.hpp"
+#include "edit/modules.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -124,7 +124,7 @@ class Planner {
     if (step.op == "tensor")
       statement.stored = storage_of(step, std::get<Tensor>(results.front()), claimant_.scope());
 
-    const bool is_op = signature_of(step.op).is_op();
+    const bool is_op = schema_of(step.op).is_op();
     const bool has_focus = fared_.failure || !expected_.empty();
     for (const auto& [name, value] : std::views::zip(step.results, results)) {
       statement.results.push_back(planned(value));

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "harness/distinct_values.hpp"
-#include "harness/edit.hpp"
+#include "edit/distinct_values.hpp"
+#include "edit/edit.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -26,11 +26,11 @@ std::vector<double> replaced_numbers(const Case& program, const Case& variant) {
 
 }  // namespace
 
-std::optional<Specimen> with_telling_values(Target& target, const Case& program, const Failure& failure) {
+std::optional<FailingCase> with_telling_values(Target& target, const Case& program, const Failure& failure) {
   // Each trial of a hang would take a step's whole limit.
   if (failure.symptom.site == expect_site || failure.symptom.kind == FailureKind::timeout)
     return std::nullopt;
-  std::optional<Specimen> variant = with_distinct_values(target, program, failure);
+  std::optional<FailingCase> variant = with_distinct_values(target, program, failure);
   if (!variant) return std::nullopt;
   const std::vector<double> numbers = replaced_numbers(program, variant->program);
   const bool are_dull =

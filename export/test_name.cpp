@@ -5,10 +5,10 @@
 #include <ranges>
 #include <regex>
 
+#include "check/verdict.hpp"
+#include "edit/modules.hpp"
 #include "export/checksum.hpp"
-#include "harness/modules.hpp"
-#include "harness/verdict.hpp"
-#include "lang/signature.hpp"
+#include "lang/schema.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -50,7 +50,7 @@ std::string test_name(const std::string& stem, const Case& program) {
 std::string main_op(const Case& program) {
   std::string op;
   for (const auto& [index, step] : std::views::enumerate(program.steps)) {
-    if (signature_of(step.op).is_op() && (step.op != "gradient" || op.empty()))
+    if (schema_of(step.op).is_op() && (step.op != "gradient" || op.empty()))
       op = program.steps[module_of(program, index).value_or(index)].op;
   }
   return op;

@@ -30,7 +30,7 @@ double error_of(const Number& right, double got) {
 
 }  // namespace
 
-double ordinary_tolerance(DType dtype) { return dtype == DType::float64 ? 1e-7 : 1e-5; }
+double ordinary_tolerance(DType dtype) { return facts_of(dtype).ordinary_tolerance; }
 
 double error_bound(const Number& element) {
   if (!element.is_finite() || !is_float(element.dtype())) return 0;

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "harness/verdict.hpp"
+#include "check/verdict.hpp"
 
 namespace dimfuzz {
 

@@ -4,7 +4,8 @@
 #include <bit>
 #include <cmath>
 
-#include "lang/signature.hpp"
+#include <stdexcept>
+#include "lang/schema.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -43,14 +44,21 @@ Term* Step::find(std::string_view parameter) {
 
 const Term& Step::operator[](std::string_view parameter) const {
   const Term* given = find(parameter);
-  return given != nullptr ? *given : signature_of(op)[parameter].fallback.value();
+  return given != nullptr ? *given : schema_of(op)[parameter].fallback.value();
 }
 
 void Step::set(std::string_view parameter, Term term) {
   erase(parameter);
-  const Signature& signature = signature_of(op);
-  const auto later = std::ranges::find_if(
-      arguments, [&](const Argument& other) { return &signature[other.parameter] > &signature[parameter]; });
+  const OpSchema& schema = schema_of(op);
+  // Storage options have no place among the parameters, and come last.
+  const auto place = [&](std::string_view name) {
+    return std::ranges::find(schema.parameters, name, &Parameter::name);
+  };
+  if (schema.find(parameter) == nullptr)
+    throw std::out_of_range(op + " has no parameter " + std::string(parameter));
+  const auto own = place(parameter);
+  const auto later =
+      std::ranges::find_if(arguments, [&](const Argument& other) { return place(other.parameter) > own; });
   arguments.insert(later, {std::string(parameter), std::move(term)});
 }
 

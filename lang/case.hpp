@@ -67,7 +67,7 @@ struct Position {
 struct Step {
   std::vector<std::string> results;
   std::string op;
-  /// Those that were given, in the order of the signature. A `*rest` parameter holds a list.
+  /// Those that were given, in the order of the schema. A `*rest` parameter holds a list.
   std::vector<Argument> arguments;
   Position position;
 

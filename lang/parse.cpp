@@ -9,7 +9,8 @@
 
 #include "lang/error.hpp"
 #include "lang/print.hpp"
-#include "lang/signature.hpp"
+#include "lang/schema.hpp"
+#include "lang/storage.hpp"
 #include "lang/suggest.hpp"
 #include "lang/syntax.hpp"
 
@@ -39,12 +40,12 @@ class Binder {
   explicit Binder(std::string file) : file_(std::move(file)) {}
 
   Step bind(const Statement& statement) {
-    const Signature* signature = find_signature(statement.op.text);
+    const OpSchema* schema = find_schema(statement.op.text);
     if (statement.op.text == "format") fail(statement.op.position, "format() must be the first statement");
-    if (signature == nullptr) fail(statement.op.position, unknown_op(statement.op.text));
+    if (schema == nullptr) fail(statement.op.position, unknown_op(statement.op.text));
 
     Step step{.op = statement.op.text, .position = statement.op.position};
-    bind_arguments(statement, *signature, step);
+    bind_arguments(statement, *schema, step);
     bind_results(statement, step);
     if (step.op == "drop") {
       for (const std::string& name : step.inputs()) names_.at(name).dropped_on = step.position.line;
@@ -63,60 +64,64 @@ class Binder {
     throw BadInput(file_, position, cause);
   }
 
-  void bind_arguments(const Statement& statement, const Signature& signature, Step& step) const {
+  void bind_arguments(const Statement& statement, const OpSchema& schema, Step& step) const {
     bool after_keyword = false;
     for (const auto& [index, argument] : std::views::enumerate(statement.arguments)) {
       if (after_keyword && argument.keyword.empty()) {
         fail(argument.position, "a positional argument cannot follow a keyword argument");
       }
       after_keyword = !argument.keyword.empty();
-      const Parameter& parameter = parameter_for(argument, index, signature);
-      check(argument, parameter, signature);
-      Term* earlier = step.find(parameter.name);
+      const Parameter& parameter = parameter_for(argument, index, schema);
+      const std::string_view name = argument.keyword.empty() ? parameter.name : argument.keyword;
+      check(argument, name, parameter, schema);
+      Term* earlier = step.find(name);
       if (earlier == nullptr) {
-        step.set(parameter.name, parameter.is_rest ? Term{Term::List{argument.term}} : argument.term);
+        step.set(name, parameter.is_rest ? Term{Term::List{argument.term}} : argument.term);
       } else if (parameter.is_rest) {
         earlier->as<Term::List>().push_back(argument.term);
       } else {
-        fail(argument.position, fmt::format("'{}' is given twice", parameter.name));
+        fail(argument.position, fmt::format("'{}' is given twice", name));
       }
     }
-    for (const Parameter& parameter : signature.parameters) {
+    for (const Parameter& parameter : schema.parameters) {
       if (!parameter.fallback && step.find(parameter.name) == nullptr) {
-        fail(step.position, fmt::format("'{}' is missing: {}", parameter.name, print(signature)));
+        fail(step.position, fmt::format("'{}' is missing: {}", parameter.name, print(schema)));
       }
     }
   }
 
   [[nodiscard]] const Parameter& parameter_for(const WrittenArgument& argument, std::size_t index,
-                                               const Signature& signature) const {
-    const auto& parameters = signature.parameters;
+                                               const OpSchema& schema) const {
+    const auto& parameters = schema.parameters;
     if (argument.keyword.empty()) {
-      if (index < signature.positional) return parameters[index];
-      if (signature.positional > 0 && parameters[signature.positional - 1].is_rest) {
-        return parameters[signature.positional - 1];
+      if (index < schema.positional) return parameters[index];
+      if (schema.positional > 0 && parameters[schema.positional - 1].is_rest) {
+        return parameters[schema.positional - 1];
       }
-      fail(argument.position, "too many positional arguments: " + print(signature));
+      fail(argument.position, "too many positional arguments: " + print(schema));
     }
-    const Parameter* found = signature.find(argument.keyword);
-    if (found != nullptr && !found->is_rest) return *found;
+    const Parameter* found = schema.find(argument.keyword);
+    if (found != nullptr && !found->is_rest && found != &any_storage_option()) return *found;
     const auto names = parameters | std::views::filter(std::not_fn(&Parameter::is_rest)) |
                        std::views::transform(&Parameter::name) | std::ranges::to<std::vector>();
-    fail(argument.position, fmt::format("{} has no argument '{}'{}", signature.name, argument.keyword,
+    // A keyword close to one of the language's own is a slip, not a target's storage option.
+    if (found == &any_storage_option() && suggestion(argument.keyword, names).empty()) return *found;
+    fail(argument.position, fmt::format("{} has no argument '{}'{}", schema.name, argument.keyword,
                                         suggestion(argument.keyword, names)));
   }
 
-  void check(const WrittenArgument& argument, const Parameter& parameter, const Signature& signature) const {
+  void check(const WrittenArgument& argument, std::string_view name, const Parameter& parameter,
+             const OpSchema& schema) const {
     if (!parameter.takes(Form::values)) {
       for_each_term(argument.term, [&](const Term& term) {
         if (term.is<Name>()) check_usable(term.as<Name>().text, argument.position);
       });
     }
     if (argument.term.is<None>() && parameter.fallback == Term{}) return;
-    const auto fits_argument = [&](Form form) { return fits(argument.term, form, parameter, signature); };
+    const auto fits_argument = [&](Form form) { return fits(argument.term, form, parameter, schema); };
     if (std::ranges::none_of(parameter.forms, fits_argument)) {
       fail(argument.position,
-           fmt::format("'{}' of {} must be {}", parameter.name, signature.name, describe_forms(parameter)));
+           fmt::format("'{}' of {} must be {}", name, schema.name, describe_forms(parameter)));
     }
   }
 
@@ -140,7 +145,7 @@ class Binder {
 
   /// Judges spelling alone. Whether the values make a valid call is for the reference to say.
   [[nodiscard]] bool fits(const Term& term, Form form, const Parameter& parameter,
-                          const Signature& signature) const {
+                          const OpSchema& schema) const {
     const auto is_dim = [&](const Term& item) { return names_a(Kind::dim, item); };
     const auto is_tensor = [&](const Term& item) { return names_a(Kind::tensor, item); };
     const auto is_amount = [&](const Term& item) {
@@ -189,12 +194,12 @@ class Binder {
       case Form::tensor_and_dim:
         return is_pair(term) && is_tensor(term.as<Term::List>()[0]) && is_dim(term.as<Term::List>()[1]);
       case Form::values:
-        return is_values(term, signature.name == "expect");
+        return is_values(term, schema.name == "expect");
       case Form::none:
         return term.is<None>();
       case Form::structure:
         return term.is<None>() || is_dim(term) || is_tensor(term) || names_a(Kind::none, term) ||
-               is_list_of(term, [&](const Term& item) { return fits(item, form, parameter, signature); });
+               is_list_of(term, [&](const Term& item) { return fits(item, form, parameter, schema); });
       case Form::module:
         return names_a(Kind::module, term);
       case Form::state:

@@ -122,17 +122,17 @@ std::string print(const Case& program) {
   return text;
 }
 
-std::string print(const Signature& signature) {
+std::string print(const OpSchema& schema) {
   std::vector<std::string> parts;
   bool keywords_only = false;
-  for (const auto& [i, parameter] : std::views::enumerate(signature.parameters)) {
-    if (std::cmp_equal(i, signature.positional) && !keywords_only) parts.emplace_back("*");
+  for (const auto& [i, parameter] : std::views::enumerate(schema.parameters)) {
+    if (std::cmp_equal(i, schema.positional) && !keywords_only) parts.emplace_back("*");
     keywords_only = parameter.is_rest;
     std::string part = (parameter.is_rest ? "*" : "") + std::string(parameter.name);
     if (parameter.fallback && !parameter.is_rest) part += "=" + print(*parameter.fallback);
     parts.push_back(part);
   }
-  return fmt::format("{}({})", signature.name, fmt::join(parts, ", "));
+  return fmt::format("{}({})", schema.name, fmt::join(parts, ", "));
 }
 
 std::string describe_forms(const Parameter& parameter) {

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <ranges>
 
-#include "lang/signature.hpp"
+#include "lang/schema.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -36,8 +36,7 @@ std::string suggestion(std::string_view word, const std::vector<std::string_view
 }
 
 std::string unknown_op(std::string_view op) {
-  const auto ops =
-      all_signatures() | std::views::transform(&Signature::name) | std::ranges::to<std::vector>();
+  const auto ops = all_schemas() | std::views::transform(&OpSchema::name) | std::ranges::to<std::vector>();
   return fmt::format("unknown op '{}'{}", op, suggestion(op, ops));
 }
 

@@ -1,6 +1,6 @@
 #include "locate/background.hpp"
 
-#include "fuzz/generate.hpp"
+#include "generate/generate.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::int64_t sample_size = 32;
 Background sample_background(Target& target) {
   const Capabilities& capabilities = target.capabilities();
   Ops ops = ops_named();
-  std::erase_if(ops, [&](const Signature* op) { return !capabilities.ops.contains(op->name); });
+  std::erase_if(ops, [&](const OpSchema* op) { return !capabilities.ops.contains(op->name); });
   Background background;
   for (std::int64_t number = 0; number < sample_size && !ops.empty(); ++number) {
     Choices choices(0, number);

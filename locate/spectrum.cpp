@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <ranges>
 
-#include "harness/check.hpp"
-#include "harness/edit.hpp"
-#include "harness/modules.hpp"
-#include "harness/naming.hpp"
+#include "check/check.hpp"
+#include "edit/edit.hpp"
+#include "edit/modules.hpp"
+#include "explain/naming.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -41,11 +41,11 @@ Spectrum own_spectrum(Target& target, const Finding& finding) {
 }
 
 void add_neighbours(Spectrum& spectrum, Target& target, const Finding& finding) {
-  const std::optional<Specimen> specimen = isolate(target, finding.program, finding.failure);
-  if (!specimen) return;
+  const std::optional<FailingCase> failing_case = isolate(target, finding.program, finding.failure);
+  if (!failing_case) return;
   for (const auto variants_of : {variants_without_needs, variants_with_other_ops}) {
-    for (const Case& variant : variants_of(*specimen) | std::views::take(most_neighbours)) {
-      const std::optional<ValidCase> valid = variant == specimen->program ? std::nullopt : refit(variant);
+    for (const Case& variant : variants_of(*failing_case) | std::views::take(most_neighbours)) {
+      const std::optional<ValidCase> valid = variant == failing_case->program ? std::nullopt : refit(variant);
       if (!valid) continue;
       const auto [trace, verdict] = run_inspected(target, valid->program, {.lists_lines = true});
       if (has_hung(verdict)) return;

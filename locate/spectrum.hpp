@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "harness/finding.hpp"
+#include "explain/finding.hpp"
 
 namespace dimfuzz {
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "lang/case.hpp"
+#include "lang/families.hpp"
 #include "reference/value.hpp"
 
 namespace dimfuzz::reference {
@@ -79,26 +80,9 @@ class Call {
 /// What each op means, by name. Every family's file adds its own.
 using Meanings = std::map<std::string_view, std::function<Results(const Call&)>>;
 void define_language(Meanings& ops);
-void define_dims(Meanings& ops);
-void define_elementwise(Meanings& ops);
-void define_activation(Meanings& ops);
-void define_fill(Meanings& ops);
-void define_reduce(Meanings& ops);
-void define_statistics(Meanings& ops);
-void define_order(Meanings& ops);
-void define_shape(Meanings& ops);
-void define_sequence(Meanings& ops);
-void define_index(Meanings& ops);
-void define_mask(Meanings& ops);
-void define_packing(Meanings& ops);
-void define_encoding(Meanings& ops);
-void define_conv(Meanings& ops);
-void define_signal(Meanings& ops);
-void define_loss(Meanings& ops);
-void define_state(Meanings& ops);
-void define_attention(Meanings& ops);
-void define_module(Meanings& ops);
-void define_gradient(Meanings& ops);
+#define DIMFUZZ_DECLARE(name) void define_##name(Meanings& ops);
+DIMFUZZ_FAMILIES(DIMFUZZ_DECLARE)
+#undef DIMFUZZ_DECLARE
 
 /// Parts of a family that have files of their own. The family's function calls them.
 void define_axes(Meanings& ops);

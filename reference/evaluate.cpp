@@ -2,16 +2,16 @@
 
 #include <ranges>
 
-#include "lang/signature.hpp"
+#include "lang/schema.hpp"
 #include "reference/tape.hpp"
 
 namespace dimfuzz::reference {
 namespace {
 
 void require_dtypes(const Step& step, const Call& call) {
-  const Signature& signature = signature_of(step.op);
+  const OpSchema& schema = schema_of(step.op);
   for (const Argument& argument : step.arguments) {
-    const DTypes allowed = signature[argument.parameter].dtypes;
+    const DTypes allowed = schema[argument.parameter].dtypes;
     if (allowed == DTypes::any) continue;
     for_each_term(argument.term, [&](const Term& term) {
       if (!call.is_tensor(term)) return;
@@ -25,7 +25,7 @@ void require_dtypes(const Step& step, const Call& call) {
 /// The parser takes any int for any of the int forms.
 void require_positive_ints(const Step& step) {
   for (const auto& [name, term] : step.arguments) {
-    if (!term.is<std::int64_t>() || !signature_of(step.op)[name].takes(Form::positive)) continue;
+    if (!term.is<std::int64_t>() || !schema_of(step.op)[name].takes(Form::positive)) continue;
     require(term.as<std::int64_t>() > 0, "'{}' of {} must be above 0", name, step.op);
   }
 }
@@ -35,14 +35,10 @@ void require_positive_ints(const Step& step) {
 const Meanings& meanings() {
   static const Meanings table = [] {
     Meanings ops;
-    for (const auto define :
-         {define_language, define_dims,       define_elementwise, define_activation, define_fill,
-          define_reduce,   define_statistics, define_order,       define_shape,      define_sequence,
-          define_index,    define_mask,       define_packing,     define_encoding,   define_conv,
-          define_signal,   define_loss,       define_state,       define_attention,  define_module,
-          define_gradient}) {
-      define(ops);
-    }
+    define_language(ops);
+#define DIMFUZZ_ADD(name) define_##name(ops);
+    DIMFUZZ_FAMILIES(DIMFUZZ_ADD)
+#undef DIMFUZZ_ADD
     return ops;
   }();
   return table;

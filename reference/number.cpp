@@ -16,18 +16,6 @@ namespace {
 /// rounds as much as a float64 target does.
 constexpr double roundings = 4;
 
-struct Limits {
-  double epsilon;
-  double smallest;
-  double largest;
-};
-
-template <class Float>
-constexpr Limits limits_of{std::numeric_limits<Float>::epsilon(), std::numeric_limits<Float>::min(),
-                           std::numeric_limits<Float>::max()};
-
-const Limits& limits(DType dtype) { return dtype == DType::float32 ? limits_of<float> : limits_of<double>; }
-
 bool both_specified(const Number& a, const Number& b) { return a.specified() && b.specified(); }
 bool both_finite(const Number& a, const Number& b) {
   return std::isfinite(a.real()) && std::isfinite(b.real());
@@ -132,10 +120,11 @@ Number picked(N winner, N loser) {
 
 Number Number::of_int(DType dtype, std::int64_t value) {
   Number number(dtype);
-  if (dtype == DType::int32 && !std::in_range<std::int32_t>(value)) return number;
+  const std::int64_t greatest = facts_of(dtype).greatest;
+  if (is_int(dtype) && (value > greatest || value < -greatest - 1)) return number;
   number.specified_ = true;
   number.integer_ = dtype == DType::boolean ? static_cast<std::int64_t>(value != 0) : value;
-  number.real_ = dtype == DType::float32 ? static_cast<float>(value) : static_cast<double>(number.integer_);
+  number.real_ = rounded_to(dtype, number.integer_);
   return number;
 }
 
@@ -146,7 +135,7 @@ Number Number::of_real(DType dtype, double value) {
   }
   Number number(dtype);
   number.specified_ = true;
-  number.real_ = dtype == DType::float32 ? static_cast<float>(value) : value;
+  number.real_ = rounded_to(dtype, value);
   return number;
 }
 
@@ -162,11 +151,12 @@ Number Number::of_term(DType dtype, const Term& term) {
 }
 
 Number Number::computed(DType dtype, double value, double magnitude, double inherited) {
-  const auto [epsilon, smallest, largest] = limits(dtype);
+  const DTypeFacts& facts = facts_of(dtype);
   Number number(dtype);
   number.real_ = value;
-  number.error_ = inherited + roundings * epsilon * magnitude + smallest;  // `smallest` covers underflow
-  number.specified_ = magnitude + number.error_ < largest;
+  number.error_ =
+      inherited + roundings * facts.epsilon * magnitude + facts.smallest;  // `smallest` covers underflow
+  number.specified_ = magnitude + number.error_ < facts.largest;
   return number;
 }
 
@@ -190,12 +180,21 @@ bool Number::admits(const Number& got) const {
 
 Term Number::term() const {
   if (!specified_) return named(std::string(placeholder));
-  if (dtype_ == DType::boolean) return {truth()};
-  if (is_int(dtype_)) return {integer_};
   const bool is_whole = std::abs(real_) < 1e6 && real_ == std::trunc(real_);
-  if (is_whole && (real_ != 0 || !std::signbit(real_))) return {static_cast<std::int64_t>(real_)};
-  if (dtype_ == DType::float64) return {real_};
-  return {std::strtod(fmt::format("{}", static_cast<float>(real_)).c_str(), nullptr)};
+  if (is_float(dtype_) && is_whole && (real_ != 0 || !std::signbit(real_)))
+    return {static_cast<std::int64_t>(real_)};
+  switch (dtype_) {
+    case DType::boolean:
+      return {truth()};
+    case DType::int32:
+    case DType::int64:
+      return {integer_};
+    case DType::float32:
+      return {std::strtod(fmt::format("{}", static_cast<float>(real_)).c_str(), nullptr)};
+    case DType::float64:
+      return {real_};
+  }
+  std::unreachable();
 }
 
 Number Number::with_tangent(Tangent tangent) const {
@@ -208,7 +207,7 @@ Number Number::with_slope(const Number& operand, const Number& slope) const {
   if (!operand.varies()) return *this;
   const bool is_smooth = is_finite() && operand.is_finite() && slope.is_finite();
   const Partial partial{slope.real(), is_smooth ? slope.error() : std::numeric_limits<double>::infinity(),
-                        limits(dtype_).epsilon, std::sqrt(limits(dtype_).largest)};
+                        facts_of(dtype_).epsilon, std::sqrt(facts_of(dtype_).largest)};
   return with_tangent(tangent_.plus(partial, operand.tangent_));
 }
 
@@ -217,7 +216,7 @@ Number Number::derivative(Variable variable, DType dtype) const {
   const auto found = std::ranges::lower_bound(slopes, variable, {}, &Slope::variable);
   const Slope slope = found != slopes.end() && found->variable == variable ? *found : Slope{};
   // A target's product may underflow before it meets the slopes nearer the variable, which have a limit.
-  const double underflow = std::sqrt(limits(DType::float32).smallest);
+  const double underflow = std::sqrt(facts_of(DType::float32).smallest);
   return computed(dtype, slope.value, slope.magnitude, slope.error + underflow);
 }
 
@@ -322,7 +321,7 @@ Number sum(DType dtype, std::span<const Number> terms) {
     magnitude += std::isfinite(term.real()) ? std::abs(term.real()) : 0;
     inherited += term.error();
   }
-  inherited += static_cast<double>(terms.size()) * limits(dtype).epsilon * magnitude;
+  inherited += static_cast<double>(terms.size()) * facts_of(dtype).epsilon * magnitude;
   const Number bounded = Number::computed(dtype, total, magnitude, inherited);
   Number result = bounded.specified() && !std::isfinite(total) ? Number::of_real(dtype, total) : bounded;
   for (const Number& term : terms) {

@@ -6,11 +6,11 @@
 namespace dimfuzz::reference {
 namespace {
 
-std::shared_ptr<const Origin> origin_of(const Step& step, const Results& results, const Scope& scope) {
+std::shared_ptr<const RecordedStep> record_of(const Step& step, const Results& results, const Scope& scope) {
   if (step.op == "tensor" && step["requires_grad"].as<bool>()) {
-    return std::make_shared<Origin>(Step{step.results, step.op}, Scope{}, results);
+    return std::make_shared<RecordedStep>(Step{step.results, step.op}, Scope{}, results);
   }
-  if (!signature_of(step.op).has_gradient) return nullptr;
+  if (!schema_of(step.op).has_gradient) return nullptr;
   const std::vector<std::string> names = step.inputs();
   const auto is_tracked = [&](const std::string& name) {
     return provenance_of(scope.at(name)).origin != nullptr;
@@ -18,15 +18,15 @@ std::shared_ptr<const Origin> origin_of(const Step& step, const Results& results
   if (std::ranges::none_of(names, is_tracked)) return nullptr;
   Scope inputs;
   for (const std::string& name : names) inputs.emplace(name, scope.at(name));
-  return std::make_shared<Origin>(step, std::move(inputs), results);
+  return std::make_shared<RecordedStep>(step, std::move(inputs), results);
 }
 
-void add_lineage(const Origin* origin, std::vector<const Origin*>& origins) {
-  if (origin == nullptr || std::ranges::contains(origins, origin)) return;
+void add_lineage(const RecordedStep* origin, std::vector<const RecordedStep*>& steps) {
+  if (origin == nullptr || std::ranges::contains(steps, origin)) return;
   for (const std::string& name : origin->step.inputs()) {
-    add_lineage(provenance_of(origin->inputs.at(name)).origin.get(), origins);
+    add_lineage(provenance_of(origin->inputs.at(name)).origin.get(), steps);
   }
-  origins.push_back(origin);
+  steps.push_back(origin);
 }
 
 }  // namespace
@@ -38,7 +38,7 @@ Provenance provenance_of(const Value& value) {
 }
 
 Results recorded(const Step& step, Results results, const Scope& scope) {
-  const std::shared_ptr<const Origin> origin = origin_of(step, results, scope);
+  const std::shared_ptr<const RecordedStep> origin = record_of(step, results, scope);
   for (std::size_t place = 0; place < results.size(); ++place) {
     const Provenance provenance = origin ? Provenance{origin, place} : Provenance{};
     auto* tensor = std::get_if<Tensor>(&results[place]);
@@ -49,10 +49,10 @@ Results recorded(const Step& step, Results results, const Scope& scope) {
   return results;
 }
 
-std::vector<const Origin*> lineage(const Value& value) {
-  std::vector<const Origin*> origins;
-  add_lineage(provenance_of(value).origin.get(), origins);
-  return origins;
+std::vector<const RecordedStep*> lineage(const Value& value) {
+  std::vector<const RecordedStep*> steps;
+  add_lineage(provenance_of(value).origin.get(), steps);
+  return steps;
 }
 
 }  // namespace dimfuzz::reference

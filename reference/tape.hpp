@@ -5,7 +5,7 @@
 
 namespace dimfuzz::reference {
 
-struct Origin {
+struct RecordedStep {
   Step step;
   Scope inputs;
   /// As the target held them.
@@ -18,7 +18,7 @@ Provenance provenance_of(const Value& value);
 /// The step's results, each with its provenance. `scope` has the step's inputs.
 Results recorded(const Step& step, Results results, const Scope& scope);
 
-/// The origin of a value and all those before it, each once and after those of its inputs.
-std::vector<const Origin*> lineage(const Value& value);
+/// The step that made a value and all those before it, each once and after those of its inputs.
+std::vector<const RecordedStep*> lineage(const Value& value);
 
 }  // namespace dimfuzz::reference

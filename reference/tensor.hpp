@@ -25,11 +25,12 @@ struct Type {
   [[nodiscard]] Type holding(DType other) const { return {dims, other, std::nullopt, feature_dim}; }
 };
 
-struct Origin;
+struct RecordedStep;
+using Origin [[deprecated("use RecordedStep")]] = RecordedStep;
 
 /// Which result of which step a value is. Known only for what a gradient can flow through.
 struct Provenance {
-  std::shared_ptr<const Origin> origin;
+  std::shared_ptr<const RecordedStep> origin;
   std::size_t place = 0;
 
   bool operator==(const Provenance&) const = default;

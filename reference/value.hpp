@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <variant>
 
-#include "lang/signature.hpp"
+#include "lang/schema.hpp"
 #include "reference/tensor.hpp"
 
 namespace dimfuzz::reference {

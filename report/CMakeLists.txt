@@ -6,7 +6,7 @@ file(READ page.html page)
 file(CONFIGURE OUTPUT page.inc CONTENT "R\"page(@page@)page\"" @ONLY)
 
 dimfuzz_library(report
-  SOURCES bug_report.cpp headline.cpp html.cpp junit.cpp markdown.cpp markdown_quoting.cpp shortfalls.cpp text.cpp
+  SOURCES *.cpp
   USES dimfuzz_harness
   PRIVATE nlohmann_json::nlohmann_json pantor::inja)
 target_include_directories(dimfuzz_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -4,9 +4,9 @@
 #include <ranges>
 #include <regex>
 
-#include "harness/summary.hpp"
 #include "lang/print.hpp"
 #include "report/headline.hpp"
+#include "store/summary.hpp"
 
 namespace dimfuzz {
 namespace {

@@ -1,7 +1,7 @@
 // A bug report in Markdown, to file with the library.
 #pragma once
 
-#include "harness/finding.hpp"
+#include "explain/finding.hpp"
 #include "report/markdown_quoting.hpp"
 
 namespace dimfuzz {

@@ -5,7 +5,7 @@
 #include <map>
 #include <ranges>
 
-#include "harness/naming.hpp"
+#include "explain/naming.hpp"
 
 namespace dimfuzz {
 namespace {

@@ -1,7 +1,7 @@
 // A failure in one line, for a reader who does not know dimfuzz and its signatures.
 #pragma once
 
-#include "harness/needs.hpp"
+#include "explain/needs.hpp"
 
 namespace dimfuzz {
 

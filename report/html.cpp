@@ -7,7 +7,7 @@
 #include <ranges>
 
 #include "lang/print.hpp"
-#include "lang/signature.hpp"
+#include "lang/schema.hpp"
 #include "report/shortfalls.hpp"
 #include "report/text.hpp"
 
@@ -106,23 +106,23 @@ json findings_view(const Summary& summary, const Stream& total, BaseStatus statu
 }
 
 /// Known cases with one title are a group.
-json witnesses_view(const Summary& summary, Witness::Status status) {
-  std::vector<Witness> witnesses = summary.known_as(status);
-  std::ranges::stable_sort(witnesses, {},
-                           [](const Witness& each) { return each.finding.transform(&Finding::rank); });
+json witnesses_view(const Summary& summary, KnownCase::Status status) {
+  std::vector<KnownCase> known_cases = summary.known_as(status);
+  std::ranges::stable_sort(known_cases, {},
+                           [](const KnownCase& each) { return each.finding.transform(&Finding::rank); });
   json groups = json::array();
   std::map<std::string, std::size_t> by_title;
-  for (const Witness& witness : witnesses) {
-    json view = entry_view(summary.subject, witness.program, witness.file,
-                           witness.finding ? &*witness.finding : nullptr);
-    view.update({{"title", witness.title}, {"reason", witness.reason}, {"note", witness.note}});
+  for (const KnownCase& known_case : known_cases) {
+    json view = entry_view(summary.subject, known_case.program, known_case.file,
+                           known_case.finding ? &*known_case.finding : nullptr);
+    view.update({{"title", known_case.title}, {"reason", known_case.reason}, {"note", known_case.note}});
     // Another scheme, such as `javascript:`, would not stay text.
-    if (witness.link.starts_with("https://") || witness.link.starts_with("http://")) {
-      view["link"] = witness.link;
-    } else if (!witness.link.empty()) {
-      view["reason"] = fmt::format("{} ({})", witness.reason, witness.link);
+    if (known_case.link.starts_with("https://") || known_case.link.starts_with("http://")) {
+      view["link"] = known_case.link;
+    } else if (!known_case.link.empty()) {
+      view["reason"] = fmt::format("{} ({})", known_case.reason, known_case.link);
     }
-    const auto [group, is_new] = by_title.try_emplace(witness.title, groups.size());
+    const auto [group, is_new] = by_title.try_emplace(known_case.title, groups.size());
     groups[group->second].push_back(std::move(view));
   }
   return groups;
@@ -166,7 +166,7 @@ json skips_view(const std::map<std::string, std::int64_t>& skipped) {
 
 json map_view(const Tally& tally) {
   json rows = json::array();
-  for (const Signature& signature : all_signatures()) {
+  for (const OpSchema& signature : all_schemas()) {
     const auto found = tally.by_op.find(std::string(signature.name));
     if (!signature.is_op()) continue;
     const OpTally op = found == tally.by_op.end() ? OpTally() : found->second;
@@ -187,7 +187,7 @@ json map_view(const Tally& tally) {
 bool is_html_report(std::string_view text) { return text.contains("<title>dimfuzz on "); }
 
 std::string html_report(const Summary& summary, std::size_t unshrunk) {
-  using enum Witness::Status;
+  using enum KnownCase::Status;
   const Subject& subject = summary.subject;
   const Stream total = summary.total();
   const Tally& tally = total.tally;

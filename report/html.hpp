@@ -1,7 +1,7 @@
 // `report.html`: one page that needs no script and no network.
 #pragma once
 
-#include "harness/summary.hpp"
+#include "store/summary.hpp"
 
 namespace dimfuzz {
 

@@ -37,13 +37,13 @@ std::string markdown_summary(const Summary& summary, std::size_t unshrunk) {
     };
     return std::vector(std::from_range, groups_with(status, summary) | transform(entry));
   };
-  const auto known = [&](Witness::Status status) {
-    const auto entry = [](const Witness& each) {
+  const auto known = [&](KnownCase::Status status) {
+    const auto entry = [](const KnownCase& each) {
       return each.title + (each.note.empty() ? "" : ": " + each.note);
     };
     return std::vector(std::from_range, summary.known_as(status) | transform(entry));
   };
-  using enum Witness::Status;
+  using enum KnownCase::Status;
   const std::vector<std::string> fresh = findings(BaseStatus::regression);
   std::string text =
       fmt::format("## dimfuzz on {}: {}, {} known, {} fixed{}\n\n{}\n", span(summary.subject.target),

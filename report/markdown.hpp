@@ -1,7 +1,7 @@
 // Markdown, as GitHub reads it. Text from cases and errors goes only into code spans and blocks.
 #pragma once
 
-#include "harness/summary.hpp"
+#include "store/summary.hpp"
 
 namespace dimfuzz {
 

@@ -23,7 +23,7 @@ std::string as_clause(std::string reason) {
 }
 
 std::vector<std::string> gaps_of(const std::map<std::string, Counts>& by_setup,
-                                 const std::vector<Witness>& known, double min_share) {
+                                 const std::vector<KnownCase>& known, double min_share) {
   std::vector<std::string> gaps;
   const auto require_share = [&](std::int64_t checked, std::int64_t all, const std::string& noun) {
     if (const auto few = too_few_checked(checked, all, noun, min_share)) gaps.push_back(*few);
@@ -38,7 +38,7 @@ std::vector<std::string> gaps_of(const std::map<std::string, Counts>& by_setup,
         require_share(counts.steps_checked, counts.steps, setup + " step");
     }
   }
-  const auto untested = std::ranges::count(known, Witness::Status::skipped, &Witness::status);
+  const auto untested = std::ranges::count(known, KnownCase::Status::skipped, &KnownCase::status);
   require_share(std::ssize(known) - untested, std::ssize(known), "known case");
   return gaps;
 }

@@ -2,7 +2,7 @@
 // sentence, and any of them makes the exit status 3.
 #pragma once
 
-#include "harness/summary.hpp"
+#include "store/summary.hpp"
 
 namespace dimfuzz {
 
@@ -21,7 +21,7 @@ std::string as_clause(std::string reason);
 
 /// How one run checked too little: of its steps in any setup of the target, or of the known cases.
 std::vector<std::string> gaps_of(const std::map<std::string, Counts>& by_setup,
-                                 const std::vector<Witness>& known, double min_share);
+                                 const std::vector<KnownCase>& known, double min_share);
 std::optional<std::string> left_unshrunk(std::size_t count);
 /// Those of a folder, whose shards must also all be there, and have run to their end.
 std::vector<std::string> shortfalls_of(const Summary& summary, std::size_t unshrunk);

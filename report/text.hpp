@@ -1,7 +1,7 @@
 // Wording that the terminal and the reports share.
 #pragma once
 
-#include "harness/groups.hpp"
+#include "explain/groups.hpp"
 
 namespace dimfuzz {
 

@@ -4,7 +4,7 @@
 #include <ranges>
 #include <utility>
 
-#include "lang/signature.hpp"
+#include "lang/schema.hpp"
 #include "lang/suggest.hpp"
 #include "targets/protocol.hpp"
 #include "targets/protocol_json.hpp"
@@ -26,12 +26,12 @@ Term term_from(const Json& json) {
 /// Undoes `spell`.
 Step step_from(const Json& json) {
   Step step{.results = json.at("results"), .op = json.at("op")};
-  const Signature* signature = find_signature(step.op);
-  if (signature == nullptr) throw Fault(unknown_op(step.op));
+  const OpSchema* schema = find_schema(step.op);
+  if (schema == nullptr) throw Fault(unknown_op(step.op));
 
   const Json::array_t& args = list_from(json.at("args"));
   auto next = args.begin();
-  for (const Parameter& parameter : signature->parameters | std::views::take(signature->positional)) {
+  for (const Parameter& parameter : schema->parameters | std::views::take(schema->positional)) {
     if (next == args.end() && (!parameter.is_rest || parameter.fallback)) break;
     Term term = parameter.is_rest ? term_from(Json::array_t(std::exchange(next, args.end()), args.end()))
                                   : term_from(*next++);
@@ -40,7 +40,7 @@ Step step_from(const Json& json) {
   if (next != args.end()) throw Fault(fmt::format("too many arguments for {}", step.op));
 
   for (const auto& [parameter, term] : json.at("kwargs").items()) {
-    if (signature->find(parameter) == nullptr) throw Fault(fmt::format("{} has no {:?}", step.op, parameter));
+    if (schema->find(parameter) == nullptr) throw Fault(fmt::format("{} has no {:?}", step.op, parameter));
     step.set(parameter, term_from(term));
   }
   return step;
@@ -48,9 +48,9 @@ Step step_from(const Json& json) {
 
 Json request_json(Hello) {
   Json ops;
-  for (const Signature& signature : all_signatures()) {
-    ops[signature.name] =
-        signature.parameters | std::views::transform(&Parameter::name) | std::ranges::to<std::vector>();
+  for (const OpSchema& schema : all_schemas()) {
+    ops[schema.name] =
+        schema.parameters | std::views::transform(&Parameter::name) | std::ranges::to<std::vector>();
   }
   return tagged("hello", {{"protocol", version}, {"ops", std::move(ops)}});
 }

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "lang/case.hpp"
+#include "lang/storage.hpp"
 
 namespace dimfuzz {
 
@@ -168,7 +169,7 @@ struct Capabilities {
   std::vector<Refusal> refusals;
   /// The library's public functions that are no ops of ours.
   std::vector<std::string> uncovered;
-  /// Its dims have no names, and a tensor has at most one ragged dim, over one static batch dim.
+  /// Short for a `storage` of `jagged_storage()`.
   bool is_jagged = false;
   /// The ways in which users run the library apart from the usual one, such as "native-off".
   std::vector<std::string> setups;
@@ -184,7 +185,12 @@ struct Capabilities {
   bool can_inspect = false;
   /// The adapter knows every op, so one that `ops` lacks is one that this version of the library lacks.
   bool knows_all_ops = false;
+  Storage storage;
 };
+
+inline const Storage& storage_of(const Capabilities& target) {
+  return target.is_jagged && target.storage == Storage() ? jagged_storage() : target.storage;
+}
 
 enum class Observe {
   /// Report each step as soon as it has run.

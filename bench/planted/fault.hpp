@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "harness/verdict.hpp"
+#include "check/verdict.hpp"
 #include "targets/target.hpp"
 
 namespace dimfuzz::planted {

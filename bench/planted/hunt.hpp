@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "bench/planted/fault.hpp"
-#include "fuzz/campaign.hpp"
+#include "run/campaign.hpp"
 
 namespace dimfuzz::planted {
 

@@ -1,7 +1,7 @@
 // Prints a case with the reference's values for each op, as `expect` lines.
 #include <iostream>
 
-#include "harness/expect.hpp"
+#include "check/expect.hpp"
 #include "lang/parse.hpp"
 #include "lang/print.hpp"
 #include "reference/evaluate.hpp"
@@ -17,7 +17,7 @@ int main(int argc, char** argv) {
     const reference::Results results = reference::evaluate(step, scope);
     assign(step, stored(results), scope);
     std::cout << print(step) << '\n';
-    if (!signature_of(step.op).is_op()) continue;
+    if (!schema_of(step.op).is_op()) continue;
     for (const Step& expect : write_expects(step, results, scope)) std::cout << print(expect) << '\n';
   }
 }

@@ -3,6 +3,7 @@
 namespace dimfuzz::ops {
 
 void declare_activation(Family family) {
+  family.purpose = Purpose::pointwise;
   const Parameter floats = operand("a", DTypes::floating);
   for (const auto* name : {"exp", "expm1", "log", "log1p", "sqrt", "rsqrt", "sin", "cos", "tanh", "sigmoid",
                            "log_sigmoid", "elu", "selu", "silu", "swish", "gelu"}) {

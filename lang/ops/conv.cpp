@@ -17,12 +17,12 @@ void declare_convolutions(Family& family) {
     Parameters keywords{{"in_dim", {axis}},
                         {"out_dim", {dim}},
                         {"in_spatial_dims", {axes}},
-                        optional("out_spatial_dims", {dims}),
+                        result_dims("out_spatial_dims", {dims}),
                         operand("filter", DTypes::floating),
                         {"filter_size", {dims}}};
     keywords.append_range(own);
     keywords.push_back(optional("bias", {tensor}, DTypes::floating));
-    keywords.push_back(optional("use_mask", {flag}));
+    keywords.push_back(masking());
     family.op(name, {operand("source", DTypes::floating)}, keywords).dim_per_item_of = "in_spatial_dims";
   };
   declare("conv", {or_else(named_padding(), {natural, ints}), optional("strides", {positive, ints}),
@@ -35,8 +35,8 @@ void declare_convolutions(Family& family) {
 
 void declare_pools(Family& family) {
   const auto declare = [&](std::string_view name, const Parameters& keywords) {
-    Signature& signature = family.op(name, {operand("source", DTypes::floating)}, keywords);
-    signature.dim_per_item_of = signature.find("in_spatial_dim") ? "in_spatial_dim" : "in_spatial_dims";
+    OpSchema& schema = family.op(name, {operand("source", DTypes::floating)}, keywords);
+    schema.dim_per_item_of = schema.find("in_spatial_dim") ? "in_spatial_dim" : "in_spatial_dims";
   };
   const auto window = [](const std::vector<Form>& sizes, const std::vector<Form>& paddings = {}) {
     return Parameters{{"pool_size", sizes},
@@ -45,12 +45,12 @@ void declare_pools(Family& family) {
                       optional("strides", sizes)};
   };
   const Parameter mode = one_of("mode", {"max", "avg"});
-  const Parameters one{{"in_spatial_dim", {axis}}, optional("out_spatial_dim", {dim})};
-  const Parameters several{{"in_spatial_dims", {axes}}, optional("out_spatial_dims", {dims})};
-  const Parameters either{{"in_spatial_dims", {axes, axis}}, optional("out_spatial_dims", {dims, dim})};
+  const Parameters one{{"in_spatial_dim", {axis}}, result_dims("out_spatial_dim", {dim})};
+  const Parameters several{{"in_spatial_dims", {axes}}, result_dims("out_spatial_dims", {dims})};
+  const Parameters either{{"in_spatial_dims", {axes, axis}}, result_dims("out_spatial_dims", {dims, dim})};
 
   declare("pool", Parameters{optional("nd", {positive}), mode} + window({positive, ints}, {natural, ints}) +
-                      either + Parameters{optional("use_mask", {flag})});
+                      either + Parameters{masking()});
   declare("max_pool", window({positive, ints}) + either);
   declare("max_pool1d", window({positive}) + one);
   declare("pool1d", Parameters{mode} + window({positive}) + one);

@@ -3,6 +3,7 @@
 namespace dimfuzz::ops {
 
 void declare_dims(Family family) {
+  family.purpose = Purpose::dim_arithmetic;
   family.op("size_of", {{"dim", {dim}}});
   family.op("feature_dim_of", {operand("x")}, {}, {Kind::dim}).has_gradient = false;
   for (const auto* name : {"dim_add", "dim_sub", "dim_mul", "dim_floordiv", "dim_ceildiv"}) {

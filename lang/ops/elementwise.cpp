@@ -63,6 +63,7 @@ void declare_by_kind(Family& family) {
 }  // namespace
 
 void declare_elementwise(Family family) {
+  family.purpose = Purpose::pointwise;
   declare_arithmetic(family);
   declare_logic(family);
   declare_by_kind(family);

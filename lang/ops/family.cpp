@@ -15,44 +15,31 @@ bool takes_floats(const Parameter& parameter) {
 
 }  // namespace
 
-Signature& Family::op(std::string_view name, Parameters positional, const Parameters& keywords,
-                      std::vector<Kind> results) {
+OpSchema& Family::op(std::string_view name, Parameters positional, const Parameters& keywords,
+                     std::vector<Kind> results) {
   const std::size_t count = positional.size();
   positional.append_range(keywords);
   const bool has_gradient = std::ranges::any_of(positional, takes_floats);
-  return table_.emplace_back(name, name_, std::move(positional), count, std::move(results), has_gradient);
+  OpSchema& schema =
+      table_.emplace_back(name, name_, std::move(positional), count, std::move(results), has_gradient);
+  schema.purpose = purpose;
+  schema.cost = cost;
+  return schema;
 }
 
 }  // namespace ops
 
-std::span<const Signature> all_signatures() {
-  static const std::vector<Signature> signatures = [] {
+std::span<const OpSchema> all_schemas() {
+  static const std::vector<OpSchema> schemas = [] {
     using namespace ops;
-    std::vector<Signature> table;
+    std::vector<OpSchema> table;
     declare_language({table, "language"});
-    declare_dims({table, "dims"});
-    declare_elementwise({table, "elementwise"});
-    declare_activation({table, "activation"});
-    declare_fill({table, "fill"});
-    declare_reduce({table, "reduce"});
-    declare_statistics({table, "statistics"});
-    declare_order({table, "order"});
-    declare_shape({table, "shape"});
-    declare_sequence({table, "sequence"});
-    declare_index({table, "index"});
-    declare_mask({table, "mask"});
-    declare_packing({table, "packing"});
-    declare_encoding({table, "encoding"});
-    declare_conv({table, "conv"});
-    declare_signal({table, "signal"});
-    declare_loss({table, "loss"});
-    declare_state({table, "state"});
-    declare_attention({table, "attention"});
-    declare_module({table, "module"});
-    declare_gradient({table, "gradient"});
+#define DIMFUZZ_ADD(name) declare_##name({table, #name});
+    DIMFUZZ_FAMILIES(DIMFUZZ_ADD)
+#undef DIMFUZZ_ADD
     return table;
   }();
-  return signatures;
+  return schemas;
 }
 
 }  // namespace dimfuzz

@@ -3,7 +3,8 @@
 
 #include <utility>
 
-#include "lang/signature.hpp"
+#include "lang/families.hpp"
+#include "lang/schema.hpp"
 
 namespace dimfuzz::ops {
 
@@ -12,14 +13,18 @@ using Parameters = std::vector<Parameter>;
 
 class Family {
  public:
-  Family(std::vector<Signature>& table, std::string_view name) : table_(table), name_(name) {}
+  Family(std::vector<OpSchema>& table, std::string_view name) : table_(table), name_(name) {}
 
   /// The op has a gradient if it takes floats, unless the caller then says otherwise.
-  Signature& op(std::string_view name, Parameters positional, const Parameters& keywords = {},
-                std::vector<Kind> results = {Kind::tensor});
+  OpSchema& op(std::string_view name, Parameters positional, const Parameters& keywords = {},
+               std::vector<Kind> results = {Kind::tensor});
+
+  /// Of the ops that are declared from now on.
+  Purpose purpose = Purpose::other;
+  double cost = 1;
 
  private:
-  std::vector<Signature>& table_;
+  std::vector<OpSchema>& table_;
   std::string_view name_;
 };
 
@@ -46,29 +51,22 @@ inline Parameter rest(Parameter parameter) {
   parameter.is_rest = true;
   return parameter;
 }
-inline Parameter out_dim() { return optional("out_dim", {dim}); }
+inline Parameter with_role(Role role, Parameter parameter) {
+  parameter.role = role;
+  return parameter;
+}
+inline Parameter masking(Term fallback = {}) {
+  return with_role(Role::masking, {"use_mask", {flag}, std::move(fallback)});
+}
+inline Parameter result_dims(std::string_view name, std::vector<Form> forms) {
+  return with_role(Role::result_dims, optional(name, std::move(forms)));
+}
+inline Parameter out_dim() { return result_dims("out_dim", {dim}); }
 inline std::vector<Kind> with_dim() { return {Kind::tensor, Kind::dim}; }
 
 void declare_language(Family family);
-void declare_dims(Family family);
-void declare_elementwise(Family family);
-void declare_activation(Family family);
-void declare_fill(Family family);
-void declare_reduce(Family family);
-void declare_statistics(Family family);
-void declare_order(Family family);
-void declare_shape(Family family);
-void declare_sequence(Family family);
-void declare_index(Family family);
-void declare_mask(Family family);
-void declare_packing(Family family);
-void declare_encoding(Family family);
-void declare_conv(Family family);
-void declare_signal(Family family);
-void declare_loss(Family family);
-void declare_state(Family family);
-void declare_attention(Family family);
-void declare_module(Family family);
-void declare_gradient(Family family);
+#define DIMFUZZ_DECLARE(name) void declare_##name(Family family);
+DIMFUZZ_FAMILIES(DIMFUZZ_DECLARE)
+#undef DIMFUZZ_DECLARE
 
 }  // namespace dimfuzz::ops

@@ -3,6 +3,7 @@
 namespace dimfuzz::ops {
 
 void declare_fill(Family family) {
+  family.purpose = Purpose::pointwise;
   const Parameter shape{"dims", {dims}};
   const Parameters type{optional("dtype", {dtype}), optional("sparse_dim", {dim}),
                         optional("feature_dim", {dim})};

@@ -8,11 +8,11 @@ void declare_scatters(Family& family) {
   const Parameter indices{"indices", {batched_tensor}};
   const Parameter indices_dim{"indices_dim", {axis, axes}};
   const Parameter fill_value = optional("fill_value", {number});
-  const Parameter out_dims = optional("out_dim", {dim, dims});
+  const Parameter out_dims = result_dims("out_dim", {dim, dims});
   family.op("scatter", {source},
             {indices, indices_dim,
              one_of("mode", {"sum", "max", "min", "mean", "logsumexp", "logmeanexp", "argmax"}, Term{"sum"}),
-             fill_value, out_dims, optional("use_mask", {flag})});
+             fill_value, out_dims, masking()});
   for (const char* name : {"scatter_mean", "scatter_logsumexp", "scatter_logmeanexp"}) {
     family.op(name, {operand("source", DTypes::floating)}, {indices, indices_dim, fill_value, out_dims});
   }
@@ -25,10 +25,12 @@ void declare_scatters(Family& family) {
 }  // namespace
 
 void declare_index(Family family) {
-  family.op("gather", {operand("source")},
-            {{"indices", {batched_tensor, scalar_tensor, natural}},
-             optional("axis", {axis}),
-             toggle("clip_to_valid", false)});
+  family
+      .op("gather", {operand("source")},
+          {{"indices", {batched_tensor, scalar_tensor, natural}},
+           optional("axis", {axis}),
+           toggle("clip_to_valid", false)})
+      .picks_entries = true;
   const std::vector bound{natural, negative, scalar_tensor, batched_tensor, dim};
   family.op("slice", {operand("source")},
             {{"axis", {axis}},

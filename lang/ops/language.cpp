@@ -3,19 +3,18 @@
 namespace dimfuzz::ops {
 
 void declare_language(Family family) {
-  family.op("dim", {{"size", {natural, scalar_tensor, batched_tensor}}},
-            {optional("name", {text}), one_of("kind", {"batch", "spatial", "feature"}, Term{}),
-             one_of("jagged", {"offsets", "list", "lengths", "narrow", "narrow_end"}, Term{"offsets"})},
-            {Kind::dim});
-  family.op("tensor", {{"dims", {dims}}, {"dtype", {dtype}}, {"values", {values}}},
-            {optional("sparse_dim", {dim}),
-             optional("feature_dim", {dim}),
-             toggle("requires_grad", false),
-             optional("order", {dims}),
-             {"pad", {number}, Term{0}},
-             one_of("strides", {"contiguous", "reversed", "gapped"}, Term{"contiguous"}),
-             toggle("max_seqlen", false),
-             toggle("leading_ones", false)});
+  family.purpose = Purpose::statement;
+  const auto storage = [](Parameter parameter) { return with_role(Role::storage, std::move(parameter)); };
+  family
+      .op("dim", {{"size", {natural, scalar_tensor, batched_tensor}}},
+          {optional("name", {text}), one_of("kind", {"batch", "spatial", "feature"}, Term{})}, {Kind::dim})
+      .takes_storage_options = true;
+  family
+      .op("tensor", {{"dims", {dims}}, {"dtype", {dtype}}, {"values", {values}}},
+          {optional("sparse_dim", {dim}), optional("feature_dim", {dim}), toggle("requires_grad", false),
+           storage(optional("order", {dims})), storage({"pad", {number}, Term{0}}),
+           storage(one_of("strides", {"contiguous", "reversed", "gapped"}, Term{"contiguous"}))})
+      .takes_storage_options = true;
   family.op("drop", {rest({"names", {any_name}})}, {}, {});
   family.op("collect", {}, {}, {});
   family.op("expect", {{"x", {tensor, dim}}, {"dims", {dims}}, {"values", {values}}},

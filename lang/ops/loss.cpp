@@ -29,7 +29,7 @@ void declare_loss(Family family) {
       .op("ctc_greedy_decode", {logits},
           {{"in_spatial_dim", {axis}},
            blank_index,
-           optional("out_spatial_dim", {dim}),
+           result_dims("out_spatial_dim", {dim}),
            optional("target_dim", {dim}),
            optional("wb_target_dim", {axis})},
           with_dim())

@@ -9,7 +9,7 @@ void declare_mask(Family family) {
             {{"stride", {positive, scalar_tensor, batched_tensor}}, out_dim(), range_dtype}, with_dim());
   family.op("range_over_merged_dims", {{"dims", {dims}}}, {range_dtype});
   family.op("sequence_mask", {{"dims", {dim, dims}}});
-  family.op("num_elements_of_shape", {{"dims", {dims, dim}}}, {toggle("use_mask", true)});
+  family.op("num_elements_of_shape", {{"dims", {dims, dim}}}, {masking({true})});
   family.op("copy_masked", {operand("source"), {"mask_value", {number, tensor}}}, {optional("dims", {axes})});
 }
 

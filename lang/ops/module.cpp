@@ -31,7 +31,7 @@ void declare_layers(Family& family) {
                  {"momentum", {fraction}, Term{0.1}},
                  {"eps", {real}, Term{1e-3}},
                  toggle("track_running_stats", true),
-                 optional("use_mask", {flag})});
+                 masking()});
 }
 
 void declare_attentions(Family& family) {
@@ -134,9 +134,14 @@ void declare_methods(Family& family) {
 }  // namespace
 
 void declare_module(Family family) {
+  family.purpose = Purpose::module;
+  constexpr double cost_of_a_layer = 10;
+  family.cost = cost_of_a_layer;
   declare_layers(family);
   declare_attentions(family);
+  family.cost = 10 * cost_of_a_layer;
   declare_models(family);
+  family.cost = cost_of_a_layer;
   declare_methods(family);
 }
 

@@ -3,7 +3,7 @@
 namespace dimfuzz::ops {
 
 void declare_reduce(Family family) {
-  const Parameter use_mask = toggle("use_mask", true);
+  const Parameter use_mask = masking({true});
   const Parameter over{"axis", {axis, axes}};
   for (const auto& [name, dtypes] : {std::pair{"reduce_sum", DTypes::numeric},
                                      {"reduce_mean", DTypes::floating},

@@ -3,7 +3,7 @@
 namespace dimfuzz::ops {
 
 void declare_sequence(Family family) {
-  const Parameter out_spatial_dim = optional("out_spatial_dim", {dim});
+  const Parameter out_spatial_dim = result_dims("out_spatial_dim", {dim});
   family.op("window", {operand("source")},
             {{"spatial_dim", {axis}},
              {"window_dim", {dim}},
@@ -12,7 +12,7 @@ void declare_sequence(Family family) {
              one_of("padding", {"same", "valid"}, Term{"same"}),
              optional("pad_value", {number}),
              {"stride", {positive}, Term{1}},
-             optional("use_mask", {flag})},
+             masking()},
             with_dim());
   family.op("cum_concat_step", {operand("source")},
             {operand("prev_accum"), {"axis", {axis}}, out_spatial_dim}, with_dim());

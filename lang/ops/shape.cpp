@@ -15,12 +15,13 @@ std::vector<Kind> tensor_per_name(const Step& step, const Definitions& /*definit
 }  // namespace
 
 void declare_shape(Family family) {
+  family.purpose = Purpose::rearrangement;
   const Parameter handle_dynamic_dims = optional("handle_dynamic_dims", {flag});
   family
       .op("pad", {operand("source")},
           {{"axes", {axes}},
            {"padding", {amounts}},
-           optional("out_dims", {dims}),
+           result_dims("out_dims", {dims}),
            one_of("mode", {"constant", "reflect", "replicate", "circular"}, Term{"constant"}),
            optional("value", {number, tensor}),
            handle_dynamic_dims})
@@ -38,7 +39,9 @@ void declare_shape(Family family) {
   family.op("split", {operand("source")}, {{"axis", {axis}}, {"out_dims", {dims}}}).results_of =
       tensor_per_out_dim;
   family.op("stack", {{"sources", {tensors}}}, {out_dim()}, with_dim());
-  family.op("unstack", {operand("source")}, {{"axis", {axis}}}).results_of = tensor_per_name;
+  OpSchema& unstack = family.op("unstack", {operand("source")}, {{"axis", {axis}}});
+  unstack.results_of = tensor_per_name;
+  unstack.picks_entries = true;
   family.op("expand_dim", {operand("source"), {"dim", {dim}}});
   family.op("expand_dims", {operand("source"), {"dims", {dims}}});
   family.op("squeeze", {operand("source"), {"axis", {axis}}});

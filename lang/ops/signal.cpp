@@ -12,9 +12,9 @@ void declare_signal(Family family) {
              toggle("window_use_frame_length", true),
              toggle("align_window_left", true),
              toggle("window_enforce_even", true),
-             optional("out_spatial_dim", {dim}),
+             result_dims("out_spatial_dim", {dim}),
              out_dim(),
-             optional("use_mask", {flag})},
+             masking()},
             {Kind::tensor, Kind::tensor, Kind::dim, Kind::dim});
 }
 

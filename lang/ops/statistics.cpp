@@ -5,7 +5,7 @@ namespace dimfuzz::ops {
 void declare_statistics(Family family) {
   const Parameter over{"axis", {axis, axes}};
   family.op("moments", {operand("x", DTypes::floating), over},
-            {toggle("use_mask", true), {"correction", {natural, fraction, tensor}, Term{0}, DTypes::numeric}},
+            {masking({true}), {"correction", {natural, fraction, tensor}, Term{0}, DTypes::numeric}},
             {Kind::tensor, Kind::tensor});
   family.op("normalize", {operand("a", DTypes::floating)}, {over, {"epsilon", {fraction}, Term{1e-6}}});
 }

@@ -57,7 +57,7 @@ Tensor without_feature_dim(const Tensor& x) {
 }
 
 Tensor activate(std::string_view op, const Tensor& x) {
-  return tensor_of(op, {{signature_of(op).parameters.front().name, x}});
+  return tensor_of(op, {{schema_of(op).parameters.front().name, x}});
 }
 
 Tensor section(const Tensor& x, const Dim& axis, std::int64_t start, const Dim& part) {

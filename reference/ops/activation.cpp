@@ -67,8 +67,7 @@ const std::map<std::string_view, Function>& functions() {
 
 Results safe_log(const Call& call) {
   const Tensor& a = call.tensor("a");
-  const double tiniest = a.dtype() == DType::float32 ? std::numeric_limits<float>::denorm_min()
-                                                     : std::numeric_limits<double>::denorm_min();
+  const double tiniest = facts_of(a.dtype()).tiniest;
   const Number eps = call.has("eps") ? call.number("eps", a.dtype()) : Number::of_real(a.dtype(), tiniest);
   return {tabulate(a.type(), [&](const Point& at) { return log(maximum(a[at], eps)); })};
 }
@@ -96,7 +95,7 @@ Results gating(const Call& call) {
 void define_activation(Meanings& ops) {
   for (const auto& [name, function] : functions()) {
     ops[name] = [name, function](const Call& call) {
-      const Tensor& a = call.tensor(signature_of(name).parameters.front().name);
+      const Tensor& a = call.tensor(schema_of(name).parameters.front().name);
       return Results{tabulate(a.type(), [&](const Point& at) { return function(a[at]); })};
     };
   }

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <ranges>
 
-#include "lang/signature.hpp"
+#include "lang/schema.hpp"
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
 #include "reference/ops/operands.hpp"
@@ -86,7 +86,7 @@ DType common_dtype(const std::vector<Tensor>& tensors) {
 Tensor apply(const Binary& op, const Operand& left, const Operand& right, bool broadcast_freely) {
   const std::vector<Tensor> tensors = tensors_among({left, right});
   const DType dtype = common_dtype(tensors);
-  require(contains(signature_of(op.op)["a"].dtypes, dtype), "{} does not take {}", op.op, name_of(dtype));
+  require(contains(schema_of(op.op)["a"].dtypes, dtype), "{} does not take {}", op.op, name_of(dtype));
   const Tensor a = as_tensor(left, dtype);
   const Tensor b = as_tensor(right, dtype);
 

@@ -46,7 +46,7 @@ class Differentiation {
   std::optional<Value> dual(const Value& value) {
     const Provenance provenance = provenance_of(value);
     if (provenance == x_) return variables_;
-    const Origin* origin = provenance.origin.get();
+    const RecordedStep* origin = provenance.origin.get();
     if (origin == nullptr) return std::nullopt;
     // An op may return its operand itself, so a library cannot tell `x` from what it was computed from.
     if (std::ranges::contains(ancestors_, origin)) is_open_.assign(is_open_.size(), true);
@@ -65,7 +65,7 @@ class Differentiation {
   }
 
  private:
-  Results run_again(const Origin& origin) {
+  Results run_again(const RecordedStep& origin) {
     Scope inputs = origin.inputs;
     bool varies = false;
     for (Value& input : inputs | std::views::values) {
@@ -118,12 +118,12 @@ class Differentiation {
   }
 
   Provenance x_;
-  std::vector<const Origin*> ancestors_;
+  std::vector<const RecordedStep*> ancestors_;
   Tensor variables_;
   /// By variable: whether its gradient is unspecified, however `y` goes on.
   std::vector<bool> is_open_;
   /// Empty for a step that does not depend on `x`.
-  std::map<const Origin*, Results> duals_;
+  std::map<const RecordedStep*, Results> duals_;
 };
 
 Results gradient(const Call& call) {

@@ -94,8 +94,7 @@ Number zero(DType dtype) { return Number::of_int(dtype, 0); }
 
 Number highest(DType dtype) {
   if (is_float(dtype)) return Number::of_real(dtype, std::numeric_limits<double>::infinity());
-  return Number::of_int(dtype, dtype == DType::int32 ? std::numeric_limits<std::int32_t>::max()
-                                                     : std::numeric_limits<std::int64_t>::max());
+  return Number::of_int(dtype, facts_of(dtype).greatest);
 }
 
 Number lowest(DType dtype) {

@@ -289,7 +289,7 @@ Results scan(const Call& call) {
           step.dims | time.dependencies());
   for (const Dim& dim : state.dims)
     require(!contains(dim.dependencies(), time), "dim {} may not depend on {}", dim, time);
-  require(step.dtype == state.dtype && contains(signature_of(body)["a"].dtypes, state.dtype),
+  require(step.dtype == state.dtype && contains(schema_of(body)["a"].dtypes, state.dtype),
           "'xs' and 'initial' need one dtype that {} takes", body);
   require(!step.sparse_dim || step.sparse_dim == state.sparse_dim,
           "'xs' has another sparse_dim than the state");

@@ -42,7 +42,7 @@ class Call {
   [[nodiscard]] T read(const Term& term) const {
     return convert(term, As<T>{});
   }
-  /// The argument, or the signature's default for it.
+  /// The argument, or the schema's default for it.
   template <class T>
   [[nodiscard]] T get(std::string_view parameter) const {
     return read<T>(step_[parameter]);

@@ -16,7 +16,7 @@
 
 #include "dimtag/cache.hpp"
 #include "dimtag/device.hpp"
-#include "lang/signature.hpp"
+#include "lang/schema.hpp"
 #include "targets/impl/ops.hpp"
 #include "targets/impl/synchronize.hpp"
 
@@ -185,10 +185,10 @@ class ImplTarget final : public Target {
       : ops_(std::move(ops)), before_step_(std::move(before_step)), synchronize_(std::move(synchronize)) {
     // Cases are tiny, and campaigns run one process for each core.
     at::set_num_threads(1);
-    for (const Signature& signature : all_signatures()) {
-      if (signature.is_op() && !ops_.contains(signature.name)) continue;
-      auto& parameters = capabilities_.ops[std::string(signature.name)];
-      for (const Parameter& parameter : signature.parameters) parameters.emplace(parameter.name);
+    for (const OpSchema& schema : all_schemas()) {
+      if (schema.is_op() && !ops_.contains(schema.name)) continue;
+      auto& parameters = capabilities_.ops[std::string(schema.name)];
+      for (const Parameter& parameter : schema.parameters) parameters.emplace(parameter.name);
     }
   }
 

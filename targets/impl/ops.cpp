@@ -7,13 +7,9 @@ namespace dimfuzz::impl {
 const Bindings& bindings() {
   static const Bindings table = [] {
     Bindings ops{{"dim", make_dim}, {"tensor", make_tensor}};
-    for (const auto bind :
-         {bind_dims,       bind_elementwise, bind_activation, bind_fill,     bind_reduce,
-          bind_statistics, bind_order,       bind_shape,      bind_sequence, bind_index,
-          bind_mask,       bind_packing,     bind_encoding,   bind_conv,     bind_signal,
-          bind_loss,       bind_state,       bind_attention,  bind_module,   bind_gradient}) {
-      bind(ops);
-    }
+#define DIMFUZZ_ADD(name) bind_##name(ops);
+    DIMFUZZ_FAMILIES(DIMFUZZ_ADD)
+#undef DIMFUZZ_ADD
     return ops;
   }();
   return table;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "lang/families.hpp"
 #include "targets/impl/call.hpp"
 #include "targets/target.hpp"
 
@@ -34,25 +35,8 @@ const Bindings& bindings();
 /// Like `make_impl_target`, with other bindings.
 std::unique_ptr<Target> make_target(Bindings ops);
 
-void bind_dims(Bindings& ops);
-void bind_elementwise(Bindings& ops);
-void bind_activation(Bindings& ops);
-void bind_fill(Bindings& ops);
-void bind_reduce(Bindings& ops);
-void bind_statistics(Bindings& ops);
-void bind_order(Bindings& ops);
-void bind_shape(Bindings& ops);
-void bind_sequence(Bindings& ops);
-void bind_index(Bindings& ops);
-void bind_mask(Bindings& ops);
-void bind_packing(Bindings& ops);
-void bind_encoding(Bindings& ops);
-void bind_conv(Bindings& ops);
-void bind_signal(Bindings& ops);
-void bind_loss(Bindings& ops);
-void bind_state(Bindings& ops);
-void bind_attention(Bindings& ops);
-void bind_module(Bindings& ops);
-void bind_gradient(Bindings& ops);
+#define DIMFUZZ_DECLARE(name) void bind_##name(Bindings& ops);
+DIMFUZZ_FAMILIES(DIMFUZZ_DECLARE)
+#undef DIMFUZZ_DECLARE
 
 }  // namespace dimfuzz::impl

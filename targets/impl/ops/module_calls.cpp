@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "lang/signature.hpp"
+#include "lang/schema.hpp"
 
 namespace dimfuzz::impl {
 
@@ -14,7 +14,7 @@ namespace {
 /// In C++, a call with an argument that the class does not take would not compile.
 void takes_only(Args c, std::initializer_list<std::string_view> keywords) {
   for (const auto& [name, term] : c.step().arguments) {
-    const auto& fallback = signature_of(c.step().op)[name].fallback;
+    const auto& fallback = schema_of(c.step().op)[name].fallback;
     if (fallback && term != *fallback && !std::ranges::contains(keywords, name)) {
       throw std::invalid_argument("this module takes no " + name);
     }

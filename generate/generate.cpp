@@ -1,0 +1,136 @@
+#include "generate/generate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "generate/call.hpp"
+#include "generate/entries.hpp"
+#include "generate/flaws.hpp"
+#include "generate/lifetimes.hpp"
+#include "generate/steering.hpp"
+#include "lang/error.hpp"
+#include "lang/suggest.hpp"
+#include "reference/tape.hpp"
+
+namespace dimfuzz {
+namespace {
+
+constexpr int max_calls = 10;
+constexpr int tries_per_call = 4;
+
+/// Whether one of a few tries was valid.
+bool try_to(Draft& draft, const std::function<void()>& build) {
+  return std::ranges::any_of(std::views::iota(0, tries_per_call), [&](int) { return draft.attempt(build); });
+}
+
+bool is_tracked(const Draft& draft, const std::string& name) {
+  return draft.scope().contains(name) && reference::provenance_of(draft.scope().at(name)).origin != nullptr;
+}
+
+bool takes_no_tensor(const Draft& draft) {
+  return std::ranges::none_of(draft.program().steps.back().inputs(), [&](const std::string& name) {
+    return std::holds_alternative<reference::Tensor>(draft.scope().at(name));
+  });
+}
+
+template <class Item>
+Item pick_weighted(Choices& choices, const std::vector<std::pair<Item, double>>& items) {
+  constexpr int steps = 255;
+  double left =
+      std::ranges::fold_left(items | std::views::values, 0.0, std::plus()) * choices.below(steps) / steps;
+  for (const auto& [item, weight] : items) {
+    left -= weight;
+    if (left < 0) return item;
+  }
+  return items.back().first;
+}
+
+/// A family's ops share code, so its share of a run grows only with the root of their weight.
+const OpSchema* draw_op(Choices& choices, const Ops& ops) {
+  std::vector<std::pair<std::string_view, double>> families;
+  for (const OpSchema* op : ops) {
+    if (families.empty() || families.back().first != op->family) families.emplace_back(op->family, 0);
+    families.back().second += weight_of(*op);
+  }
+  for (double& weight : families | std::views::values) weight = std::sqrt(weight);
+  const std::string_view family = pick_weighted(choices, families);
+  std::vector<std::pair<const OpSchema*, double>> members;
+  for (const OpSchema* op : ops) {
+    if (op->family == family) members.emplace_back(op, weight_of(*op));
+  }
+  return pick_weighted(choices, members);
+}
+
+}  // namespace
+
+// More ways to call an op leave more room for bugs. Past a dozen, most are options that few kernels see.
+// A costly op is mostly made of other ops, so its forms count for nothing.
+double weight_of(const OpSchema& op) {
+  if (op.cost > 1) return std::sqrt(2.5 / op.cost);
+  std::size_t forms = 0;
+  for (const Parameter& parameter : op.parameters) forms += parameter.forms.size();
+  return std::clamp<std::size_t>(forms, 3, 12);
+}
+
+Ops ops_named(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
+    const OpSchema* schema = find_schema(name);
+    if (schema == nullptr) throw BadInput(unknown_op(name));
+    if (!schema->is_op()) throw BadInput(fmt::format("'{}' is a statement of the language, not an op", name));
+  }
+  Ops ops;
+  for (const OpSchema& schema : all_schemas()) {
+    if (schema.is_op() && (names.empty() || std::ranges::contains(names, schema.name))) {
+      ops.push_back(&schema);
+    }
+  }
+  return ops;
+}
+
+Case generate(Choices& choices, const Ops& ops, Layout layout, Steering* steering) {
+  Draft draft(choices, ops, layout);
+  const auto steered = [&](const std::function<void()>& build) {
+    return [&, build] {
+      const std::size_t first = draft.program().steps.size();
+      build();
+      reference::require(steering == nullptr || steering->accepts(draft, first),
+                         "the call shows nothing new");
+    };
+  };
+  // `gradient` follows other calls.
+  Ops leading = ops;
+  if (ops.size() > 1) std::erase(leading, &schema_of("gradient"));
+
+  const bool ends_one_by_one = choices.one_in(16);
+  const bool ends_flawed = !draft.is_jagged() && choices.one_in(8);
+  Ops swarm;
+  std::int64_t calls = (draft.has(Habit::long_program) ? 6 : 1) * choices.between(2, max_calls);
+  while (choices.next_block(calls-- > 0)) {
+    if (draft.uses(Trait::dead_dim, 3)) {
+      draft.attempt(steered([&] { choices.one_in(128) ? flood_with_calls(draft) : repeat_call(draft); }));
+      continue;
+    }
+    if (swarm.empty() || choices.below(5) < 2) {
+      // Some other ops make inputs that no literal can be, such as a dim with a history.
+      const bool is_focused = steering != nullptr && !steering->focus().empty() && !choices.one_in(6);
+      swarm.push_back(is_focused ? pick_weighted(choices, steering->focus()) : draw_op(choices, leading));
+    }
+    const OpSchema& op = *(choices.one_in(4) ? choices.pick(swarm) : swarm.back());
+    if (!try_to(draft, steered([&] { add_call(draft, op); }))) continue;
+    // Libraries cache what they compute from dims alone.
+    if (!draft.is_jagged() && takes_no_tensor(draft) && choices.one_in(2)) {
+      draft.attempt(steered([&] { repeat_call(draft); }));
+      continue;
+    }
+    const auto is_differentiable = std::bind_front(is_tracked, std::cref(draft));
+    if (std::ranges::any_of(draft.program().steps.back().results, is_differentiable) && !choices.one_in(3)) {
+      try_to(draft, steered([&] { add_call(draft, schema_of("gradient")); }));
+    }
+  }
+  if (ends_one_by_one) try_to(draft, [&] { run_one_by_one(draft); });
+  if (ends_flawed) try_to(draft, [&] { add_flawed_call(draft); });
+  return draft.program();
+}
+
+}  // namespace dimfuzz

@@ -1,0 +1,297 @@
+#include "generate/inputs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <ranges>
+
+#include "edit/edit.hpp"
+#include "reference/values.hpp"
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+
+constexpr std::int64_t max_literal_elements = 150;
+constexpr std::int64_t max_size = 6;
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+/// Favours the last items, so that results feed further ops and dim expressions grow deep.
+template <class Item>
+Item pick_recent(Choices& choices, const std::vector<Item>& items) {
+  return choices.one_in(2) ? choices.pick(items) : items.back();
+}
+
+bool fits_a_literal(const Draft& draft, const Dims& dims) {
+  return volume(dims) <= max_literal_elements * draft.room();
+}
+
+Term draw_junk(Draft& draft, DType dtype) {
+  if (dtype == DType::boolean) return {true};
+  if (is_float(dtype) && draft.uses(Trait::nonfinite_padding))
+    return {draft.choices.pick({not_a_number, infinity, -infinity})};
+  return {draft.choices.pick({99, -99, 1})};
+}
+
+/// A jagged tensor is plainly stored as (batch, time, ...).
+Tensor with_sequences_first(const Tensor& value) {
+  const auto time = std::ranges::find_if(value.dims(), &Dim::is_ragged);
+  if (time == value.dims().end()) return value;
+  Type type = value.type();
+  type.dims = (time->dependencies() & value.dims()) | Dims{*time} | value.dims();
+  return tabulate(type, [&](const Point& at) { return value[at]; });
+}
+
+Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
+  Step step = literal(draft.new_name(), draft.is_jagged() ? with_sequences_first(value) : value);
+  if (value.dims().size() > 1 && draft.uses(Trait::order)) {
+    step.set("order", names_of(draft.choices.shuffled(value.dims())));
+  }
+  const bool is_ragged = std::ranges::any_of(value.dims(), &Dim::is_ragged);
+  if (is_ragged && draft.has(Trait::padding) && !draft.choices.one_in(4)) step.set("pad", junk);
+  if (draft.has(Trait::ragged) && draft.choices.one_in(4))
+    step.set(is_ragged ? "max_seqlen" : "leading_ones", {true});
+  if (!value.dims().empty() && draft.uses(Trait::strides, 3))
+    step.set("strides", {draft.choices.pick({"reversed", "gapped"})});
+  if (is_float(value.dtype()) && draft.has(Trait::requires_grad) && !draft.choices.one_in(3))
+    step.set("requires_grad", {true});
+  const Term name = named(step.results.front());
+  return {name, std::get<Tensor>(draft.add(std::move(step)).front())};
+}
+
+Dim add_dim(Draft& draft, const Term& size) {
+  Step step{.op = "dim", .arguments{{"size", size}}};
+  if (draft.uses(Trait::name)) step.set("name", {"twin"});
+  const bool is_ragged = size.is<Name>() && !Call(step, draft.scope()).tensor("size").dims().empty();
+  if (is_ragged && (draft.has(Trait::padding) || draft.has(Trait::strides)) && draft.choices.one_in(2))
+    step.set("jagged", {draft.choices.pick({"list", "lengths", "list", "narrow", "lengths", "narrow_end"})});
+  if (draft.uses(Trait::kind, 3)) {
+    // A library may take all batch dims for one, and let none be a feature dim.
+    const bool may_be_batch = !is_ragged && !draft.has_batch_dim() && !draft.has(Trait::feature_dim);
+    step.set("kind", {may_be_batch ? "batch" : draft.choices.pick({"spatial", "feature"})});
+  }
+  return std::get<Dim>(draft.add(std::move(step)).front());
+}
+
+/// The batch and the ragged dim of a jagged tensor.
+Dims draw_sequences(Draft& draft, const Dims& neighbours) {
+  Dims times = draft.dims();
+  std::erase_if(times, [](const Dim& dim) { return !dim.is_ragged(); });
+  if (!times.empty() && !draft.choices.one_in(4)) return with_rows({draft.choices.pick(times)});
+  const bool shares_batch = !neighbours.empty() && draft.choices.one_in(3);
+  const Dim batch =
+      shares_batch ? draft.choices.pick(neighbours) : add_dim(draft, {draw_size(draft, draft.choices)});
+  return {batch, add_dim(draft, draw_sizes(draft, {batch}).name)};
+}
+
+Dim new_dim(Draft& draft, const Dims& neighbours) {
+  Choices& choices = draft.choices;
+  if (draft.has(Trait::ragged) && !draft.is_jagged() && !choices.one_in(3)) {
+    Dims hosts = neighbours.empty() ? draft.dims() : neighbours;
+    if (!draft.has(Trait::nested)) std::erase_if(hosts, std::mem_fn(&Dim::is_ragged));
+    if (hosts.empty()) hosts = {add_dim(draft, {draw_size(draft, choices)})};
+    Dims rows{choices.pick(hosts)};
+    if (draft.uses(Trait::nested, 3)) rows = rows | Dims{choices.pick(hosts)};
+    return add_dim(draft, draw_sizes(draft, draft.choices.one_in(4) ? rows : with_rows(rows)).name);
+  }
+  if (draft.uses(Trait::dynamic)) return add_dim(draft, draw_sizes(draft, {}).name);
+  return add_dim(draft, {draw_size(draft, choices)});
+}
+
+/// How the elements of one tensor are drawn.
+enum class Style { counting, small, repeating, fractions, wide, count };
+
+Number draw_element(Choices& choices, DType dtype, Style style, std::int64_t position) {
+  switch (style) {
+    case Style::counting:
+      return Number::of_int(dtype, position + 1);
+    case Style::small:
+      return Number::of_int(dtype, choices.between(-5, 5));
+    case Style::repeating:
+      return Number::of_int(dtype, choices.between(0, 2));
+    case Style::fractions:
+      return is_float(dtype) ? Number::of_real(dtype, static_cast<double>(choices.between(-300, 300)) / 100)
+                             : Number::of_int(dtype, -choices.between(1, 9));
+    default:
+      return Number::of_real(dtype, static_cast<double>(choices.between(-999, 999)) *
+                                        std::pow(10.0, choices.between(is_float(dtype) ? -6 : 0,
+                                                                       dtype == DType::int64 ? 9 : 5)));
+  }
+}
+
+Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
+  require(fits_a_literal(draft, dims), "the literal is large");
+  Type type{dims, dtype};
+  if (is_int(dtype) && draft.uses(Trait::sparse_dim, 3)) {
+    const Dim classes = draw_dim(draft);
+    require(classes.largest() > 0, "there is no class");
+    const auto label = [&](const Point&, Choices& choices) { return choices.below(classes.largest()); };
+    return draw_ints(draft, {dims, label, classes, /*are_indices=*/true, dtype});
+  }
+  if (dtype == DType::boolean && draft.uses(Trait::sparse_dim, 6)) type.sparse_dim = draw_twin(draft, Dim(2));
+  if (!dims.empty() && draft.uses(Trait::feature_dim)) type.feature_dim = draft.choices.pick(dims);
+
+  const auto style = static_cast<Style>(draft.choices.below(std::to_underlying(Style::count)));
+  const std::int64_t true_in_four = draft.choices.pick({2, 2, 2, 1, 3, 0, 4});
+  const bool has_nonfinite = is_float(dtype) && draft.uses(Trait::nonfinite, 3);
+  // A few are enough, and each leaves much of a result unspecified.
+  const std::int64_t finite_run = std::max<std::int64_t>(3, volume(dims) / 2);
+  Choices bulk = draft.choices.branch();
+  std::int64_t position = 0;
+  const Tensor value = tabulate(type, [&](const Point&) {
+    if (dtype == DType::boolean) return Number::of_bool(bulk.below(4) < true_in_four);
+    if (has_nonfinite && bulk.one_in(finite_run))
+      return Number::of_real(dtype, bulk.pick({-infinity, -infinity, infinity}));
+    return draw_element(bulk, dtype, style, position++);
+  });
+  return add_literal(draft, value, draw_junk(draft, dtype));
+}
+
+std::optional<Operand> reuse(Draft& draft, const std::function<bool(const Tensor&)>& fits) {
+  if (!draft.has(Habit::chains) || draft.choices.one_in(4)) return std::nullopt;
+  std::vector<Operand> fitting = draft.tensors();
+  std::erase_if(fitting, [&](const Operand& operand) { return !fits(operand.value); });
+  if (fitting.empty()) return std::nullopt;
+  const Operand picked = pick_recent(draft.choices, fitting);
+  // Little can be checked of what is made from unspecified elements.
+  return is_specified(picked.value) || draft.choices.one_in(4) ? std::optional(picked) : std::nullopt;
+}
+
+}  // namespace
+
+Dims with_rows(Dims dims) {
+  for (std::size_t i = 0; i < dims.size(); ++i) dims = dims | dims[i].dependencies();
+  return dims;
+}
+
+Dims free_dims(const Dims& dims) {
+  Dims free = dims;
+  for (const Dim& dim : dims) free = free - dim.dependencies();
+  return free;
+}
+
+std::int64_t draw_size(Draft& draft, Choices& choices) {
+  if (draft.has(Trait::empty) && choices.one_in(6)) return 0;
+  if (draft.takes_large_size()) return choices.pick({8, 16, 32, 64, 128}) + choices.between(0, 1);
+  return choices.pick({2, 3, 2, 3, 1, 4, 1, 2, 3, 5});
+}
+
+Dim draw_dim(Draft& draft) {
+  const Dims known = draft.dims();
+  return known.empty() || draft.choices.one_in(4) ? new_dim(draft, {}) : pick_recent(draft.choices, known);
+}
+
+Dim copy_of(Draft& draft, const Dim& dim) {
+  if (dim.is_static()) return add_dim(draft, {dim.largest()});
+  const auto size = [&](const Point& at, Choices&) { return dim.size(at); };
+  return add_dim(draft, draw_ints(draft, {dim.dependencies(), size}).name);
+}
+
+Dim draw_twin(Draft& draft, const Dim& dim) {
+  Dims twins = draft.dims() - Dims{dim};
+  std::erase_if(twins, [&](const Dim& other) {
+    return !same_set(other.dependencies(), dim.dependencies()) || !same_values(other.sizes(), dim.sizes());
+  });
+  return twins.empty() || draft.choices.one_in(2) ? copy_of(draft, dim) : draft.choices.pick(twins);
+}
+
+Dims draw_superset(Draft& draft, Dims dims, std::int64_t extra) {
+  const std::int64_t rank = std::ssize(dims) + extra;
+  if (draft.is_jagged() && extra > 0 && std::ranges::none_of(dims, &Dim::is_ragged) &&
+      !draft.choices.one_in(8))
+    dims = dims | draw_sequences(draft, dims);
+  for (std::int64_t tries = 0; tries < extra && std::ssize(dims) < rank; ++tries) {
+    Dims others = draft.dims() - dims;
+    if (draft.is_jagged()) std::erase_if(others, std::mem_fn(&Dim::is_ragged));
+    const Dims added{others.empty() || draft.choices.one_in(3) ? new_dim(draft, dims)
+                                                               : draft.choices.pick(others)};
+    const Dims wider = dims | (draft.uses(Trait::partial, 8) ? added : with_rows(added));
+    if (fits_a_literal(draft, wider)) dims = wider;
+  }
+  return draft.choices.shuffled(dims);
+}
+
+Dims draw_subset(Draft& draft, const Dims& dims) {
+  const Dims kept = draft.choices.some_of(dims);
+  return draft.choices.shuffled(draft.uses(Trait::partial, 4) ? kept : dims & with_rows(kept));
+}
+
+DType draw_dtype(Draft& draft, DTypes allowed) {
+  using enum DType;
+  std::vector dtypes{float32, int32, float32, int64, float64, boolean};
+  if (draft.has(Trait::requires_grad)) dtypes.insert(dtypes.end(), {float32, float32, float64, float32});
+  std::erase_if(dtypes, [&](DType dtype) { return !contains(allowed, dtype); });
+  return draft.choices.pick(dtypes);
+}
+
+Term draw_number(Draft& draft, DType dtype) {
+  if (dtype == DType::boolean) return draft.choices.pick<Term>({{true}, {false}, {true}, {false}, {0}, {1}});
+  if (is_float(dtype) && draft.uses(Trait::nonfinite, 6)) return {draft.choices.pick({-infinity, infinity})};
+  if (is_float(dtype) && draft.choices.one_in(2))
+    return {draft.choices.pick({0.5, -1.5, 2.0, 0.0, 1.0, -1.0, 0.1})};
+  return {draft.choices.pick({2, 1, 0, -1, 3, -2, 7})};
+}
+
+Operand draw_literal(Draft& draft, const Tensor& value) {
+  require(fits_a_literal(draft, value.dims()), "the literal is large");
+  return add_literal(draft, value, draw_junk(draft, value.dtype()));
+}
+
+Operand draw_tensor(Draft& draft, DTypes allowed, std::int64_t min_rank) {
+  const auto fits = [&](const Tensor& x) {
+    return contains(allowed, x.dtype()) && std::ssize(x.dims()) >= min_rank &&
+           (!draft.is_jagged() || std::ranges::any_of(x.dims(), &Dim::is_ragged));
+  };
+  if (auto known = reuse(draft, fits)) return *known;
+  const std::int64_t rank =
+      draft.is_jagged() ? draft.choices.pick({3, 2, 3, 4}) : draft.choices.pick({2, 1, 2, 3, 3, 0, 4});
+  const Dims dims = draw_superset(draft, {}, std::max(min_rank, rank));
+  require(std::ssize(dims) >= min_rank, "the dims are large");
+  return new_tensor(draft, dims, draw_dtype(draft, allowed));
+}
+
+Operand draw_tensor_over(Draft& draft, const Dims& dims, DType dtype) {
+  const auto fits = [&](const Tensor& x) { return x.dtype() == dtype && same_set(x.dims(), dims); };
+  const std::optional<Operand> known = draft.choices.one_in(2) ? reuse(draft, fits) : std::nullopt;
+  return known ? *known : new_tensor(draft, draft.choices.shuffled(dims), dtype);
+}
+
+Operand draw_with_features(Draft& draft, const Dim& features, DTypes allowed) {
+  const Dims dims = draw_superset(draft, {features}, draft.choices.below(3));
+  Operand model = draw_tensor_over(draft, dims, draw_dtype(draft, allowed));
+  if (model.value.type().feature_dim == features) return model;
+
+  // No op sets a `feature_dim`, so the values are written again with one.
+  require(is_specified(model.value), "a literal has no unspecified element");
+  return draw_literal(draft, tabulate({dims, model.value.dtype(), std::nullopt, features},
+                                      [&](const Point& at) { return model.value[at].stored(); }));
+}
+
+Operand draw_ints(Draft& draft, const IntTensor& wanted) {
+  require(fits_a_literal(draft, wanted.dims), "the literal is large");
+  const DType dtype = wanted.dtype ? *wanted.dtype : draw_dtype(draft, DTypes::integer);
+  Choices bulk = draft.choices.branch();
+  const Tensor value = tabulate({wanted.dims, dtype, wanted.sparse_dim}, [&](const Point& at) {
+    return Number::of_int(dtype, wanted.element(at, bulk));
+  });
+  const Term junk = wanted.are_indices ? draw_junk(draft, dtype) : Term{draft.choices.between(1, max_size)};
+  return add_literal(draft, value, junk);
+}
+
+Operand draw_sizes(Draft& draft, const Dims& dims) {
+  const auto fits = [&](const Tensor& x) {
+    const auto is_size = [](const Number& n) {
+      return n.specified() && n.integer() >= 0 && n.integer() <= max_size;
+    };
+    return is_int(x.dtype()) && same_set(x.dims(), dims) && std::ranges::none_of(dims, &Dim::is_ragged) &&
+           std::ranges::all_of(elements_along(x, dims, {}), is_size);
+  };
+  if (auto known = draft.choices.one_in(3) ? reuse(draft, fits) : std::nullopt) return *known;
+  const bool all_empty = draft.uses(Trait::empty, 12);
+  return draw_ints(
+      draft, {dims, [&](const Point&, Choices& bulk) { return all_empty ? 0 : draw_size(draft, bulk); }});
+}
+
+}  // namespace dimfuzz

@@ -1,0 +1,61 @@
+#include "run/batch.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <ranges>
+
+#include "check/check.hpp"
+#include "run/hang_guard.hpp"
+
+namespace dimfuzz {
+
+Case CaseSource::at(std::int64_t number, Steering* steering) const {
+  Choices choices(seed, number);
+  return generate(choices, ops, layout, steering);
+}
+
+bool BatchResult::has(FailureKind kind) const {
+  return std::ranges::any_of(failures,
+                             [&](const SeenFailure& seen) { return seen.failure.symptom.kind == kind; });
+}
+
+void BatchResult::try_case(Target& target, const Case& program, std::int64_t number, Steering* steering) try {
+  Verdict verdict = program.steps.empty() ? Verdict() : examine(target, program);
+  ++cases;
+  if (program.steps.empty()) return;
+  tally += verdict.tally;
+  if (steering != nullptr)
+    outcomes.append_range(steering->take_outcomes(program, verdict) | std::views::as_rvalue);
+  const std::set<std::size_t> failed(std::from_range,
+                                     verdict.failures | std::views::transform(&Failure::step));
+  for (Failure& failure : verdict.failures) failures.emplace_back(number, program, std::move(failure));
+  for (const Failure& refusal : verdict.refusals) {
+    if (!failed.contains(refusal.step)) failures.emplace_back(number, program, refusal);
+  }
+  for (const std::vector<std::uint32_t>& lines : verdict.reached | std::views::values)
+    reached.insert_range(lines);
+} catch (const OutOfTime&) {
+  return;
+}
+
+BatchResult run_batch(Target& target, const CaseSource& source, const Batch& batch,
+                      const std::function<bool()>& is_late) {
+  // An ordinary batch is run whole, so that a resumed run leaves out no case.
+  const auto slow_from = std::chrono::steady_clock::now() + std::chrono::seconds(3);
+  target.set_up(batch.setup);
+  BatchResult result;
+  for (std::int64_t number = batch.first; number < batch.first + batch.count; ++number) {
+    if (std::chrono::steady_clock::now() > slow_from && is_late()) break;
+    Steering own(batch.experience.get(), batch.focus);
+    Steering* steering = batch.experience ? &own : nullptr;
+    result.try_case(target, source.at(number, steering), number, steering);
+  }
+  for (SeenFailure& seen : result.failures) {
+    seen.experience = batch.experience;
+    seen.focus = batch.focus;
+  }
+  for (CallOutcome& outcome : result.outcomes) outcome.setup = batch.setup;
+  return result;
+}
+
+}  // namespace dimfuzz

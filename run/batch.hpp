@@ -1,0 +1,74 @@
+// Generates, runs and checks cases, a batch at a time. What fails is left to the campaign.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "check/base.hpp"
+#include "generate/generate.hpp"
+#include "generate/steering.hpp"
+#include "targets/target.hpp"
+
+namespace dimfuzz {
+
+enum class Engine { random, libfuzzer };
+
+/// Where cases come from.
+struct CaseSource {
+  Engine engine = Engine::random;
+  std::uint64_t seed = 0;
+  Ops ops;
+  Layout layout = Layout::any;
+
+  /// The random engine's case of this number.
+  [[nodiscard]] Case at(std::int64_t number, Steering* steering = nullptr) const;
+};
+
+struct Batch {
+  std::int64_t first = 0;
+  std::int64_t count = 0;
+  /// The target's setup.
+  std::string setup;
+  /// What steers the random engine, if anything does.
+  std::shared_ptr<const Experience> experience;
+  /// Empty unless the batch is aimed at a change.
+  Focus focus;
+};
+
+struct SeenFailure {
+  std::int64_t number = 0;
+  Case program;
+  Failure failure;
+  /// Those of its batch.
+  std::shared_ptr<const Experience> experience;
+  Focus focus;
+  std::string setup;
+  /// Against the job's second target, if it has one.
+  std::optional<BaseStatus> status;
+  /// It is an old bug in a run that looks for regressions.
+  bool is_only_counted = false;
+};
+
+struct BatchResult {
+  std::int64_t cases = 0;
+  Tally tally;
+  /// Refusals too.
+  std::vector<SeenFailure> failures;
+  /// Those of steered cases.
+  std::vector<CallOutcome> outcomes;
+  /// The watched lines that were run.
+  std::set<std::uint32_t> reached;
+  /// The signatures of the known bugs that explained a failure.
+  std::set<std::string> known;
+
+  [[nodiscard]] bool has(FailureKind kind) const;
+  /// Runs and checks one more case, unless the target is out of time for it.
+  void try_case(Target& target, const Case& program, std::int64_t number, Steering* steering = nullptr);
+};
+
+/// Runs the random engine's cases. A slow batch ends early once `is_late`.
+BatchResult run_batch(
+    Target& target, const CaseSource& source, const Batch& batch,
+    const std::function<bool()>& is_late = [] { return false; });
+
+}  // namespace dimfuzz

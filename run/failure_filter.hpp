@@ -1,0 +1,49 @@
+// Sorts a job's failures before any is shrunk: by how the base fares, and by whether a known case explains
+// them.
+#pragma once
+
+#include <memory>
+
+#include "run/batch.hpp"
+#include "run/known_bugs.hpp"
+
+namespace dimfuzz {
+
+/// What the second target of a job is for.
+enum class BaseRole {
+  /// That of `--base`: it decides the status of each finding.
+  gate,
+  /// The version that the known cases were recorded on: it only limits what they explain.
+  recorded_version,
+};
+
+class FailureFilter {
+ public:
+  /// `base` may be null.
+  FailureFilter(Target& target, Target* base, BaseRole role, const KnownBugs& known);
+
+  /// Gives each failure its status, and drops those that are explained. A refusal joins the failures if it is
+  /// a regression.
+  void sort(BatchResult& result, const std::string& setup);
+
+  [[nodiscard]] Target& target() const { return target_; }
+
+  /// Shrinks a failure that `sort` has let through. Returns the bug that explains it too, or null.
+  /// A hang that there is no time to shrink stays as it is; any other failure then throws OutOfTime.
+  std::pair<Finding, const KnownBug*> shrink(const Case& program, const Failure& failure,
+                                             const std::string& setup, const CaseHistory& history);
+
+ private:
+  /// Whether the failure is to be kept.
+  bool judge(SeenFailure& seen, BatchResult& result);
+  Finding shrink_or_outline(const Case& program, const Failure& failure, const std::string& setup,
+                            const CaseHistory& history);
+  [[nodiscard]] bool has_gate() const { return base_ && role_ == BaseRole::gate; }
+
+  Target& target_;
+  std::optional<BaseComparison> base_;
+  BaseRole role_;
+  const KnownBugs& known_;
+};
+
+}  // namespace dimfuzz

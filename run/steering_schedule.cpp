@@ -1,0 +1,36 @@
+#include "run/steering_schedule.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace dimfuzz {
+namespace {
+
+constexpr std::int64_t least_lag = 8;
+
+/// Keeps the three highest bits, since each edition is a copy of some megabytes.
+std::int64_t edition_before(std::int64_t batches) {
+  const int dropped = std::max(0, std::bit_width(static_cast<std::uint64_t>(batches)) - 3);
+  return batches >> dropped << dropped;
+}
+
+}  // namespace
+
+void SteeringSchedule::submit(std::int64_t batch, std::vector<CallOutcome> outcomes) {
+  waiting_.emplace(batch, std::move(outcomes));
+  while (const auto ready = waiting_.extract(learnt_)) {
+    for (const CallOutcome& outcome : ready.mapped()) latest_.learn(outcome);
+    ++learnt_;
+    if (edition_before(learnt_) == learnt_) editions_.emplace(learnt_, std::make_shared<Experience>(latest_));
+  }
+}
+
+std::shared_ptr<const Experience> SteeringSchedule::for_batch(std::int64_t batch) {
+  const std::int64_t lag = std::min(batch, std::max(least_lag, batch / 8));
+  const auto edition = editions_.find(edition_before(batch - lag));
+  if (edition == editions_.end()) return nullptr;
+  editions_.erase(editions_.begin(), edition);
+  return edition->second;
+}
+
+}  // namespace dimfuzz
