@@ -5,6 +5,7 @@
 #include <ranges>
 #include <regex>
 
+#include "check/base.hpp"
 #include "cli/commands.hpp"
 #include "cli/folders.hpp"
 #include "cli/fuzz_output.hpp"
@@ -105,8 +106,8 @@ class FuzzCommand {
   FuzzCommand(const TargetOptions& target, const FuzzOptions& options)
       : target_(target),
         options_(options),
-        known_cases_(options.known ? read_known_folder(known_path(*options.known, target.name))
-                                   : std::vector<KnownCase>()),
+        known_files_(options.known ? read_known_folder(known_path(*options.known, target.name))
+                                   : std::vector<KnownFile>()),
         campaign_(plan(options)),
         base_options_(options.base.resolve(target)),
         command_(target.worker()),
@@ -116,7 +117,7 @@ class FuzzCommand {
         workers_(target, command_, options.jobs),
         base_(base_options_.transform(
             [&](const TargetOptions& base) { return Workers(base, *base_command_, options.jobs); })),
-        versions_(known_cases_, workers_, base_ ? 0 : options.jobs) {}
+        versions_(known_files_, workers_, base_ ? 0 : options.jobs) {}
 
   ExitStatus run() {
     warn_of_losses(store_.summary());
@@ -161,10 +162,10 @@ class FuzzCommand {
       change = std::async(std::launch::async, study_change, std::ref(campaign_), std::ref(locator_),
                           workers_.capabilities(), compared->capabilities(), target_.python);
     }
-    print_known_origins(known_cases_, versions_, workers_.subject());
-    if (!known_cases_.empty())
-      fmt::println(stderr, "Replaying {}.", counted(known_cases_.size(), "known case"));
-    const ReplayedKnown known = replay_known(std::move(known_cases_), workers_, compared, campaign_.base_role,
+    print_known_origins(known_files_, versions_, workers_.subject());
+    if (!known_files_.empty())
+      fmt::println(stderr, "Replaying {}.", counted(known_files_.size(), "known case"));
+    const ReplayedKnown known = replay_known(std::move(known_files_), workers_, compared, campaign_.base_role,
                                              versions_, is_interrupted_);
     if (change.valid()) change_ = change.get();
     campaign_.known = known.bugs;
@@ -217,7 +218,7 @@ class FuzzCommand {
 
   const TargetOptions& target_;
   const FuzzOptions& options_;
-  std::vector<KnownCase> known_cases_;
+  std::vector<KnownFile> known_files_;
   Campaign campaign_;
   std::optional<TargetOptions> base_options_;
   WorkerCommand command_;

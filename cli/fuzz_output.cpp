@@ -84,10 +84,10 @@ void print_no_findings(const TargetOptions& target) {
 
 }  // namespace
 
-void print_known_origins(const std::vector<KnownCase>& cases, RecordedVersions& versions,
+void print_known_origins(const std::vector<KnownFile>& cases, RecordedVersions& versions,
                          const Subject& target) {
   std::map<std::string, std::int64_t> origins;
-  for (const KnownCase& known : cases) {
+  for (const KnownFile& known : cases) {
     if (!known.seen_on || versions.is_target(*known.seen_on)) continue;
     const Subject& seen = *known.seen_on;
     const std::string name =

@@ -8,7 +8,7 @@
 namespace dimfuzz::cli {
 
 /// Where the known cases were seen, if not on the target, and how many have no record.
-void print_known_origins(const std::vector<KnownCase>& cases, RecordedVersions& versions,
+void print_known_origins(const std::vector<KnownFile>& cases, RecordedVersions& versions,
                          const Subject& target);
 
 /// Prints the first few groups in full as they come up, so that there is something to look at during a run.

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "check/base.hpp"
 #include "check/check.hpp"
 #include "edit/edit.hpp"
 

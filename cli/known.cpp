@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "check/base.hpp"
 #include "check/check.hpp"
 #include "cli/judgement.hpp"
 #include "explain/naming.hpp"
@@ -22,12 +23,12 @@ bool are_same(const std::optional<Failure>& a, const std::optional<Failure>& b) 
   return a && b && is_same_failure(*a, *b);
 }
 
-bool is_as_recorded(const KnownCase& known, const std::optional<Failure>& failure) {
+bool is_as_recorded(const KnownFile& known, const std::optional<Failure>& failure) {
   return known.record ? are_same(known.record->failure, failure) : failure.has_value();
 }
 
 /// The recorded failure if the case shows it, and else its first one.
-void run_in(const std::string& setup, Target& target, const KnownCase& known, Outcome& outcome) {
+void run_in(const std::string& setup, Target& target, const KnownFile& known, Outcome& outcome) {
   Verdict verdict = examine(target, known.known_case.program);
   if (!outcome.failure) outcome.is_skipped |= !verdict.tally.skipped.empty() || verdict.tally.is_empty();
   if (known.unmet) verdict.failures.push_back(*known.unmet);
@@ -41,7 +42,7 @@ void require_going_on(bool is_stopped) {
   if (is_stopped) throw TargetError("interrupted while replaying the known cases, so nothing was fuzzed");
 }
 
-std::vector<Outcome> run_all(Workers& workers, const std::vector<KnownCase>& cases,
+std::vector<Outcome> run_all(Workers& workers, const std::vector<KnownFile>& cases,
                              const std::atomic<bool>& is_stopped = false) {
   std::vector<Outcome> outcomes(cases.size());
   workers.share_out(cases.size(), [&](Target& target, const std::vector<std::size_t>& share) {
@@ -69,7 +70,7 @@ class Judge {
  public:
   Judge(Workers& target, RecordedVersions& versions) : target_(target), versions_(versions) {}
 
-  void decide(KnownCase& known, const Outcome& now) {
+  void decide(KnownFile& known, const Outcome& now) {
     KnownCase& known_case = known.known_case;
     using enum KnownCase::Status;
     if (now.failure) {
@@ -89,12 +90,12 @@ class Judge {
 
  private:
   /// How the case fares here on the version that it was seen on, if that runs beside the target.
-  static std::optional<Outcome> outcome_on(Workers* version, const KnownCase& known) {
+  static std::optional<Outcome> outcome_on(Workers* version, const KnownFile& known) {
     if (version == nullptr || !is_same_source(*known.seen_on, version->subject())) return std::nullopt;
     return run_all(*version, {known}).front();
   }
 
-  std::string why_changed(const KnownCase& known, const Failure& now) {
+  std::string why_changed(const KnownFile& known, const Failure& now) {
     if (known.record && is_same_failure(known.record->failure, now)) return "";
     // Starting a version for each case without a record could take an hour.
     const std::optional<Outcome> then =
@@ -106,7 +107,7 @@ class Judge {
                        in_words(now));
   }
 
-  std::string why_not_fixed(const KnownCase& known) {
+  std::string why_not_fixed(const KnownFile& known) {
     if (!known.seen_on) return "";
     const Subject& seen = *known.seen_on;
     if (!is_same_library(seen, target_.subject()) || seen.device != target_.subject().device)
@@ -122,7 +123,7 @@ class Judge {
 };
 
 /// For the signature and the needs that a record would give.
-void shrink_unrecorded(std::vector<KnownCase>& cases, const std::vector<Outcome>& outcomes, Workers& workers,
+void shrink_unrecorded(std::vector<KnownFile>& cases, const std::vector<Outcome>& outcomes, Workers& workers,
                        const std::atomic<bool>& is_stopped) {
   workers.share_out(cases.size(), [&](Target& target, const std::vector<std::size_t>& share) {
     for (const std::size_t index : share) {
@@ -143,7 +144,7 @@ bool has_other_signature_as_title(const KnownCase& known_case) {
 }
 
 /// Any other case may be of a bug that the base has fixed.
-bool may_silence_regressions(const KnownCase& known, const Subject& target) {
+bool may_silence_regressions(const KnownFile& known, const Subject& target) {
   if (!known.record) return false;
   const std::string& digest = known.record->subject.source_digest;
   return known.record->is_accepted_regression || (!digest.empty() && digest == target.source_digest);
@@ -157,7 +158,7 @@ void mark_changed(KnownCase& known_case, std::string note) {
 
 }  // namespace
 
-ReplayedKnown replay_known(std::vector<KnownCase> cases, Workers& target, Workers* compared, BaseRole role,
+ReplayedKnown replay_known(std::vector<KnownFile> cases, Workers& target, Workers* compared, BaseRole role,
                            RecordedVersions& versions, const std::atomic<bool>& is_stopped) {
   const std::vector<Outcome> now = run_all(target, cases, is_stopped);
   const std::vector<Outcome> there =

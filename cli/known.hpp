@@ -16,7 +16,7 @@ struct ReplayedKnown {
 
 /// `compared` may be null. Throws TargetError if it is stopped, since the run could then not tell what is
 /// new.
-ReplayedKnown replay_known(std::vector<KnownCase> cases, Workers& target, Workers* compared, BaseRole role,
+ReplayedKnown replay_known(std::vector<KnownFile> cases, Workers& target, Workers* compared, BaseRole role,
                            RecordedVersions& versions, const std::atomic<bool>& is_stopped);
 
 }  // namespace dimfuzz::cli

@@ -24,11 +24,11 @@ std::optional<Subject> subject_in(const std::string& seen_on) {
       .target = parts[1], .version = parts[2], .device = parts[3].matched ? parts[3].str() : "cpu"};
 }
 
-KnownCase read_case(const fs::path& file) {
+KnownFile read_case(const fs::path& file) {
   Notes notes = notes_of(file);
   notes.emplace("title", file.stem());
   CaseFile parsed(file);
-  KnownCase known{{file, notes["title"], notes["link"], notes["reason"], std::move(parsed.program)},
+  KnownFile known{{file, notes["title"], notes["link"], notes["reason"], std::move(parsed.program)},
                   parsed.unmet,
                   subject_in(notes["seen on"])};
   if (!notes.contains(record_key)) return known;
@@ -51,8 +51,8 @@ fs::path known_path(const fs::path& given, const std::string& target) {
   return folder;
 }
 
-std::vector<KnownCase> read_known_folder(const fs::path& folder) {
-  std::vector<KnownCase> cases;
+std::vector<KnownFile> read_known_folder(const fs::path& folder) {
+  std::vector<KnownFile> cases;
   for (const fs::path& file : case_files(folder)) cases.push_back(read_case(file));
   return cases;
 }

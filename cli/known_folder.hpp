@@ -9,7 +9,7 @@ namespace dimfuzz::cli {
 /// As `--known`, stands for the findings that come with dimfuzz.
 inline constexpr std::string_view shipped_known = "@shipped";
 
-struct KnownCase {
+struct KnownFile {
   KnownCase known_case;
   /// An expectation that the reference itself does not meet.
   std::optional<Failure> unmet;
@@ -22,7 +22,7 @@ struct KnownCase {
 std::filesystem::path known_path(const std::filesystem::path& given, const std::string& target);
 
 /// Not yet replayed. Throws BadInput for a bad file, since a bug that it was to silence would pass for new.
-std::vector<KnownCase> read_known_folder(const std::filesystem::path& folder);
+std::vector<KnownFile> read_known_folder(const std::filesystem::path& folder);
 
 /// The comments that say where and how a case fails.
 std::string record_comments(const FailureRecord& record);

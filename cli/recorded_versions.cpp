@@ -55,17 +55,17 @@ bool is_same_platform(const Subject& seen, const Subject& running) {
          (seen.torch_version.empty() || release_of(seen.torch_version) == release_of(running.torch_version));
 }
 
-RecordedVersions::RecordedVersions(const std::vector<KnownCase>& cases, Workers& target, std::int64_t workers)
+RecordedVersions::RecordedVersions(const std::vector<KnownFile>& cases, Workers& target, std::int64_t workers)
     : target_(target) {
   std::map<std::string, std::int64_t> counts;
-  for (const KnownCase& known : cases) ++counts[name_of(known)];
+  for (const KnownFile& known : cases) ++counts[name_of(known)];
   counts.erase("");
   if (counts.empty()) return;
   usual_ = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
   if (workers > 0) start(usual_, workers);
 }
 
-std::string RecordedVersions::name_of(const KnownCase& known) const {
+std::string RecordedVersions::name_of(const KnownFile& known) const {
   const std::string& target = target_.options().name;
   if (!known.seen_on || kind_of(known.seen_on->target) != "returnn" || kind_of(target) != "returnn")
     return "";
@@ -104,12 +104,12 @@ Workers* RecordedVersions::running(const std::string& name) {
 }
 
 Workers* RecordedVersions::usual() { return running(usual_); }
-Workers* RecordedVersions::of(const KnownCase& known) { return running(name_of(known)); }
-Workers* RecordedVersions::usual_if_of(const KnownCase& known) {
+Workers* RecordedVersions::of(const KnownFile& known) { return running(name_of(known)); }
+Workers* RecordedVersions::usual_if_of(const KnownFile& known) {
   return name_of(known) == usual_ ? usual() : nullptr;
 }
 
-bool RecordedVersions::is_unavailable(const KnownCase& known) const {
+bool RecordedVersions::is_unavailable(const KnownFile& known) const {
   return unavailable_.contains(name_of(known));
 }
 

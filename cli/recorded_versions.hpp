@@ -19,21 +19,21 @@ bool is_same_platform(const Subject& seen, const Subject& running);
 class RecordedVersions {
  public:
   /// Starts so many workers of the usual version, which is that of most cases.
-  RecordedVersions(const std::vector<KnownCase>& cases, Workers& target, std::int64_t workers);
+  RecordedVersions(const std::vector<KnownFile>& cases, Workers& target, std::int64_t workers);
 
   /// Null also if it is the target itself.
   Workers* usual();
-  Workers* of(const KnownCase& known);
-  Workers* usual_if_of(const KnownCase& known);
+  Workers* of(const KnownFile& known);
+  Workers* usual_if_of(const KnownFile& known);
   /// Whether `of` has tried to start it, in vain.
-  [[nodiscard]] bool is_unavailable(const KnownCase& known) const;
+  [[nodiscard]] bool is_unavailable(const KnownFile& known) const;
   bool has_source_of_target(const Subject& seen);
   /// Has its source, and runs on its platform too.
   bool is_target(const Subject& seen);
 
  private:
   /// A commit or a release, or "".
-  [[nodiscard]] std::string name_of(const KnownCase& known) const;
+  [[nodiscard]] std::string name_of(const KnownFile& known) const;
   void start(const std::string& name, std::int64_t workers);
   Workers* running(const std::string& name);
 

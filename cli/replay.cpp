@@ -3,6 +3,7 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
+#include "check/base.hpp"
 #include "cli/annotations.hpp"
 #include "cli/commands.hpp"
 #include "cli/debugging.hpp"

@@ -7,8 +7,8 @@
 #include "check/base.hpp"
 #include "check/check.hpp"
 #include "check/expect.hpp"
-#include "edit/distinct_values.hpp"
 #include "edit/edit.hpp"
+#include "explain/distinct_values.hpp"
 #include "explain/naming.hpp"
 #include "reference/evaluate.hpp"
 
@@ -56,7 +56,7 @@ class Investigation {
         limit_(limit) {}
 
   Finding run(const Case& program, const Failure& failure, const std::optional<CaseHistory>& history) {
-    std::vector<Case> history{bare(program, failure.step)};
+    std::vector<Case> cases{bare(program, failure.step)};
     std::optional<FailingCase> failing_case = reproduce_in_part(program, failure);
     // A fresh process costs as much as all the trials of a finding, so most get only the one at the end.
     if (failing_case) {
@@ -67,10 +67,10 @@ class Investigation {
     // The failure, or the trials, leant on what earlier cases left behind in the process.
     // The base has not run those cases, so the status is taken anew from the case that shows the failure.
     BaseComparison* const base = std::exchange(invariants_.base, nullptr);
-    failing_case = reproduce(history.back(), /*is_isolated=*/true);
+    failing_case = reproduce(cases.back(), /*is_isolated=*/true);
     if (!failing_case && history) {
-      history.insert_range(history.begin(), history->earlier());
-      failing_case = reproduce(joined(history), /*is_isolated=*/true);
+      cases.insert_range(cases.begin(), history->earlier());
+      failing_case = reproduce(joined(cases), /*is_isolated=*/true);
     }
     invariants_.base = base;
     if (failing_case && base != nullptr) {

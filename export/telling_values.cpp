@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "edit/distinct_values.hpp"
 #include "edit/edit.hpp"
+#include "explain/distinct_values.hpp"
 
 namespace dimfuzz {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include "check/base.hpp"
 
 namespace dimfuzz {
 namespace {

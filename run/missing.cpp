@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "check/base.hpp"
 #include "edit/edit.hpp"
 #include "generate/generate.hpp"
 

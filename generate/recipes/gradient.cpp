@@ -20,10 +20,10 @@ void gradient(CallDraft& call) {
   require(!tracked.empty(), "nothing requires a gradient");
   const Operand y = draft.choices.one_in(4) ? draft.choices.pick(tracked) : tracked.back();
 
-  std::vector<const CaseHistory*> literals = lineage(y.value);
-  std::erase_if(literals, [](const CaseHistory* origin) { return origin->step.op != "tensor"; });
+  std::vector<const RecordedStep*> literals = lineage(y.value);
+  std::erase_if(literals, [](const RecordedStep* origin) { return origin->step.op != "tensor"; });
   Term::List xs;
-  for (const CaseHistory* literal : draft.choices.shuffled(literals)) {
+  for (const RecordedStep* literal : draft.choices.shuffled(literals)) {
     const std::string& x = literal->step.results.front();
     if (xs.size() < max_inputs && draft.scope().contains(x)) xs.push_back(named(x));
   }

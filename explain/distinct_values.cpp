@@ -1,4 +1,4 @@
-#include "edit/distinct_values.hpp"
+#include "explain/distinct_values.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -8,6 +8,7 @@
 #include "edit/edit.hpp"
 #include "explain/finding.hpp"
 #include "lang/schema.hpp"
+#include "traits/removals.hpp"
 
 namespace dimfuzz {
 namespace {
