@@ -14,6 +14,7 @@ target_precompile_headers(bench_model_sizes REUSE_FROM dimtag)
 # Our own readers, built once more with coverage counters and sanitizers.
 get_target_property(lang_sources dimfuzz_lang SOURCES)
 dimfuzz_library(readers SOURCES ${lang_sources} ../targets/protocol_json.cpp ../targets/protocol_reply.cpp
+  ../targets/protocol_storage.cpp
   USES fmt::fmt nlohmann_json::nlohmann_json)
 set_target_properties(dimfuzz_readers PROPERTIES EXCLUDE_FROM_ALL ON EXPORT_COMPILE_COMMANDS OFF)
 target_compile_options(dimfuzz_readers PUBLIC

@@ -6,12 +6,14 @@
 #include "check/compare.hpp"
 #include "check/expect.hpp"
 #include "check/gradients.hpp"
+#include "check/reuse.hpp"
 #include "edit/edit.hpp"
 #include "edit/modules.hpp"
 #include "lang/error.hpp"
 #include "lang/schema.hpp"
 #include "reference/evaluate.hpp"
 #include "traits/input_features.hpp"
+#include "traits/storage_options.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -20,8 +22,8 @@ using namespace reference;
 
 constexpr std::string_view after_earlier_step = "an earlier step failed or was skipped";
 
-bool has_inputs(const Step& step, const Scope& scope) {
-  return std::ranges::all_of(step.inputs(), [&](const std::string& name) { return scope.contains(name); });
+bool has_all(const std::vector<std::string>& names, const Scope& scope) {
+  return std::ranges::all_of(names, [&](const std::string& name) { return scope.contains(name); });
 }
 
 /// Over all results of a user's case. The reference holds some 60 bytes for each.
@@ -37,8 +39,13 @@ std::int64_t elements_in(const Results& results) {
 
 class Lockstep {
  public:
-  Lockstep(const Case& program, const Trace& trace, const Capabilities& capabilities)
-      : program_(program), trace_(trace), capabilities_(capabilities), comparer_(trace.dims, capabilities) {}
+  Lockstep(const Case& program, const Trace& trace, const Capabilities& capabilities,
+           std::span<const Results> earlier)
+      : program_(program),
+        trace_(trace),
+        capabilities_(capabilities),
+        comparer_(trace.dims, capabilities),
+        earlier_(earlier) {}
 
   Verdict run() && {
     verdict_.held.resize(program_.steps.size());
@@ -104,7 +111,8 @@ class Lockstep {
       throw Mismatch{died->timed_out ? FailureKind::timeout : FailureKind::crashed, "", died->message};
     }
     if (step.op == "drop" || step.op == "expect_refusal") return;
-    if (!has_inputs(step, scope_) || is_spoilt()) {
+    const std::vector<std::string> inputs = step.inputs();
+    if (!has_all(inputs, scope_) || is_spoilt()) {
       if (schema_of(step.op).is_op()) throw Undecided{std::string(after_earlier_step)};
       return;
     }
@@ -116,7 +124,10 @@ class Lockstep {
     }
     require_support(step, trace_.steps[index]);
     if (is_to_be_refused(program_, index)) return check_refusal(index);
-    check_results(index, evaluate(step, scope_));
+    const Results* wanted = earlier_.of(index, inputs);
+    if (wanted == nullptr) return check_results(index, evaluate(step, scope_));
+    check_results(index, *wanted);
+    earlier_.note(step, *wanted, verdict_.held[index]);
   }
 
   [[nodiscard]] std::string who_lacks() const {
@@ -133,13 +144,17 @@ class Lockstep {
         throw Undecided{fmt::format("{} has no '{}' for {}", who_lacks(), argument.parameter, step.op)};
       }
     }
+    if (const Argument* option = undeclared_option(step, storage_of(capabilities_)))
+      throw Undecided{fmt::format("{} has no storage option '{}' for {}", capabilities_.library,
+                                  option->parameter, step.op)};
     if (const auto* unsupported = std::get_if<Unsupported>(&outcome)) throw Undecided{unsupported->reason};
   }
 
   void check_refusal(std::size_t index) {
     const Outcome& outcome = trace_.steps[index];
     if (std::holds_alternative<NotRun>(outcome)) return;
-    if (capabilities_.is_jagged) throw Undecided{"without named dims, the target cannot tell invalid calls"};
+    if (!storage_of(capabilities_).has_named_dims)
+      throw Undecided{"without named dims, the target cannot tell invalid calls"};
     const std::optional<Flaw> flaw = flaw_of(program_.steps[index], scope_);
     if (!flaw) throw Undecided{"the target's own inputs make the step valid"};
     if (const auto* returned = std::get_if<Returned>(&outcome)) {
@@ -227,6 +242,7 @@ class Lockstep {
   const Trace& trace_;
   const Capabilities& capabilities_;
   Comparer comparer_;
+  EarlierResults earlier_;
   /// Lacks the results of steps that failed or were skipped.
   Scope scope_;
   /// The dims that ops returned.
@@ -244,7 +260,8 @@ std::optional<Failure> check_on_reference(const Case& program, const std::string
   std::optional<Failure> unmet;
   std::int64_t elements = 0;
   for (const auto& [index, step] : std::views::enumerate(program.steps)) {
-    if (!has_inputs(step, scope)) throw BadInput(file, step.position, "a refused step has no result to use");
+    if (!has_all(step.inputs(), scope))
+      throw BadInput(file, step.position, "a refused step has no result to use");
     const bool is_refused = is_to_be_refused(program, index);
     try {
       if (step.op == "expect" && !unmet) unmet = check_expect(program, index, scope, "the reference");
@@ -268,13 +285,21 @@ std::optional<Failure> check_on_reference(const Case& program, const std::string
 }
 
 Verdict check(const Case& program, const Trace& trace, const Capabilities& capabilities) {
-  return Lockstep(program, trace, capabilities).run();
+  return Lockstep(program, trace, capabilities, {}).run();
 }
 
 Verdict examine(Target& target, const Case& program, Observe observe) {
-  const auto run = [&](const Case& any) { return target.run(with_parameters(any), observe); };
-  Verdict verdict = check(program, run(program), target.capabilities());
-  const Case plain = verdict.refusals.empty() ? Case{} : without_arguments(program, storage_options);
+  return examine(target, program, {}, observe);
+}
+
+Verdict examine(Target& target, const Case& program, std::span<const Results> results, Observe observe) {
+  const auto run = [&](const Case& any) {
+    return has_modules(any) ? target.run(with_parameters(any), observe) : target.run(any, observe);
+  };
+  const Trace trace =
+      has_modules(program) ? target.run(with_parameters(program, results), observe) : run(program);
+  Verdict verdict = Lockstep(program, trace, target.capabilities(), results).run();
+  const Case plain = verdict.refusals.empty() ? Case{} : with_plain_storage(program);
   if (!verdict.refusals.empty() && plain != program) {
     const Trace retried = run(plain);
     for (Failure refusal : verdict.refusals) {

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include <span>
 #include "check/verdict.hpp"
 #include "targets/target.hpp"
 
@@ -19,5 +20,8 @@ Verdict check(const Case& program, const Trace& trace, const Capabilities& capab
 
 /// Runs the case on the target and checks it. A refusal that goes away with plain storage is a failure.
 Verdict examine(Target& target, const Case& program, Observe observe = Observe::every_step);
+/// The same, and quicker, with the reference's results for each step, as a `ValidCase` has them.
+Verdict examine(Target& target, const Case& program, std::span<const reference::Results> results,
+                Observe observe);
 
 }  // namespace dimfuzz

@@ -11,9 +11,9 @@
 
 namespace dimfuzz {
 
-/// The parameters of `tensor` and `dim` that never change a right result.
-inline constexpr std::array<std::string_view, 6> storage_options{"order",  "pad",        "strides",
-                                                                 "jagged", "max_seqlen", "leading_ones"};
+[[deprecated(
+    "targets declare their own; ask for Role::storage")]] inline constexpr std::array<std::string_view, 6>
+    storage_options{"order", "pad", "strides", "jagged", "max_seqlen", "leading_ones"};
 
 using Names = std::set<std::string, std::less<>>;
 using Renaming = std::map<std::string, std::string, std::less<>>;

@@ -10,17 +10,30 @@ namespace dimfuzz {
 
 using namespace reference;
 
-Case with_parameters(Case program) {
-  const auto is_module = [](const Step& step) {
-    return schema_of(step.op).results == std::vector{Kind::module};
-  };
+namespace {
+
+bool makes_module(const Step& step) {
+  return std::ranges::contains(schema_of(step.op).results, Kind::module);
+}
+
+Results evaluate_with_ancestors(const Case& program, std::size_t index) {
+  const Case needed = ancestry(program, index);
+  Scope scope;
+  for (const Step& step : needed.steps | std::views::take(needed.steps.size() - 1)) advance(step, scope);
+  return evaluate(needed.steps.back(), scope);
+}
+
+}  // namespace
+
+bool has_modules(const Case& program) { return std::ranges::any_of(program.steps, makes_module); }
+
+Case with_parameters(Case program) { return with_parameters(std::move(program), {}); }
+
+Case with_parameters(Case program, std::span<const Results> results) {
   for (std::size_t index = 0; index < program.steps.size(); ++index) {
-    if (!is_module(program.steps[index]) || is_to_be_refused(program, index)) continue;
-    const Case needed = ancestry(program, index);
-    Scope scope;
-    for (const Step& step : needed.steps | std::views::take(needed.steps.size() - 1)) advance(step, scope);
-    const Handle module = std::get<Handle>(evaluate(needed.steps.back(), scope).front());
-    program.steps[index].set("parameters", module.parameters());
+    if (!makes_module(program.steps[index]) || is_to_be_refused(program, index)) continue;
+    const Results made = results.empty() ? evaluate_with_ancestors(program, index) : results[index];
+    program.steps[index].set("parameters", std::get<Handle>(made.front()).parameters());
   }
   return program;
 }

@@ -62,7 +62,7 @@ bool fails_alike(Trials& trials, const std::optional<ValidCase>& variant, std::s
                  Symptom symptom) {
   if (!variant || trials.is_spent()) return false;
   symptom.op = variant->program.steps[index].op;
-  return trials.verdict(variant->program).find(symptom) != nullptr;
+  return trials.verdict_on_valid(*variant).find(symptom) != nullptr;
 }
 
 /// A need that says nothing beside another: the shortest of unequal rows is often empty, and the way that

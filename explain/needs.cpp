@@ -6,6 +6,7 @@
 #include "edit/edit.hpp"
 #include "lang/print.hpp"
 #include "lang/schema.hpp"
+#include "traits/storage_options.hpp"
 #include "traits/traits.hpp"
 
 namespace dimfuzz {
@@ -48,6 +49,9 @@ std::vector<Experiment> experiments_on(const FailingCase& failing_case, const Ne
                                trait.otherwise ? name_of(*trait.otherwise) : "");
     }
   }
+  for (const std::string& option : target_option_names(failing_case.program)) {
+    if (is_asked(option)) experiments.emplace_back(option, remove_option(failing_case, option).front());
+  }
   for (const std::size_t index : calls_of(failing_case.program, failing_case.failure)) {
     for (const Argument& argument : failing_case.program.steps[index].arguments) {
       const std::optional<std::string> need = need_of(failing_case.program.steps[index], argument);
@@ -81,7 +85,7 @@ class Explainer {
     const std::optional<ValidCase> valid =
         variant == failing_case_.program || trials_.is_spent() ? std::nullopt : refit(variant);
     if (!valid) return Effect::untestable;
-    const Verdict verdict = trials_.verdict(valid->program);
+    const Verdict verdict = trials_.verdict_on_valid(*valid);
     if (verdict.find(failing_case_.failure.symptom) != nullptr) return Effect::fails_alike;
     if (!verdict.failures.empty() || !verdict.refusals.empty()) return Effect::fails_otherwise;
     return verdict.tally.skipped.empty() ? Effect::passes : Effect::untestable;
@@ -134,6 +138,7 @@ std::set<std::string> possible_needs(const Case& program, const Failure& failure
   }
   const std::optional<ValidCase> valid = refit(ancestry(program, failure.step));
   TraitSet traits = valid ? traits_of(*valid) : TraitSet();
+  if (valid) needs.merge(target_option_names(valid->program));
   // What was dropped is no ancestor of the step.
   for (const Step& step : program.steps) traits |= traits_of({step}, {Trait::dead_dim});
   for (const TraitDefinition& trait : all_traits()) {

@@ -23,12 +23,11 @@ const Recipes& recipes() {
 }
 
 bool leaves_much_open(const Results& results) {
-  constexpr std::int64_t much = 16;
   const auto* tensor = results.empty() ? nullptr : std::get_if<Tensor>(&results.front());
-  if (tensor == nullptr || volume(tensor->dims()) < much) return false;
+  if (tensor == nullptr || volume(tensor->dims()) < odds.many_unspecified) return false;
   std::int64_t open = 0;
   for_each_point(tensor->dims(), {}, [&](const Point& at) { open += (*tensor)[at].specified() ? 0 : 1; });
-  return open >= much;
+  return open >= odds.many_unspecified;
 }
 
 }  // namespace
@@ -72,28 +71,29 @@ Dim CallDraft::take_axis() {
   require(!rows().empty(), "no dim is left");
   // Most ops on a dim that others depend on leave little specified.
   const Dims free = free_dims(rows());
-  return axes_.emplace_back(draft.choices.pick(draft.choices.one_in(4) ? rows() : free));
+  return axes_.emplace_back(draft.choices.pick(draft.choices.happens(odds.sometimes) ? rows() : free));
 }
 
 Dims CallDraft::take_axes() {
-  if (draft.uses(Trait::empty, 16)) return {};
+  if (draft.uses(Trait::empty, odds.no_axes)) return {};
   Dims axes{take_axis()};
-  while (!rows().empty() && !draft.choices.one_in(2)) axes.push_back(take_axis());
+  while (!rows().empty() && !draft.choices.happens(odds.evenly)) axes.push_back(take_axis());
   return draft.choices.shuffled(axes);
 }
 
 Term CallDraft::draw_operand(DType dtype) {
-  if (draft.is_jagged()) {
+  if (draft.storage().is_ragged_only) {
     // Dense operands broadcast by code of their own, so they come in every shape and on either side.
     if (std::ranges::none_of(main_operand().dims(), &Dim::is_ragged))
       return draw_tensor_over(draft, draw_superset(draft, rows(), 1), dtype).name;
     Dims dense = rows();
-    std::erase_if(dense, [&](const Dim& dim) { return dim.is_ragged() || draft.choices.one_in(2); });
-    if (draft.choices.one_in(2)) return draw_tensor_over(draft, dense, dtype).name;
+    std::erase_if(dense,
+                  [&](const Dim& dim) { return dim.is_ragged() || draft.choices.happens(odds.evenly); });
+    if (draft.choices.happens(odds.evenly)) return draw_tensor_over(draft, dense, dtype).name;
   }
-  const Dims dims = draft.choices.one_in(6)   ? draw_superset(draft, rows(), 1)
-                    : draft.choices.one_in(2) ? draw_subset(draft, rows())
-                                              : rows();
+  const Dims dims = draft.choices.happens(odds.operand_with_more_dims)    ? draw_superset(draft, rows(), 1)
+                    : draft.choices.happens(odds.operand_with_fewer_dims) ? draw_subset(draft, rows())
+                                                                          : rows();
   return draw_tensor_over(draft, dims, dtype).name;
 }
 
@@ -111,7 +111,7 @@ Term CallDraft::draw(Form form, std::string_view name) {
     case Form::positive:
       return {choices.pick({2, 1, 2, 3})};
     case Form::fraction:
-      return {choices.one_in(16) ? 1.0 : choices.pick({0.5, 0.1, 0.25, 0.9, 0.0})};
+      return {choices.happens(odds.rarely) ? 1.0 : choices.pick({0.5, 0.1, 0.25, 0.9, 0.0})};
     case Form::none:
       return {};
     case Form::negative:
@@ -135,7 +135,7 @@ Term CallDraft::draw(Form form, std::string_view name) {
     case Form::single_step:
       return named(std::string(single_step_name));
     case Form::flag:
-      return {choices.one_in(2)};
+      return {choices.happens(odds.evenly)};
     case Form::dtype:
       return {std::string(name_of(draw_dtype(draft, parameter.dtypes)))};
     case Form::choice:
@@ -149,16 +149,17 @@ void CallDraft::decide(const Parameter& parameter) {
   if (parameter.role == Role::result_dims || !decided_.insert(parameter.name).second) return;
   Choices& choices = draft.choices;
   const auto any_form = [&] {
-    // The first form is the usual one.
-    return draw(choices.one_in(2) ? choices.pick(parameter.forms) : parameter.forms.front(), parameter.name);
+    return draw(choices.happens(odds.any_form) ? choices.pick(parameter.forms) : parameter.forms.front(),
+                parameter.name);
   };
-  // Without its mask, an op leaves much unspecified.
-  const int rarity = parameter.role == Role::masking ? 6 : parameter.takes(Form::flag) ? 3 : 2;
+  const OneIn is_given = parameter.role == Role::masking ? odds.masking_flag
+                         : parameter.takes(Form::flag)   ? odds.optional_flag
+                                                         : odds.optional_argument;
   if (parameter.is_rest) {
     Term::List items;
-    while (choices.one_in(4)) items.push_back(any_form());
+    while (choices.happens(odds.sometimes)) items.push_back(any_form());
     if (!items.empty()) step_.set(parameter.name, {items});
-  } else if (!parameter.fallback || choices.one_in(rarity)) {
+  } else if (!parameter.fallback || choices.happens(is_given)) {
     step_.set(parameter.name, any_form());
   }
 }
@@ -187,7 +188,8 @@ Results CallDraft::add() {
   draw_out_dims();
   is_added_ = true;
   Results results = draft.add(step_);
-  require(!leaves_much_open(results) || draft.choices.one_in(2), "little of the result can be checked");
+  require(!leaves_much_open(results) || draft.choices.happens(odds.keep_call_with_many_unspecified),
+          "little of the result can be checked");
   return results;
 }
 

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <span>
 #include <vector>
+#include "generate/odds.hpp"
 
 namespace dimfuzz {
 
@@ -36,7 +37,7 @@ class Choices {
   std::int64_t below(std::int64_t count) { return static_cast<std::int64_t>(next() % count); }
   std::int64_t between(std::int64_t low, std::int64_t high) { return low + below(high - low + 1); }
   /// False when the bytes have run out, so that "once more" comes to an end.
-  bool one_in(std::int64_t count) { return below(count) == count - 1; }
+  bool happens(OneIn chance) { return below(chance.count) == chance.count - 1; }
 
   template <std::ranges::random_access_range Items>
   auto pick(const Items& items) {
@@ -57,7 +58,7 @@ class Choices {
   /// Each item with a chance of two in three.
   template <class Item>
   std::vector<Item> some_of(std::vector<Item> items) {
-    std::erase_if(items, [&](const Item&) { return one_in(3); });
+    std::erase_if(items, [&](const Item&) { return happens(odds.often); });
     return items;
   }
 

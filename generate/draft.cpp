@@ -11,66 +11,44 @@ using namespace reference;
 
 namespace {
 
-/// Small tensors show most bugs that large ones do, and many more of them fit in a second.
-constexpr std::int64_t max_result_elements = 600;
-
 bool is_ragged(const Value& value) {
   const auto* tensor = std::get_if<Tensor>(&value);
   return tensor != nullptr && std::ranges::any_of(tensor->dims(), &Dim::is_ragged);
 }
 
-/// Dense, or with one ragged dim and the one static dim that it depends on.
-bool fits_jagged(const Dims& dims) {
-  const auto fits = [&](const Dim& dim) {
-    const Dims& rows = dim.dependencies();
-    return !dim.is_ragged() || (rows.size() == 1 && rows[0].is_static() && contains(dims, rows[0]));
-  };
-  return std::ranges::count_if(dims, &Dim::is_ragged) <= 1 && std::ranges::all_of(dims, fits);
-}
-
-/// The results fit the layout, and an op on tensors has to do with a jagged one.
-void require_jagged(const Step& step, const Results& results, const Scope& scope) {
-  // One entry of a batch has the ragged dim alone.
-  const bool may_be_entry = schema_of(step.op).picks_entries;
-  bool has_tensor = false;
-  for (const Value& value : results) {
-    const auto* tensor = std::get_if<Tensor>(&value);
-    if (tensor == nullptr) continue;
-    has_tensor = true;
-    require(may_be_entry || fits_jagged(tensor->dims()), "the layout cannot hold the result");
-  }
+/// Whether the step is no call on dense tensors alone.
+bool involves_ragged(const Step& step, const Results& results, const Scope& scope) {
+  const auto is_tensor = [](const Value& value) { return std::holds_alternative<Tensor>(value); };
   const auto is_ragged_input = [&](const std::string& name) { return is_ragged(scope.at(name)); };
-  require(!has_tensor || !schema_of(step.op).is_op() || step.op == "gradient" ||
-              std::ranges::any_of(results, is_ragged) || std::ranges::any_of(step.inputs(), is_ragged_input),
-          "all is dense");
+  return std::ranges::none_of(results, is_tensor) || !schema_of(step.op).is_op() || step.op == "gradient" ||
+         std::ranges::any_of(results, is_ragged) || std::ranges::any_of(step.inputs(), is_ragged_input);
 }
 
 }  // namespace
 
-Draft::Draft(Choices& choices, const Ops& ops, Layout layout) : choices(choices), ops_(ops), layout_(layout) {
-  using enum Trait;
-  using enum Habit;
-  const auto set = [&](Switch which, bool is_on) {
-    std::erase(switched_on_, which);
-    if (is_on) switched_on_.push_back(which);
-  };
-  // The other traits come with these.
-  for (const Switch which : std::initializer_list<Switch>{
-           empty,   ragged,  nested,   dynamic,           partial,   name,        kind,
-           order,   strides, padding,  nonfinite_padding, nonfinite, sparse_dim,  feature_dim,
-           out_dim, chains,  dead_dim, requires_grad,     large,     long_program})
-    set(which, choices.one_in(2));
-  for (const Habit rare : {large, long_program}) set(rare, choices.one_in(128));
-  // Gradients cost several times what values do, but a jagged layout needs its own kernel for each.
-  set(requires_grad,
-      may_call("gradient") && (ops.size() == 1 || (choices.one_in(3) != is_jagged() && !has(large))));
-  if (!is_jagged()) return;
-  set(ragged, true);
-  for (const Trait lacking : {nested, dynamic, partial, name, kind, feature_dim, dead_dim})
-    set(lacking, false);
+Draft::Draft(Choices& choices, const Ops& ops, const Storage& storage)
+    : choices(choices), ops_(ops), storage_(storage), limits_(storage) {
+  for (const Trait trait : switched_traits) traits_.set(trait, choices.happens(odds.trait));
+  if (choices.happens(odds.trait)) habits_.push_back(Habit::out_dim);
+  if (choices.happens(odds.trait)) habits_.push_back(Habit::chains);
+  if (choices.happens(odds.large_size)) habits_.push_back(Habit::large);
+  if (choices.happens(odds.long_program)) habits_.push_back(Habit::long_program);
+  // A ragged layout needs a kernel of its own for each gradient, so there the odds are turned round.
+  const bool wants_gradients =
+      choices.happens(odds.gradients) != storage.is_ragged_only && !has(Habit::large);
+  traits_.set(Trait::requires_grad, may_call("gradient") && (ops.size() == 1 || wants_gradients));
+  if (storage.is_ragged_only) traits_.set(Trait::ragged);
+  for (const Trait trait : switched_traits) {
+    if (limits_.lacks(trait)) traits_.set(trait, false);
+  }
+  for (const StorageOption& option : storage.options) {
+    if (!choices.happens(odds.no_storage_option)) storage_options_.push_back(&option);
+  }
 }
 
-bool Draft::takes_large_size() { return !has_large_size_ && (has_large_size_ = uses(Habit::large, 3)); }
+bool Draft::takes_large_size() {
+  return !has_large_size_ && (has_large_size_ = uses(Habit::large, odds.often));
+}
 
 bool Draft::may_call(std::string_view op) const { return std::ranges::contains(ops_, op, &OpSchema::name); }
 
@@ -102,7 +80,7 @@ std::vector<Operand> Draft::tensors() const {
     for (const std::string& name : step.results) {
       const auto found = scope_.find(name);
       const Tensor* tensor = found == scope_.end() ? nullptr : std::get_if<Tensor>(&found->second);
-      if (tensor != nullptr && (!is_jagged() || fits_jagged(tensor->dims())) &&
+      if (tensor != nullptr && limits_.allow(tensor->dims()) &&
           std::ranges::all_of(tensor->dims(), [&](const Dim& dim) { return is_usable(dim); })) {
         tensors.emplace_back(named(name), *tensor);
       }
@@ -113,20 +91,24 @@ std::vector<Operand> Draft::tensors() const {
 
 Results Draft::add(Step step) {
   for (const std::string& name : step.inputs()) require(scope_.contains(name), "{} was dropped", name);
-  Results results = stored(evaluate(step, scope_));
-  if (is_jagged()) require_jagged(step, results, scope_);
+  Results exact = evaluate(step, scope_);
+  require(!storage_.is_ragged_only || involves_ragged(step, exact, scope_), "all is dense");
   const bool is_unnamed = step.results.empty();
-  for (const Value& value : results) {
-    const auto* tensor = std::get_if<Tensor>(&value);
-    require(tensor == nullptr || volume(tensor->dims()) <= max_result_elements * room(),
-            "the result is large");
+  for (const Value& value : exact) {
+    if (const auto* tensor = std::get_if<Tensor>(&value)) {
+      require(volume(tensor->dims()) <= odds.max_result_elements * room(), "the result is large");
+      require(limits_.allow(tensor->dims()) || schema_of(step.op).picks_entries,
+              "the target cannot hold the result");
+    }
     if (is_unnamed) step.results.push_back(new_name());
   }
+  Results results = stored(exact);
   if (step.op == "drop") {
     for (const std::string& name : step.inputs()) dropped_.insert(scope_.extract(name));
   }
   assign(step, results, scope_);
   program_.steps.push_back(std::move(step));
+  results_.push_back(std::move(exact));
   return results;
 }
 
@@ -138,6 +120,7 @@ void Draft::add_refused(Step step) {
   std::ranges::fill(step.results, placeholder);
   program_.steps.push_back({.op = "expect_refusal"});
   program_.steps.push_back(std::move(step));
+  results_.resize(program_.steps.size());
 }
 
 std::size_t Draft::draw_earlier_call() {
@@ -146,7 +129,7 @@ std::size_t Draft::draw_earlier_call() {
     if (schema_of(step.op).is_op()) calls.push_back(index);
   }
   require(!calls.empty(), "there is no call yet");
-  return choices.one_in(2) ? choices.pick(calls) : calls.back();
+  return choices.happens(odds.evenly) ? choices.pick(calls) : calls.back();
 }
 
 void Draft::undo_last_step() {
@@ -156,6 +139,7 @@ void Draft::undo_last_step() {
     for (const std::string& name : step.inputs()) scope_.insert(dropped_.extract(name));
   }
   program_.steps.pop_back();
+  results_.pop_back();
 }
 
 bool Draft::attempt(const std::function<void()>& build) {

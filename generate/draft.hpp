@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "generate/generate.hpp"
+#include "generate/storage_limits.hpp"
 #include "reference/call.hpp"
 #include "traits/traits.hpp"
 
@@ -22,9 +23,6 @@ enum class Habit {
   long_program,
 };
 
-/// Each case may have a random half of these, so that no common one crowds out the rest.
-using Switch = std::variant<Trait, Habit>;
-
 /// A tensor that has a name.
 struct Operand {
   Term name;
@@ -37,18 +35,21 @@ inline Term name_of(const reference::Dim& dim) { return named(dim.name()); }
 
 class Draft {
  public:
-  Draft(Choices& choices, const Ops& ops, Layout layout = Layout::any);
+  Draft(Choices& choices, const Ops& ops, const Storage& storage = plain_storage);
 
   Choices& choices;
 
-  [[nodiscard]] bool has(Switch which) const { return std::ranges::contains(switched_on_, which); }
-  /// Now and then, if the case has it.
-  bool uses(Switch which, int one_in = 2) { return has(which) && choices.one_in(one_in); }
+  [[nodiscard]] bool has(Trait trait) const { return traits_.has(trait); }
+  [[nodiscard]] bool has(Habit habit) const { return std::ranges::contains(habits_, habit); }
+  /// Now and then, if the case has that trait or habit.
+  bool uses(auto which, OneIn chance = odds.evenly) { return has(which) && choices.happens(chance); }
   /// True once at most, and only in a case with the habit `large`.
   bool takes_large_size();
   /// By how much the limits on the elements of a tensor are raised.
-  [[nodiscard]] std::int64_t room() const { return has(Habit::large) ? 16 : 1; }
-  [[nodiscard]] bool is_jagged() const { return layout_ == Layout::jagged; }
+  [[nodiscard]] std::int64_t room() const { return has(Habit::large) ? odds.large_factor : 1; }
+  [[nodiscard]] const Storage& storage() const { return storage_; }
+  /// Those of the target's that this case may use.
+  [[nodiscard]] const std::vector<const StorageOption*>& storage_options() const { return storage_options_; }
   [[nodiscard]] bool may_call(std::string_view op) const;
   /// Whether a step so far makes a dim with `kind="batch"`.
   [[nodiscard]] bool has_batch_dim() const;
@@ -75,15 +76,20 @@ class Draft {
 
   /// Keeps the steps that `build` adds, or none of them if one is invalid.
   bool attempt(const std::function<void()>& build);
+  ValidCase finish() && { return {std::move(program_), std::move(results_)}; }
 
  private:
   [[nodiscard]] bool is_usable(const reference::Dim& dim) const;
   void undo_last_step();
 
   const Ops& ops_;
-  Layout layout_;
-  std::vector<Switch> switched_on_;
+  const Storage& storage_;
+  StorageLimits limits_;
+  TraitSet traits_;
+  std::vector<Habit> habits_;
+  std::vector<const StorageOption*> storage_options_;
   Case program_;
+  std::vector<reference::Results> results_;
   reference::Scope scope_;
   reference::Scope dropped_;
   int names_ = 0;

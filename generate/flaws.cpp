@@ -21,11 +21,11 @@ Term spoilt(Draft& draft, const Term& term, const Call& call) {
   if (term.is<std::int64_t>()) return {draw_far(draft.choices)};
   if (call.is_dim(term)) {
     const Dim& dim = call.dim(term);
-    return name_of(copy_of(draft, draft.choices.one_in(2) ? dim : sum_of({dim, Dim(1)})));
+    return name_of(copy_of(draft, draft.choices.happens(odds.evenly) ? dim : sum_of({dim, Dim(1)})));
   }
   const Tensor& old = call.tensor(term);
   const auto element = [&](const Point& at, Choices& choices) {
-    return choices.one_in(2) ? draw_far(choices) : old[at].integer();
+    return choices.happens(odds.evenly) ? draw_far(choices) : old[at].integer();
   };
   return draw_ints(draft, {old.dims(), element, old.type().sparse_dim, /*are_indices=*/true, old.dtype()})
       .name;

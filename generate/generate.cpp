@@ -16,12 +16,10 @@
 namespace dimfuzz {
 namespace {
 
-constexpr int max_calls = 10;
-constexpr int tries_per_call = 4;
-
 /// Whether one of a few tries was valid.
 bool try_to(Draft& draft, const std::function<void()>& build) {
-  return std::ranges::any_of(std::views::iota(0, tries_per_call), [&](int) { return draft.attempt(build); });
+  return std::ranges::any_of(std::views::iota(0L, odds.tries_per_call),
+                             [&](auto) { return draft.attempt(build); });
 }
 
 bool is_tracked(const Draft& draft, const std::string& name) {
@@ -88,8 +86,8 @@ Ops ops_named(const std::vector<std::string>& names) {
   return ops;
 }
 
-Case generate(Choices& choices, const Ops& ops, Layout layout, Steering* steering) {
-  Draft draft(choices, ops, layout);
+ValidCase draw_case(Choices& choices, const Ops& ops, const Storage& storage, Steering* steering) {
+  Draft draft(choices, ops, storage);
   const auto steered = [&](const std::function<void()>& build) {
     return [&, build] {
       const std::size_t first = draft.program().steps.size();
@@ -102,35 +100,38 @@ Case generate(Choices& choices, const Ops& ops, Layout layout, Steering* steerin
   Ops leading = ops;
   if (ops.size() > 1) std::erase(leading, &schema_of("gradient"));
 
-  const bool ends_one_by_one = choices.one_in(16);
-  const bool ends_flawed = !draft.is_jagged() && choices.one_in(8);
-  Ops swarm;
-  std::int64_t calls = (draft.has(Habit::long_program) ? 6 : 1) * choices.between(2, max_calls);
+  const bool ends_one_by_one = choices.happens(odds.ends_entry_by_entry);
+  const bool ends_flawed = storage.has_named_dims && choices.happens(odds.ends_with_invalid_call);
+  Ops drawn_ops;
+  std::int64_t calls =
+      (draft.has(Habit::long_program) ? odds.long_program_factor : 1) * choices.between(2, odds.max_calls);
   while (choices.next_block(calls-- > 0)) {
-    if (draft.uses(Trait::dead_dim, 3)) {
-      draft.attempt(steered([&] { choices.one_in(128) ? flood_with_calls(draft) : repeat_call(draft); }));
+    if (draft.uses(Trait::dead_dim, odds.repeat_after_drop)) {
+      draft.attempt(steered([&] {
+        choices.happens(odds.flood_in_place_of_repeat) ? flood_with_calls(draft) : repeat_call(draft);
+      }));
       continue;
     }
-    if (swarm.empty() || choices.below(5) < 2) {
-      // Some other ops make inputs that no literal can be, such as a dim with a history.
-      const bool is_focused = steering != nullptr && !steering->focus().empty() && !choices.one_in(6);
-      swarm.push_back(is_focused ? pick_weighted(choices, steering->focus()) : draw_op(choices, leading));
+    if (drawn_ops.empty() || choices.below(5) < odds.new_ops_in_five) {
+      const bool is_focused =
+          steering != nullptr && !steering->focus().empty() && !choices.happens(odds.op_outside_focus);
+      drawn_ops.push_back(is_focused ? pick_weighted(choices, steering->focus()) : draw_op(choices, leading));
     }
-    const OpSchema& op = *(choices.one_in(4) ? choices.pick(swarm) : swarm.back());
+    const OpSchema& op = *(choices.happens(odds.earlier_op) ? choices.pick(drawn_ops) : drawn_ops.back());
     if (!try_to(draft, steered([&] { add_call(draft, op); }))) continue;
-    // Libraries cache what they compute from dims alone.
-    if (!draft.is_jagged() && takes_no_tensor(draft) && choices.one_in(2)) {
+    if (storage.has_named_dims && takes_no_tensor(draft) && choices.happens(odds.repeat_call_on_dims)) {
       draft.attempt(steered([&] { repeat_call(draft); }));
       continue;
     }
     const auto is_differentiable = std::bind_front(is_tracked, std::cref(draft));
-    if (std::ranges::any_of(draft.program().steps.back().results, is_differentiable) && !choices.one_in(3)) {
+    if (std::ranges::any_of(draft.program().steps.back().results, is_differentiable) &&
+        !choices.happens(odds.no_gradient_after_call)) {
       try_to(draft, steered([&] { add_call(draft, schema_of("gradient")); }));
     }
   }
   if (ends_one_by_one) try_to(draft, [&] { run_one_by_one(draft); });
   if (ends_flawed) try_to(draft, [&] { add_flawed_call(draft); });
-  return draft.program();
+  return std::move(draft).finish();
 }
 
 }  // namespace dimfuzz

@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "edit/refit.hpp"
 #include "generate/choices.hpp"
 #include "lang/schema.hpp"
+#include "lang/storage.hpp"
 
 namespace dimfuzz {
 
@@ -15,8 +17,8 @@ using Ops = std::vector<const OpSchema*>;
 /// Ops to draw most of the time, with their weights.
 using Focus = std::vector<std::pair<const OpSchema*, double>>;
 
-/// Which tensors a case may hold. `jagged`: with at most one ragged dim, over one static dim.
-enum class Layout { any, jagged };
+/// No limits, and only the language's own options.
+inline const Storage plain_storage;
 
 /// The ops of these names, or all without any. Throws BadInput for a name that is no op.
 Ops ops_named(const std::vector<std::string>& names = {});
@@ -27,6 +29,13 @@ double weight_of(const OpSchema& op);
 class Steering;
 
 /// A case that calls some of the ops. It has no step if the choices gave no valid call.
-Case generate(Choices& choices, const Ops& ops, Layout layout = Layout::any, Steering* steering = nullptr);
+ValidCase draw_case(Choices& choices, const Ops& ops, const Storage& storage = plain_storage,
+                    Steering* steering = nullptr);
+
+/// The same without the reference's results.
+inline Case generate(Choices& choices, const Ops& ops, const Storage& storage = plain_storage,
+                     Steering* steering = nullptr) {
+  return draw_case(choices, ops, storage, steering).program;
+}
 
 }  // namespace dimfuzz

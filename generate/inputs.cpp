@@ -13,7 +13,6 @@ namespace {
 
 using namespace reference;
 
-constexpr std::int64_t max_literal_elements = 150;
 constexpr std::int64_t max_size = 6;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
@@ -21,11 +20,25 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 /// Favours the last items, so that results feed further ops and dim expressions grow deep.
 template <class Item>
 Item pick_recent(Choices& choices, const std::vector<Item>& items) {
-  return choices.one_in(2) ? choices.pick(items) : items.back();
+  return choices.happens(odds.evenly) ? choices.pick(items) : items.back();
 }
 
 bool fits_a_literal(const Draft& draft, const Dims& dims) {
-  return volume(dims) <= max_literal_elements * draft.room();
+  return volume(dims) <= odds.max_literal_elements * draft.room();
+}
+
+/// Then `draw_sequences` makes all ragged dims, since a second one would mostly be refused.
+bool has_one_ragged_dim(const Draft& draft) {
+  return draft.storage().is_ragged_only && draft.storage().max_ragged_dims == 1;
+}
+
+void draw_storage_options(Draft& draft, Step& step, bool is_ragged) {
+  using enum StorageOption::For;
+  for (const StorageOption* option : draft.storage_options()) {
+    const bool applies = option->statement == step.op && option->applies_to != (is_ragged ? dense : ragged);
+    if (applies && draft.choices.happens(odds.storage_option))
+      step.set(option->name, draft.choices.pick(option->values));
+  }
 }
 
 Term draw_junk(Draft& draft, DType dtype) {
@@ -35,7 +48,7 @@ Term draw_junk(Draft& draft, DType dtype) {
   return {draft.choices.pick({99, -99, 1})};
 }
 
-/// A jagged tensor is plainly stored as (batch, time, ...).
+/// With its dims in the order (batch, time, ...).
 Tensor with_sequences_first(const Tensor& value) {
   const auto time = std::ranges::find_if(value.dims(), &Dim::is_ragged);
   if (time == value.dims().end()) return value;
@@ -45,17 +58,17 @@ Tensor with_sequences_first(const Tensor& value) {
 }
 
 Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
-  Step step = literal(draft.new_name(), draft.is_jagged() ? with_sequences_first(value) : value);
+  Step step = literal(draft.new_name(), draft.storage().is_batch_first ? with_sequences_first(value) : value);
   if (value.dims().size() > 1 && draft.uses(Trait::order)) {
     step.set("order", names_of(draft.choices.shuffled(value.dims())));
   }
   const bool is_ragged = std::ranges::any_of(value.dims(), &Dim::is_ragged);
-  if (is_ragged && draft.has(Trait::padding) && !draft.choices.one_in(4)) step.set("pad", junk);
-  if (draft.has(Trait::ragged) && draft.choices.one_in(4))
-    step.set(is_ragged ? "max_seqlen" : "leading_ones", {true});
-  if (!value.dims().empty() && draft.uses(Trait::strides, 3))
+  if (is_ragged && draft.has(Trait::padding) && !draft.choices.happens(odds.padding_stays_zero))
+    step.set("pad", junk);
+  draw_storage_options(draft, step, is_ragged);
+  if (!value.dims().empty() && draft.uses(Trait::strides, odds.other_strides))
     step.set("strides", {draft.choices.pick({"reversed", "gapped"})});
-  if (is_float(value.dtype()) && draft.has(Trait::requires_grad) && !draft.choices.one_in(3))
+  if (is_float(value.dtype()) && draft.has(Trait::requires_grad) && !draft.choices.happens(odds.often))
     step.set("requires_grad", {true});
   const Term name = named(step.results.front());
   return {name, std::get<Tensor>(draft.add(std::move(step)).front())};
@@ -65,9 +78,8 @@ Dim add_dim(Draft& draft, const Term& size) {
   Step step{.op = "dim", .arguments{{"size", size}}};
   if (draft.uses(Trait::name)) step.set("name", {"twin"});
   const bool is_ragged = size.is<Name>() && !Call(step, draft.scope()).tensor("size").dims().empty();
-  if (is_ragged && (draft.has(Trait::padding) || draft.has(Trait::strides)) && draft.choices.one_in(2))
-    step.set("jagged", {draft.choices.pick({"list", "lengths", "list", "narrow", "lengths", "narrow_end"})});
-  if (draft.uses(Trait::kind, 3)) {
+  draw_storage_options(draft, step, is_ragged);
+  if (draft.uses(Trait::kind, odds.often)) {
     // A library may take all batch dims for one, and let none be a feature dim.
     const bool may_be_batch = !is_ragged && !draft.has_batch_dim() && !draft.has(Trait::feature_dim);
     step.set("kind", {may_be_batch ? "batch" : draft.choices.pick({"spatial", "feature"})});
@@ -75,12 +87,12 @@ Dim add_dim(Draft& draft, const Term& size) {
   return std::get<Dim>(draft.add(std::move(step)).front());
 }
 
-/// The batch and the ragged dim of a jagged tensor.
+/// A static batch dim, and a ragged dim over it.
 Dims draw_sequences(Draft& draft, const Dims& neighbours) {
   Dims times = draft.dims();
   std::erase_if(times, [](const Dim& dim) { return !dim.is_ragged(); });
-  if (!times.empty() && !draft.choices.one_in(4)) return with_rows({draft.choices.pick(times)});
-  const bool shares_batch = !neighbours.empty() && draft.choices.one_in(3);
+  if (!times.empty() && !draft.choices.happens(odds.sometimes)) return with_rows({draft.choices.pick(times)});
+  const bool shares_batch = !neighbours.empty() && draft.choices.happens(odds.often);
   const Dim batch =
       shares_batch ? draft.choices.pick(neighbours) : add_dim(draft, {draw_size(draft, draft.choices)});
   return {batch, add_dim(draft, draw_sizes(draft, {batch}).name)};
@@ -88,13 +100,15 @@ Dims draw_sequences(Draft& draft, const Dims& neighbours) {
 
 Dim new_dim(Draft& draft, const Dims& neighbours) {
   Choices& choices = draft.choices;
-  if (draft.has(Trait::ragged) && !draft.is_jagged() && !choices.one_in(3)) {
+  if (draft.has(Trait::ragged) && !has_one_ragged_dim(draft) &&
+      !choices.happens(odds.new_dim_is_not_ragged)) {
     Dims hosts = neighbours.empty() ? draft.dims() : neighbours;
     if (!draft.has(Trait::nested)) std::erase_if(hosts, std::mem_fn(&Dim::is_ragged));
     if (hosts.empty()) hosts = {add_dim(draft, {draw_size(draft, choices)})};
     Dims rows{choices.pick(hosts)};
-    if (draft.uses(Trait::nested, 3)) rows = rows | Dims{choices.pick(hosts)};
-    return add_dim(draft, draw_sizes(draft, draft.choices.one_in(4) ? rows : with_rows(rows)).name);
+    if (draft.uses(Trait::nested, odds.often)) rows = rows | Dims{choices.pick(hosts)};
+    return add_dim(draft,
+                   draw_sizes(draft, draft.choices.happens(odds.sometimes) ? rows : with_rows(rows)).name);
   }
   if (draft.uses(Trait::dynamic)) return add_dim(draft, draw_sizes(draft, {}).name);
   return add_dim(draft, {draw_size(draft, choices)});
@@ -124,25 +138,26 @@ Number draw_element(Choices& choices, DType dtype, Style style, std::int64_t pos
 Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
   require(fits_a_literal(draft, dims), "the literal is large");
   Type type{dims, dtype};
-  if (is_int(dtype) && draft.uses(Trait::sparse_dim, 3)) {
+  if (is_int(dtype) && draft.uses(Trait::sparse_dim, odds.often)) {
     const Dim classes = draw_dim(draft);
     require(classes.largest() > 0, "there is no class");
     const auto label = [&](const Point&, Choices& choices) { return choices.below(classes.largest()); };
     return draw_ints(draft, {dims, label, classes, /*are_indices=*/true, dtype});
   }
-  if (dtype == DType::boolean && draft.uses(Trait::sparse_dim, 6)) type.sparse_dim = draw_twin(draft, Dim(2));
+  if (dtype == DType::boolean && draft.uses(Trait::sparse_dim, odds.occasionally))
+    type.sparse_dim = draw_twin(draft, Dim(2));
   if (!dims.empty() && draft.uses(Trait::feature_dim)) type.feature_dim = draft.choices.pick(dims);
 
   const auto style = static_cast<Style>(draft.choices.below(std::to_underlying(Style::count)));
   const std::int64_t true_in_four = draft.choices.pick({2, 2, 2, 1, 3, 0, 4});
-  const bool has_nonfinite = is_float(dtype) && draft.uses(Trait::nonfinite, 3);
+  const bool has_nonfinite = is_float(dtype) && draft.uses(Trait::nonfinite, odds.nonfinite_elements);
   // A few are enough, and each leaves much of a result unspecified.
   const std::int64_t finite_run = std::max<std::int64_t>(3, volume(dims) / 2);
   Choices bulk = draft.choices.branch();
   std::int64_t position = 0;
   const Tensor value = tabulate(type, [&](const Point&) {
     if (dtype == DType::boolean) return Number::of_bool(bulk.below(4) < true_in_four);
-    if (has_nonfinite && bulk.one_in(finite_run))
+    if (has_nonfinite && bulk.happens(OneIn(finite_run)))
       return Number::of_real(dtype, bulk.pick({-infinity, -infinity, infinity}));
     return draw_element(bulk, dtype, style, position++);
   });
@@ -150,13 +165,14 @@ Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
 }
 
 std::optional<Operand> reuse(Draft& draft, const std::function<bool(const Tensor&)>& fits) {
-  if (!draft.has(Habit::chains) || draft.choices.one_in(4)) return std::nullopt;
+  if (!draft.has(Habit::chains) || draft.choices.happens(odds.new_literal)) return std::nullopt;
   std::vector<Operand> fitting = draft.tensors();
   std::erase_if(fitting, [&](const Operand& operand) { return !fits(operand.value); });
   if (fitting.empty()) return std::nullopt;
   const Operand picked = pick_recent(draft.choices, fitting);
   // Little can be checked of what is made from unspecified elements.
-  return is_specified(picked.value) || draft.choices.one_in(4) ? std::optional(picked) : std::nullopt;
+  return is_specified(picked.value) || draft.choices.happens(odds.sometimes) ? std::optional(picked)
+                                                                             : std::nullopt;
 }
 
 }  // namespace
@@ -173,14 +189,15 @@ Dims free_dims(const Dims& dims) {
 }
 
 std::int64_t draw_size(Draft& draft, Choices& choices) {
-  if (draft.has(Trait::empty) && choices.one_in(6)) return 0;
-  if (draft.takes_large_size()) return choices.pick({8, 16, 32, 64, 128}) + choices.between(0, 1);
-  return choices.pick({2, 3, 2, 3, 1, 4, 1, 2, 3, 5});
+  if (draft.has(Trait::empty) && choices.happens(odds.size_zero)) return 0;
+  if (draft.takes_large_size()) return choices.pick(odds.large_sizes) + choices.between(0, 1);
+  return choices.pick(odds.sizes);
 }
 
 Dim draw_dim(Draft& draft) {
   const Dims known = draft.dims();
-  return known.empty() || draft.choices.one_in(4) ? new_dim(draft, {}) : pick_recent(draft.choices, known);
+  return known.empty() || draft.choices.happens(odds.sometimes) ? new_dim(draft, {})
+                                                                : pick_recent(draft.choices, known);
 }
 
 Dim copy_of(Draft& draft, const Dim& dim) {
@@ -194,20 +211,22 @@ Dim draw_twin(Draft& draft, const Dim& dim) {
   std::erase_if(twins, [&](const Dim& other) {
     return !same_set(other.dependencies(), dim.dependencies()) || !same_values(other.sizes(), dim.sizes());
   });
-  return twins.empty() || draft.choices.one_in(2) ? copy_of(draft, dim) : draft.choices.pick(twins);
+  return twins.empty() || draft.choices.happens(odds.evenly) ? copy_of(draft, dim)
+                                                             : draft.choices.pick(twins);
 }
 
 Dims draw_superset(Draft& draft, Dims dims, std::int64_t extra) {
   const std::int64_t rank = std::ssize(dims) + extra;
-  if (draft.is_jagged() && extra > 0 && std::ranges::none_of(dims, &Dim::is_ragged) &&
-      !draft.choices.one_in(8))
+  if (draft.storage().is_ragged_only && extra > 0 && std::ranges::none_of(dims, &Dim::is_ragged) &&
+      !draft.choices.happens(odds.seldom))
     dims = dims | draw_sequences(draft, dims);
   for (std::int64_t tries = 0; tries < extra && std::ssize(dims) < rank; ++tries) {
     Dims others = draft.dims() - dims;
-    if (draft.is_jagged()) std::erase_if(others, std::mem_fn(&Dim::is_ragged));
-    const Dims added{others.empty() || draft.choices.one_in(3) ? new_dim(draft, dims)
-                                                               : draft.choices.pick(others)};
-    const Dims wider = dims | (draft.uses(Trait::partial, 8) ? added : with_rows(added));
+    if (has_one_ragged_dim(draft)) std::erase_if(others, std::mem_fn(&Dim::is_ragged));
+    const Dims added{others.empty() || draft.choices.happens(odds.often) ? new_dim(draft, dims)
+                                                                         : draft.choices.pick(others)};
+    const Dims wider =
+        dims | (draft.uses(Trait::partial, odds.dim_without_its_rows) ? added : with_rows(added));
     if (fits_a_literal(draft, wider)) dims = wider;
   }
   return draft.choices.shuffled(dims);
@@ -215,7 +234,7 @@ Dims draw_superset(Draft& draft, Dims dims, std::int64_t extra) {
 
 Dims draw_subset(Draft& draft, const Dims& dims) {
   const Dims kept = draft.choices.some_of(dims);
-  return draft.choices.shuffled(draft.uses(Trait::partial, 4) ? kept : dims & with_rows(kept));
+  return draft.choices.shuffled(draft.uses(Trait::partial, odds.sometimes) ? kept : dims & with_rows(kept));
 }
 
 DType draw_dtype(Draft& draft, DTypes allowed) {
@@ -228,8 +247,9 @@ DType draw_dtype(Draft& draft, DTypes allowed) {
 
 Term draw_number(Draft& draft, DType dtype) {
   if (dtype == DType::boolean) return draft.choices.pick<Term>({{true}, {false}, {true}, {false}, {0}, {1}});
-  if (is_float(dtype) && draft.uses(Trait::nonfinite, 6)) return {draft.choices.pick({-infinity, infinity})};
-  if (is_float(dtype) && draft.choices.one_in(2))
+  if (is_float(dtype) && draft.uses(Trait::nonfinite, odds.occasionally))
+    return {draft.choices.pick({-infinity, infinity})};
+  if (is_float(dtype) && draft.choices.happens(odds.evenly))
     return {draft.choices.pick({0.5, -1.5, 2.0, 0.0, 1.0, -1.0, 0.1})};
   return {draft.choices.pick({2, 1, 0, -1, 3, -2, 7})};
 }
@@ -242,11 +262,11 @@ Operand draw_literal(Draft& draft, const Tensor& value) {
 Operand draw_tensor(Draft& draft, DTypes allowed, std::int64_t min_rank) {
   const auto fits = [&](const Tensor& x) {
     return contains(allowed, x.dtype()) && std::ssize(x.dims()) >= min_rank &&
-           (!draft.is_jagged() || std::ranges::any_of(x.dims(), &Dim::is_ragged));
+           (!draft.storage().is_ragged_only || std::ranges::any_of(x.dims(), &Dim::is_ragged));
   };
   if (auto known = reuse(draft, fits)) return *known;
   const std::int64_t rank =
-      draft.is_jagged() ? draft.choices.pick({3, 2, 3, 4}) : draft.choices.pick({2, 1, 2, 3, 3, 0, 4});
+      draft.storage().is_ragged_only ? draft.choices.pick({3, 2, 3, 4}) : draft.choices.pick(odds.ranks);
   const Dims dims = draw_superset(draft, {}, std::max(min_rank, rank));
   require(std::ssize(dims) >= min_rank, "the dims are large");
   return new_tensor(draft, dims, draw_dtype(draft, allowed));
@@ -254,7 +274,7 @@ Operand draw_tensor(Draft& draft, DTypes allowed, std::int64_t min_rank) {
 
 Operand draw_tensor_over(Draft& draft, const Dims& dims, DType dtype) {
   const auto fits = [&](const Tensor& x) { return x.dtype() == dtype && same_set(x.dims(), dims); };
-  const std::optional<Operand> known = draft.choices.one_in(2) ? reuse(draft, fits) : std::nullopt;
+  const std::optional<Operand> known = draft.choices.happens(odds.evenly) ? reuse(draft, fits) : std::nullopt;
   return known ? *known : new_tensor(draft, draft.choices.shuffled(dims), dtype);
 }
 
@@ -288,8 +308,8 @@ Operand draw_sizes(Draft& draft, const Dims& dims) {
     return is_int(x.dtype()) && same_set(x.dims(), dims) && std::ranges::none_of(dims, &Dim::is_ragged) &&
            std::ranges::all_of(elements_along(x, dims, {}), is_size);
   };
-  if (auto known = draft.choices.one_in(3) ? reuse(draft, fits) : std::nullopt) return *known;
-  const bool all_empty = draft.uses(Trait::empty, 12);
+  if (auto known = draft.choices.happens(odds.often) ? reuse(draft, fits) : std::nullopt) return *known;
+  const bool all_empty = draft.uses(Trait::empty, odds.all_sizes_zero);
   return draw_ints(
       draft, {dims, [&](const Point&, Choices& bulk) { return all_empty ? 0 : draw_size(draft, bulk); }});
 }

@@ -37,10 +37,10 @@ void repeat_call(Draft& draft) {
   for (const Step& step : history.steps) {
     if (step.op == "dim") dims.push_back(step.results.front());
   }
-  const std::string renewed = dims.empty() || choices.one_in(6) ? "" : choices.pick(dims);
-  if (!renewed.empty() && !choices.one_in(4)) {
+  const std::string renewed = dims.empty() || choices.happens(odds.occasionally) ? "" : choices.pick(dims);
+  if (!renewed.empty() && !choices.happens(odds.sometimes)) {
     drop_with_descendants(draft, renewed);
-    if (!choices.one_in(4)) draft.add({.op = "collect"});
+    if (!choices.happens(odds.sometimes)) draft.add({.op = "collect"});
   }
 
   Renaming renaming;
@@ -52,7 +52,7 @@ void repeat_call(Draft& draft) {
     if (step == original && &original != &history.steps.back() &&
         std::ranges::none_of(step.results, is_stale))
       continue;
-    if (step.op == "dim" && step.results.front() == renewed && choices.one_in(4)) {
+    if (step.op == "dim" && step.results.front() == renewed && choices.happens(odds.sometimes)) {
       renaming[renewed] = draw_dim(draft).name();  // likely of other sizes, which an entry must not serve
       continue;
     }

@@ -7,6 +7,8 @@
 
 #include "edit/edit.hpp"
 #include "edit/modules.hpp"
+#include "lang/print.hpp"
+#include "traits/storage_options.hpp"
 #include "traits/traits.hpp"
 
 namespace dimfuzz {
@@ -68,6 +70,7 @@ class Facts {
     // Libraries simplify expressions of dims, so there it matters which op came before.
     if (!is_literal(maker))
       return note(schema_of(maker.op).purpose == Purpose::dim_arithmetic ? maker.op : "computed");
+    describe_target_options(maker);
     for (const auto& [option, term] : maker.arguments) {
       if (schema_of(maker.op)[option].takes(Form::choice) && term.is<std::string>())
         note(option, hash_of(term.as<std::string>()));
@@ -106,11 +109,14 @@ class Facts {
     if (std::ranges::all_of(elements, &Number::truth)) note("all true");
   }
 
-  /// How the rows of a jagged tensor lie is an option of its dim.
+  /// How the rows of a ragged tensor lie may be an option of its dim.
   void describe_storage(const Dim& dim) {
     const std::size_t maker = definition_of(program_, dim.name());
-    const Term* jagged = maker < program_.steps.size() ? program_.steps[maker].find("jagged") : nullptr;
-    if (jagged != nullptr) note(jagged->as<std::string>());
+    if (maker < program_.steps.size()) describe_target_options(program_.steps[maker]);
+  }
+
+  void describe_target_options(const Step& literal) {
+    for (const auto& [option, term] : target_options(literal)) note(option, hash_of(print(term)));
   }
 
   const Case& program_;

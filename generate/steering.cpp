@@ -20,7 +20,7 @@ constexpr double least_novelty = 0.25;
 
 void count_up(std::uint16_t& count) { count += count < UINT16_MAX ? 1 : 0; }
 
-bool happens(Choices& choices, double chance) {
+bool has_luck(Choices& choices, double chance) {
   constexpr std::int64_t steps = 1024;
   return choices.below(steps) < chance * steps;
 }
@@ -80,8 +80,8 @@ bool Steering::accepts(Draft& draft, std::size_t first) {
     risk = std::max(risk, experience_->risk(call));
     novelty = std::max(novelty, experience_->novelty(call));
   }
-  if (experience_ != nullptr && !happens(draft.choices, promise * novelty)) return false;
-  if (risk > 0 && happens(draft.choices, risk)) draft.shun_last_results();
+  if (experience_ != nullptr && !has_luck(draft.choices, promise * novelty)) return false;
+  if (risk > 0 && has_luck(draft.choices, risk)) draft.shun_last_results();
   calls_.merge(added);
   return true;
 }

@@ -17,7 +17,7 @@ Background sample_background(Target& target) {
   Background background;
   for (std::int64_t number = 0; number < sample_size && !ops.empty(); ++number) {
     Choices choices(0, number);
-    const Case program = generate(choices, ops, capabilities.is_jagged ? Layout::jagged : Layout::any);
+    const Case program = generate(choices, ops, storage_of(capabilities));
     if (program.steps.empty()) continue;
     const auto [trace, verdict] = run_inspected(target, program, {.lists_lines = true});
     if (has_hung(verdict)) break;

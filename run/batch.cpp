@@ -9,9 +9,9 @@
 
 namespace dimfuzz {
 
-Case CaseSource::at(std::int64_t number, Steering* steering) const {
+ValidCase CaseSource::at(std::int64_t number, Steering* steering) const {
   Choices choices(seed, number);
-  return generate(choices, ops, layout, steering);
+  return draw_case(choices, ops, storage, steering);
 }
 
 bool BatchResult::has(FailureKind kind) const {
@@ -19,8 +19,11 @@ bool BatchResult::has(FailureKind kind) const {
                              [&](const SeenFailure& seen) { return seen.failure.symptom.kind == kind; });
 }
 
-void BatchResult::try_case(Target& target, const Case& program, std::int64_t number, Steering* steering) try {
-  Verdict verdict = program.steps.empty() ? Verdict() : examine(target, program);
+void BatchResult::try_case(Target& target, const ValidCase& drawn, std::int64_t number,
+                           Steering* steering) try {
+  const Case& program = drawn.program;
+  Verdict verdict =
+      program.steps.empty() ? Verdict() : examine(target, program, drawn.results, Observe::every_step);
   ++cases;
   if (program.steps.empty()) return;
   tally += verdict.tally;

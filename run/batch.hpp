@@ -18,10 +18,10 @@ struct CaseSource {
   Engine engine = Engine::random;
   std::uint64_t seed = 0;
   Ops ops;
-  Layout layout = Layout::any;
+  Storage storage;
 
   /// The random engine's case of this number.
-  [[nodiscard]] Case at(std::int64_t number, Steering* steering = nullptr) const;
+  [[nodiscard]] ValidCase at(std::int64_t number, Steering* steering = nullptr) const;
 };
 
 struct Batch {
@@ -63,7 +63,7 @@ struct BatchResult {
 
   [[nodiscard]] bool has(FailureKind kind) const;
   /// Runs and checks one more case, unless the target is out of time for it.
-  void try_case(Target& target, const Case& program, std::int64_t number, Steering* steering = nullptr);
+  void try_case(Target& target, const ValidCase& drawn, std::int64_t number, Steering* steering = nullptr);
 };
 
 /// Runs the random engine's cases. A slow batch ends early once `is_late`.

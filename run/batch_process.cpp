@@ -54,10 +54,9 @@ struct Orders {
   Engine engine;
   std::uint64_t seed;
   std::vector<std::string> ops;
-  Layout layout;
   std::string folder;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, engine, seed, ops, layout, folder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, engine, seed, ops, folder)
 
 }  // namespace
 
@@ -71,7 +70,6 @@ void BatchProcess::start() {
   // A new seed after each crash, or libFuzzer would walk into it again.
   Orders orders{.engine = source_.engine,
                 .seed = source_.engine == Engine::random ? source_.seed : seeds_.between(1, INT32_MAX),
-                .layout = source_.layout,
                 .folder = folder_};
   for (const OpSchema* op : source_.ops) orders.ops.emplace_back(op->name);
   child_.emplace(command_).write_line(json(orders).dump());
@@ -94,13 +92,13 @@ BatchResult BatchProcess::after_death(const Batch& batch, Target& worker, const 
   if (source_.engine == Engine::libfuzzer) {
     const std::vector<std::uint8_t> bytes = last_input(folder_);
     Choices choices(bytes);
-    suspects.push_back(generate(choices, source_.ops, source_.layout));
+    suspects.push_back(generate(choices, source_.ops, source_.storage));
   } else {
-    for (std::int64_t i = 0; i < batch.count; ++i) suspects.push_back(source_.at(batch.first + i));
+    for (std::int64_t i = 0; i < batch.count; ++i) suspects.push_back(source_.at(batch.first + i).program);
   }
   worker.set_up(batch.setup);
   BatchResult result;
-  for (const Case& program : suspects) result.try_case(worker, program, batch.first + result.cases);
+  for (const Case& program : suspects) result.try_case(worker, {program}, batch.first + result.cases);
 
   const FailureKind kind = StepAlarm::has_ended(died) ? FailureKind::timeout : FailureKind::crashed;
   if (result.has(kind)) return result;
@@ -115,7 +113,8 @@ void serve_batches(Target& target) {
   ParentChannel parent;
   limit_resources();
   const Orders orders = json::parse(parent.read_line().value());
-  const CaseSource source{orders.engine, orders.seed, ops_named(orders.ops), orders.layout};
+  const CaseSource source{orders.engine, orders.seed, ops_named(orders.ops),
+                          storage_of(target.capabilities())};
   const auto next_batch = [&]() -> Batch {
     const std::optional<std::string> line = parent.read_line();
     if (!line) std::_Exit(0);  // libFuzzer has no way to stop early, and takes `exit` for a crash
@@ -132,8 +131,8 @@ void serve_batches(Target& target) {
     Choices choices(bytes);
     Steering noted(nullptr);
     target.set_up(batch.setup);
-    result.try_case(target, generate(choices, source.ops, source.layout, &noted), batch.first + result.cases,
-                    &noted);
+    result.try_case(target, draw_case(choices, source.ops, source.storage, &noted),
+                    batch.first + result.cases, &noted);
     for (const CallOutcome& outcome : std::exchange(result.outcomes, {}))
       count_situations(outcome.situations);
     count_places(target.take_coverage());

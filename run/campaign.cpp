@@ -115,7 +115,7 @@ class Run {
     result_.progress.next_batch = campaign_.first_batch;
     result_.capabilities = capabilities;
     leave_out_lacking_ops();
-    if (capabilities.is_jagged) source_.layout = Layout::jagged;
+    source_.storage = storage_of(capabilities);
     if (base != nullptr && campaign_.base_role == BaseRole::gate) {
       for (const Finding& missing : findings_for_missing_ops(capabilities, base->capabilities()))
         keep(missing, campaign_.known.explain(missing, /*is_old=*/false), campaign_.seconds_before);
@@ -270,7 +270,7 @@ class Run {
     if (source_.engine != Engine::random) return cases;
     for (std::int64_t earlier = seen.number - (seen.number % batch_size); earlier < seen.number; ++earlier) {
       Steering steering(seen.experience.get(), seen.focus);
-      cases.push_back(source_.at(earlier, &steering));
+      cases.push_back(source_.at(earlier, &steering).program);
     }
     return cases;
   }

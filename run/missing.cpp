@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::uint64_t cases_to_draw = 64;
 
-Finding finding_for(Failure missing, Layout layout) {
+Finding finding_for(Failure missing, const Storage& storage) {
   // The shortest call with the parameter is best. If none has it, a call of the op still says where it was.
   std::tuple<bool, std::size_t> best{true, SIZE_MAX};
   Case program{{{.op = "collect"}}};
@@ -19,7 +19,7 @@ Finding finding_for(Failure missing, Layout layout) {
   for (const Ops& ops : {ops_named({missing.symptom.op}), ops_named()}) {
     for (std::uint64_t number = 0; number < cases_to_draw; ++number) {
       Choices choices(/*seed=*/0, number);
-      const Case drawn = generate(choices, ops, layout);
+      const Case drawn = generate(choices, ops, storage);
       for (std::size_t index = 0; index < drawn.steps.size(); ++index) {
         if (drawn.steps[index].op != missing.symptom.op || is_to_be_refused(drawn, index)) continue;
         Case call = ancestry(drawn, index);
@@ -40,7 +40,7 @@ Finding finding_for(Failure missing, Layout layout) {
 std::vector<Finding> findings_for_missing_ops(const Capabilities& target, const Capabilities& base) {
   std::vector<Finding> findings;
   for (const Failure& missing : missing_ops(target, base))
-    findings.push_back(finding_for(missing, base.is_jagged ? Layout::jagged : Layout::any));
+    findings.push_back(finding_for(missing, storage_of(base)));
   return findings;
 }
 

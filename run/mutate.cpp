@@ -40,7 +40,7 @@ Input mutated(Input input, Choices& choices, const std::function<void(std::span<
       if (blocks > 2) input.erase(start, start + block);
       break;
     default:
-      scramble(std::span(added).subspan(choices.one_in(2) ? 0 : choices.below(block)), choices);
+      scramble(std::span(added).subspan(choices.happens(odds.evenly) ? 0 : choices.below(block)), choices);
       input.insert_range(start + block, added);
   }
   return input;

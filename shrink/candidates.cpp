@@ -6,6 +6,7 @@
 #include "check/gradients.hpp"
 #include "edit/edit.hpp"
 #include "lang/schema.hpp"
+#include "lang/storage.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -193,6 +194,8 @@ Cases simplify_arguments(const FailingCase& failing_case, std::size_t index) {
   Variants variants(failing_case, index);
   for (const Argument& argument : step.arguments) {
     const Parameter& parameter = schema_of(step.op)[argument.parameter];
+    // Only the target knows which other values it takes.
+    if (&parameter == &any_storage_option()) continue;
     for (const std::string_view choice : parameter.choices)
       variants.set(parameter.name, {std::string(choice)});
     if (parameter.takes(Form::dtype)) {

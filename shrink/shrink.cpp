@@ -11,6 +11,7 @@
 #include "edit/edit.hpp"
 #include "lang/print.hpp"
 #include "lang/schema.hpp"
+#include "shrink/complexity.hpp"
 #include "traits/traits.hpp"
 
 namespace dimfuzz {
@@ -30,70 +31,19 @@ constexpr std::chrono::duration<double> time_of_a_step = std::chrono::millisecon
 /// Below this many steps, taking them out one by one is as quick.
 constexpr std::size_t shortest_stretch = 8;
 
-struct Complexity {
-  std::int64_t ops = 0;
-  std::int64_t statements = 0;
-  std::int64_t axes = 0;
-  /// Apart from the sizes, or else every failure would drift to the bugs of empty tensors.
-  std::int64_t empty_sequences = 0;
-  std::int64_t sizes = 0;
-  std::int64_t storage_options = 0;
-  std::int64_t arguments = 0;
-  double values = 0;
-
-  auto operator<=>(const Complexity&) const = default;
-};
-
-/// Small whole numbers, common dtypes and early choices weigh least.
-double weight(const Term& term, const Parameter& parameter) {
-  if (term.is<bool>()) return term.as<bool>() ? 1 : 0;
-  if (term.is<std::int64_t>()) return std::abs(2 * static_cast<double>(term.as<std::int64_t>()) - 1.0 / 4);
-  if (term.is<double>()) return std::isfinite(term.as<double>()) ? 100 + std::ssize(print(term)) : 1000;
-  if (!term.is<std::string>()) return 0;
-  if (const auto dtype = dtype_named(term.as<std::string>())) {
-    return *dtype == DType::float32 ? 0 : *dtype == DType::int32 ? 10 : 20;
-  }
-  return std::ranges::find(parameter.choices, term.as<std::string>()) - parameter.choices.begin();
-}
-
-Complexity complexity(const ValidCase& valid) {
-  Complexity total{.statements = std::ssize(valid.program.steps)};
-  for (const auto& [step, results] : std::views::zip(valid.program.steps, valid.results)) {
-    const OpSchema& schema = schema_of(step.op);
-    total.ops += schema.is_op() ? 1 : 0;
-    if (step.op == "tensor") total.axes += std::ssize(step["dims"].items());
-    if (step.op == "dim" && !results.empty()) {
-      const Tensor& sizes = std::get<Dim>(results.front()).sizes();
-      for (const Number& size : elements_along(sizes, sizes.dims(), {})) {
-        total.empty_sequences += size.truth() ? 0 : 1;
-        total.sizes += size.integer();
-      }
-    }
-    for (const auto& [parameter, argument] : step.arguments) {
-      total.storage_options +=
-          step.op == "tensor" && std::ranges::contains(storage_options, parameter) ? 1 : 0;
-      for_each_term(argument, [&](const Term& term) {
-        if (!schema[parameter].takes(Form::values)) total.arguments += term.is<Name>() ? 2 : 1;
-        total.values += weight(term, schema[parameter]);
-      });
-    }
-  }
-  return total;
-}
-
 /// Removes the literals whose last use an edit took away. One that never had a use may still matter to the
 /// target, so it waits for a move of its own. The last step stays, since a literal can be the one that fails.
 Case without_orphans(Case program, const Names& used_before) {
-  for (std::size_t size = 0; size != program.steps.size();) {
-    size = program.steps.size();
+  while (true) {
     const Names used = used_names(program);
-    program = without_steps(program, [&](std::size_t index) {
+    const auto is_orphan = [&](std::size_t index) {
       const Step& step = program.steps[index];
-      return is_literal(step) && index + 1 < size && used_before.contains(step.results.front()) &&
-             !used.contains(step.results.front());
-    });
+      return is_literal(step) && index + 1 < program.steps.size() &&
+             used_before.contains(step.results.front()) && !used.contains(step.results.front());
+    };
+    if (std::ranges::none_of(std::views::iota(0UZ, program.steps.size()), is_orphan)) return program;
+    program = without_steps(program, is_orphan);
   }
-  return program;
 }
 
 /// The failing step gives elements, and the reference leaves them all unspecified: a poor test.
@@ -142,38 +92,52 @@ class Shrinker {
   bool sweep(Move move) {
     bool has_gained = false;
     for (std::size_t index = best_.program.steps.size(); index-- > 0;) {
-      while (
-          index < best_.program.steps.size() && !trials_.is_spent() &&
-          std::ranges::any_of(move(best_, index), [&](const Case& candidate) { return accept(candidate); })) {
+      while (index < best_.program.steps.size() && !trials_.is_spent() &&
+             std::ranges::any_of(
+                 move(best_, index), [&](Case& candidate) { return accept(std::move(candidate)); })) {
         has_gained = true;
       }
     }
     return has_gained;
   }
 
-  bool accept(const Case& candidate) {
-    if (trials_.is_spent() || candidate == best_.program) return false;
-    std::optional<ValidCase> valid = refit(without_orphans(candidate, used_names(best_.program)));
-    if (!valid || !is_simpler(*valid, best_) || !tried_.insert(print(valid->program)).second) return false;
+  bool accept(Case candidate) {
+    if (trials_.is_spent()) return false;
+    Case trimmed = without_orphans(std::move(candidate), used_);
+    if (!(complexity_of(trimmed) < complexity_)) return false;
+    // Refitting may add a statement or a value.
+    std::optional<ValidCase> valid = refit(std::move(trimmed));
+    if (!valid || !(complexity_of(valid->program) < complexity_)) return false;
+    if (!tried_.insert(print(valid->program)).second) return false;
     if (!traits_.includes(traits_of(*valid))) return false;
     std::optional<FailingCase> failing = trials_.run(*std::move(valid));
     if (!failing || (has_no_right_values(*failing) && !has_no_right_values(best_))) return false;
     best_ = *std::move(failing);
+    complexity_ = complexity_of(best_.program);
+    used_ = used_names(best_.program);
     return true;
   }
 
   Trials& trials_;
   FailingCase best_;
+  Complexity complexity_ = complexity_of(best_.program);
+  Names used_ = used_names(best_.program);
   TraitSet traits_;
   std::unordered_set<std::string> tried_;
 };
 
 }  // namespace
 
-Verdict Trials::verdict(const Case& program, Observe observe) {
+Verdict Trials::verdict(const Case& program, Observe observe) { return try_case(program, {}, observe); }
+
+Verdict Trials::verdict_on_valid(const ValidCase& valid, Observe observe) {
+  return try_case(valid.program, valid.results, observe);
+}
+
+Verdict Trials::try_case(const Case& program, std::span<const Results> results, Observe observe) {
   if (is_isolated_) target_.restart();
   const auto start = std::chrono::steady_clock::now();
-  Verdict verdict = examine(target_, program, observe);
+  Verdict verdict = examine(target_, program, results, observe);
   if (invariants_.is_refusal) verdict.failures.append_range(verdict.refusals);
   const auto time = std::chrono::steady_clock::now() - start;
   std::int64_t cost = std::ssize(program.steps) + (is_isolated_ ? cost_of_restart : 0);
@@ -186,7 +150,7 @@ Verdict Trials::verdict(const Case& program, Observe observe) {
 }
 
 std::optional<FailingCase> Trials::run(ValidCase valid, Observe observe) {
-  Verdict outcome = verdict(valid.program, observe);
+  Verdict outcome = verdict_on_valid(valid, observe);
   const Failure* failure = outcome.find(symptom_);
   if (failure == nullptr || (invariants_.is_gross && failure->error.is_rounding)) return std::nullopt;
   if (BaseComparison* base = invariants_.base) {
@@ -200,7 +164,9 @@ bool Trials::is_spent() const { return cost_ >= budget || is_out_of_time(); }
 
 bool Trials::is_out_of_time() const { return limit_ && std::chrono::steady_clock::now() - start_ > *limit_; }
 
-bool is_simpler(const ValidCase& a, const ValidCase& b) { return complexity(a) < complexity(b); }
+bool is_simpler(const ValidCase& a, const ValidCase& b) {
+  return complexity_of(a.program) < complexity_of(b.program);
+}
 
 FailingCase shrink(Trials& trials, FailingCase failing_case) {
   return Shrinker(trials, std::move(failing_case)).run();

@@ -38,10 +38,14 @@ class Trials {
   /// The case with its failure, if it shows the symptom and keeps the invariants.
   std::optional<FailingCase> run(ValidCase valid, Observe observe = Observe::every_step);
   Verdict verdict(const Case& program, Observe observe = Observe::every_step);
+  /// The same for a case that has its results.
+  Verdict verdict_on_valid(const ValidCase& valid, Observe observe = Observe::every_step);
   [[nodiscard]] bool is_spent() const;
   [[nodiscard]] bool is_out_of_time() const;
 
  private:
+  Verdict try_case(const Case& program, std::span<const reference::Results> results, Observe observe);
+
   Target& target_;
   Symptom symptom_;
   bool is_isolated_;

@@ -7,6 +7,7 @@
 
 #include "targets/protocol.hpp"
 #include "targets/protocol_json.hpp"
+#include "targets/protocol_storage.hpp"
 
 namespace dimfuzz::protocol {
 namespace {
@@ -97,6 +98,7 @@ Json reply_json(const Welcome& welcome) {
                             {"refusals", list_json(capabilities.refusals, refusal_json)},
                             {"uncovered", capabilities.uncovered},
                             {"jagged", capabilities.is_jagged},
+                            {"storage", storage_json(capabilities.storage)},
                             {"setups", capabilities.setups},
                             {"torch", capabilities.torch_version},
                             {"source_folder", capabilities.source_folder},
@@ -144,13 +146,13 @@ Refusal refusal_from(const Json& json) {
 
 Welcome welcome_from(const Json& json) {
   check_version(json);
-  return {
-      {json.at("library"), json.at("version"), json.at("ops"), each_from(json.at("refusals"), refusal_from),
-       json.value("uncovered", std::vector<std::string>{}), json.value("jagged", false),
-       json.value("setups", std::vector<std::string>{}), json.value("torch", ""),
-       json.value("source_folder", ""), json.value("source_digest", ""), json.value("can_watch", false),
-       json.value("can_inspect", false), json.value("knows_all_ops", false)},
-      json.value("forks", false)};
+  return {{json.at("library"), json.at("version"), json.at("ops"),
+           each_from(json.at("refusals"), refusal_from), json.value("uncovered", std::vector<std::string>{}),
+           json.value("jagged", false), json.value("setups", std::vector<std::string>{}),
+           json.value("torch", ""), json.value("source_folder", ""), json.value("source_digest", ""),
+           json.value("can_watch", false), json.value("can_inspect", false),
+           json.value("knows_all_ops", false), storage_from(json.value("storage", Json::object()))},
+          json.value("forks", false)};
 }
 
 std::uint32_t line_index_from(const Json& json) {

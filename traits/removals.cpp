@@ -7,6 +7,7 @@
 #include "edit/edit.hpp"
 #include "lang/print.hpp"
 #include "lang/schema.hpp"
+#include "traits/storage_options.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -142,8 +143,10 @@ Removals remove_empty(const FailingCase& failing_case) {
         return lengthens_all ? dim.sizes()[at] + one : maximum(dim.sizes()[at], one);
       });
       Case program = with_literals(failing_case.program, index, {{dim.is_static() ? Dim(1) : Dim(filled)}});
-      if (const Term* jagged = step.find("jagged"); jagged != nullptr && name != placeholder)
-        program.steps[definition_of(program, name)].set("jagged", *jagged);
+      for (const Argument& option : target_options(step)) {
+        if (name != placeholder)
+          program.steps[definition_of(program, name)].set(option.parameter, option.term);
+      }
       if (removal.empty() || removal.front().program != program)
         removal.emplace_back(program, name + " has no size 0");
     }

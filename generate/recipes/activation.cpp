@@ -9,7 +9,7 @@ using namespace reference;
 void gating(CallDraft& call) {
   Draft& draft = call.draft;
   const Dim axis = copy_of(draft, Dim(2 * draw_size(draft, draft.choices)));
-  if (draft.choices.one_in(2)) {
+  if (draft.choices.happens(odds.evenly)) {
     call.set_main_operand("x", draw_with_features(draft, axis, DTypes::floating));
     call.omit("axis");
     return;

@@ -9,12 +9,12 @@ using namespace reference;
 Dims draw_query_dims(CallDraft& call, const Dims& batch, const Dim& axis, const Dims& taken) {
   Draft& draft = call.draft;
   call.omit("causal_query_spatial_dim");
-  if (draft.choices.one_in(3)) {
-    const Dim causal = draft.choices.one_in(2) ? axis : copy_of(draft, axis);
+  if (draft.choices.happens(odds.often)) {
+    const Dim causal = draft.choices.happens(odds.evenly) ? axis : copy_of(draft, axis);
     call.set("causal_query_spatial_dim", name_of(causal));
     return {causal};
   }
-  if (draft.choices.one_in(4)) return {axis};
+  if (draft.choices.happens(odds.sometimes)) return {axis};
   Dims dims;
   for (std::int64_t count = draft.choices.pick({1, 1, 1, 0, 2}); count > 0; --count)
     dims.push_back(draw_time(draft, batch, taken | dims));
@@ -26,20 +26,23 @@ void dot_attention(CallDraft& call) {
   Choices& choices = draft.choices;
   const Dims batch = draw_batch(draft);
   const Dim key_dim = draw_features(draft, choices.pick({2, 3, 1, 4}), batch);
-  Dims features{choices.one_in(4) ? key_dim : draw_features(draft, choices.pick({2, 1, 3}), batch)};
-  if (choices.one_in(12))
-    features = choices.one_in(2) ? Dims{} : features | Dims{draw_features(draft, 2, batch)};
+  Dims features{choices.happens(odds.sometimes) ? key_dim
+                                                : draw_features(draft, choices.pick({2, 1, 3}), batch)};
+  if (choices.happens(odds.rarely))
+    features = choices.happens(odds.evenly) ? Dims{} : features | Dims{draw_features(draft, 2, batch)};
   const Dims taken = features | Dims{key_dim};
 
   Dim axis = draw_time(draft, batch, taken);
   Dims queries = draw_query_dims(call, batch, axis, taken | Dims{axis});
   // Each query may have a history of its own length.
-  if (!call.values().has("causal_query_spatial_dim") && draft.uses(Trait::nested, 4))
+  if (!call.values().has("causal_query_spatial_dim") && draft.uses(Trait::nested, odds.sometimes))
     axis = draw_time(draft, batch | queries, taken);
 
   const DType dtype = draw_dtype(draft, DTypes::floating);
   const auto operand = [&](const Dims& own) {
-    return draw_moderate(draft, (choices.one_in(6) ? draw_subset(draft, batch) : batch) | own, dtype).name;
+    return draw_moderate(
+               draft, (choices.happens(odds.occasionally) ? draw_subset(draft, batch) : batch) | own, dtype)
+        .name;
   };
   call.set("query", operand(queries | Dims{key_dim}));
   call.set("keys", operand({axis, key_dim}));

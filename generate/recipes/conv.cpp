@@ -17,11 +17,11 @@ std::int64_t draw_filter_size(Choices& choices, std::int64_t count) {
 
 /// Sets one int for all spatial dims or a list of them, or now and then leaves an optional one out.
 void set_for_each_dim(CallDraft& call, std::string_view name, std::int64_t count,
-                      const std::function<std::int64_t()>& draw_item, int given_one_in = 2) {
+                      const std::function<std::int64_t()>& draw_item, OneIn is_given = odds.evenly) {
   Choices& choices = call.draft.choices;
   const Parameter& parameter = call.schema()[name];
-  if (parameter.fallback && !choices.one_in(given_one_in)) return call.omit(name);
-  if (!parameter.takes(Form::ints) || !choices.one_in(2)) return call.set(name, {draw_item()});
+  if (parameter.fallback && !choices.happens(is_given)) return call.omit(name);
+  if (!parameter.takes(Form::ints) || !choices.happens(odds.evenly)) return call.set(name, {draw_item()});
   Term::List items(count);
   for (Term& item : items) item = {draw_item()};
   call.set(name, {items});
@@ -35,11 +35,11 @@ void set_strides(CallDraft& call, std::int64_t count) {
 void set_window(CallDraft& call, std::int64_t count) {
   Choices& choices = call.draft.choices;
   set_strides(call, count);
-  set_for_each_dim(call, "dilation_rate", count, [&] { return choices.pick({2, 2, 1, 3}); }, 3);
+  set_for_each_dim(call, "dilation_rate", count, [&] { return choices.pick({2, 2, 1, 3}); }, odds.often);
   const Parameter& padding = call.schema()["padding"];
-  if (padding.takes(Form::natural) && choices.one_in(3)) {
-    set_for_each_dim(call, "padding", count, [&] { return choices.pick({1, 1, 0, 1, 2}); }, 1);
-  } else if (!padding.fallback || !choices.one_in(4)) {
+  if (padding.takes(Form::natural) && choices.happens(odds.often)) {
+    set_for_each_dim(call, "padding", count, [&] { return choices.pick({1, 1, 0, 1, 2}); }, odds.always);
+  } else if (!padding.fallback || !choices.happens(odds.sometimes)) {
     call.set("padding", {choices.pick({"same", "valid", "same"})});
   } else {
     call.omit("padding");
@@ -58,11 +58,13 @@ Dims set_operands(CallDraft& call, std::int64_t groups) {
   Choices& choices = draft.choices;
   const std::int64_t count = draw_count(choices);
   const auto channel_count = [&] {
-    return draft.uses(Trait::empty, 32) ? 0 : groups * choices.between(1, 2);
+    return draft.uses(Trait::empty, odds.very_rarely) ? 0 : groups * choices.between(1, 2);
   };
   const Dim in = draw_static(draft, channel_count());
   const Dims spatial = draw_sequences(call, "source", count, in);
-  const Dim out = choices.one_in(5) ? in : draw_static(draft, channel_count(), call.main_operand().dims());
+  const Dim out = choices.happens(odds.occasionally)
+                      ? in
+                      : draw_static(draft, channel_count(), call.main_operand().dims());
   const Dims dims{out, groups == 1 && in != out ? in : draw_static(draft, in.largest() / groups, {out})};
   Dims taps;
   while (std::ssize(taps) < count)
@@ -75,14 +77,14 @@ Dims set_operands(CallDraft& call, std::int64_t groups) {
   call.set("filter", draw_tensor_over(draft, dims | taps, dtype).name);
   call.set("filter_size", names_of(taps));
   call.omit("bias");
-  if (choices.one_in(2)) call.set("bias", draw_tensor_over(draft, {out}, dtype).name);
+  if (choices.happens(odds.evenly)) call.set("bias", draw_tensor_over(draft, {out}, dtype).name);
   return taps;
 }
 
 void conv(CallDraft& call) {
   const std::int64_t groups = call.draft.choices.pick({1, 1, 2, 1, 1, 2, 1, 3});
   call.omit("groups");
-  if (groups > 1 || call.draft.choices.one_in(4)) call.set("groups", {groups});
+  if (groups > 1 || call.draft.choices.happens(odds.sometimes)) call.set("groups", {groups});
   set_window(call, std::ssize(set_operands(call, groups)));
 }
 
@@ -92,9 +94,10 @@ void transposed_conv(CallDraft& call) {
   const Dims taps = set_operands(call, 1);
   call.set("padding", {choices.pick({"valid", "valid", "valid", "same"})});
   set_strides(call, std::ssize(taps));
-  set_for_each_dim(call, "remove_padding", std::ssize(taps), [&] { return choices.pick({1, 0}); }, 4);
+  set_for_each_dim(
+      call, "remove_padding", std::ssize(taps), [&] { return choices.pick({1, 0}); }, odds.sometimes);
   call.omit("output_padding");
-  if (!choices.one_in(3)) return;
+  if (!choices.happens(odds.often)) return;
 
   const Term::List strides = call["strides"].items();
   std::vector<std::int64_t> amounts;
@@ -105,8 +108,9 @@ void transposed_conv(CallDraft& call) {
   }
   Term::List items;
   items.reserve(amounts.size());
-  for (const std::int64_t amount : amounts) items.push_back(choices.one_in(6) ? Term{} : Term{amount});
-  call.set("output_padding", choices.one_in(2) ? Term{items} : Term{std::ranges::min(amounts)});
+  for (const std::int64_t amount : amounts)
+    items.push_back(choices.happens(odds.occasionally) ? Term{} : Term{amount});
+  call.set("output_padding", choices.happens(odds.evenly) ? Term{items} : Term{std::ranges::min(amounts)});
 }
 
 void set_pool_window(CallDraft& call, std::int64_t count) {
@@ -132,9 +136,9 @@ void pool(CallDraft& call) {
   if (call.schema().find("nd") != nullptr) {
     call["mode"];
     call.set("nd", {count});
-    if (!draft.choices.one_in(3)) call.omit("nd");
+    if (!draft.choices.happens(odds.often)) call.omit("nd");
   }
-  if (count > 1 || !draft.choices.one_in(2)) return;
+  if (count > 1 || !draft.choices.happens(odds.evenly)) return;
   call.set("in_spatial_dims", call["in_spatial_dims"].items().front());
   if (draft.uses(Habit::out_dim))
     call.set("out_spatial_dims", name_of(draw_twin(draft, call.result_dims().front())));
@@ -159,12 +163,13 @@ void out_length(CallDraft& call) {
   }
 
   const std::int64_t size = draw_filter_size(choices, 1);
-  call.set("filter_size", choices.one_in(4) ? name_of(draw_static(draft, size)) : Term{size});
-  if (!choices.one_in(4)) return;
+  call.set("filter_size", choices.happens(odds.sometimes) ? name_of(draw_static(draft, size)) : Term{size});
+  if (!choices.happens(odds.sometimes)) return;
   const Operand sizes =
       draw_lengths(draw_subset(draft, call.values().amount(call["in_length"]).dependencies()), 1, 4);
-  call.set("filter_size",
-           form == Form::dim && choices.one_in(2) ? name_of(copy_of(draft, Dim(sizes.value))) : sizes.name);
+  call.set("filter_size", form == Form::dim && choices.happens(odds.evenly)
+                              ? name_of(copy_of(draft, Dim(sizes.value)))
+                              : sizes.name);
   call.set("stride", call.draw(Form::positive, "stride"));
 }
 

@@ -20,7 +20,8 @@ void draw_operands(CallDraft& call, int depth);
 Term draw_sum(Draft& draft) {
   Term sum = name_of(draw_dim(draft));
   for (std::int64_t count = draft.choices.between(2, 3); count > 0; --count) {
-    const Term part = draft.choices.one_in(2) ? Term{draft.choices.between(1, 3)} : name_of(draw_dim(draft));
+    const Term part =
+        draft.choices.happens(odds.evenly) ? Term{draft.choices.between(1, 3)} : name_of(draw_dim(draft));
     const Term::List sides = draft.choices.shuffled(Term::List{sum, part});
     draft.add({.op = "dim_add", .arguments{{"a", sides[0]}, {"b", sides[1]}}});
     sum = draft.result();
@@ -34,7 +35,8 @@ Term draw_expression(Draft& draft, int depth) {
   ops.insert(ops.end(), {"dim_add", "dim_add", "dim_mul"});  // most models' expressions are built from these
   std::erase_if(ops, [&](std::string_view op) { return !draft.may_call(op); });
   if (depth == 0 || ops.empty()) return name_of(draw_dim(draft));
-  if (depth == max_depth && draft.may_call("dim_add") && draft.choices.one_in(3)) return draw_sum(draft);
+  if (depth == max_depth && draft.may_call("dim_add") && draft.choices.happens(odds.often))
+    return draw_sum(draft);
   CallDraft inner(draft, schema_of(draft.choices.pick(ops)));
   draw_operands(inner, depth - 1);
   inner.add();
@@ -56,11 +58,11 @@ Term::List parts_of(const Draft& draft, const Term& operand) {
 /// A dim that `divisor` divides in every row.
 Term draw_multiple(CallDraft& call, const Term& divisor, int depth) {
   Draft& draft = call.draft;
-  const Term other = draw_expression(draft, draft.choices.one_in(3) ? depth : 0);
-  if (!draft.may_call("dim_mul") || draft.choices.one_in(4)) {
+  const Term other = draw_expression(draft, draft.choices.happens(odds.often) ? depth : 0);
+  if (!draft.may_call("dim_mul") || draft.choices.happens(odds.sometimes)) {
     return name_of(copy_of(draft, product_of({call.values().amount(divisor), call.values().dim(other)})));
   }
-  const bool doubles = divisor.is<std::int64_t>() && draft.choices.one_in(3);
+  const bool doubles = divisor.is<std::int64_t>() && draft.choices.happens(odds.often);
   const Term::List factors =
       draft.choices.shuffled(Term::List{doubles ? Term{2 * divisor.as<std::int64_t>()} : divisor, other});
   draft.add({.op = "dim_mul", .arguments{{"a", factors[0]}, {"b", factors[1]}}});
@@ -72,14 +74,15 @@ void draw_operands(CallDraft& call, int depth) {
   Draft& draft = call.draft;
   if (call.schema().name.starts_with("dim_div_"))
     return call.set("a", draw_multiple(call, Term(call["b"]), depth));
-  if (draft.choices.one_in(2)) call.set("a", draw_expression(draft, depth));
+  if (draft.choices.happens(odds.evenly)) call.set("a", draw_expression(draft, depth));
   Term::List parts = parts_of(draft, call["a"]);
   std::erase_if(parts, [&](const Term& part) {
     return part.is<Name>() && !draft.scope().contains(part.as<Name>().text);
   });
-  if (!parts.empty() && draft.choices.one_in(3)) return call.set("b", draft.choices.pick(parts));
-  if (draft.choices.one_in(call["a"].is<Name>() ? 8 : 2)) return call.set("b", draw_expression(draft, depth));
-  const bool is_int = call["a"].is<Name>() && draft.choices.one_in(2);
+  if (!parts.empty() && draft.choices.happens(odds.often)) return call.set("b", draft.choices.pick(parts));
+  if (draft.choices.happens(call["a"].is<Name>() ? odds.seldom : odds.evenly))
+    return call.set("b", draw_expression(draft, depth));
+  const bool is_int = call["a"].is<Name>() && draft.choices.happens(odds.evenly);
   call.set("b", call.draw(is_int ? Form::natural : Form::dim, "b"));
 }
 

@@ -18,7 +18,7 @@ void by_kind(CallDraft& call) {
   call.omit("dim_order");
   Draft& draft = call.draft;
   if (!draft.uses(Trait::order)) return;
-  if (draft.choices.one_in(4)) dims = draft.choices.some_of(draw_superset(draft, dims, 1));
+  if (draft.choices.happens(odds.sometimes)) dims = draft.choices.some_of(draw_superset(draft, dims, 1));
   call.set("dim_order", names_of(draft.choices.shuffled(dims)));
 }
 

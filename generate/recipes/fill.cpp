@@ -31,7 +31,7 @@ void full(CallDraft& call) {
   Draft& draft = call.draft;
   const DType own = draw_dtype(draft, DTypes::any);
   const DType dtype = dtype_drawn(call, own);
-  const bool is_tensor = call.schema()["fill_value"].takes(Form::tensor) && draft.choices.one_in(3);
+  const bool is_tensor = call.schema()["fill_value"].takes(Form::tensor) && draft.choices.happens(odds.often);
   call.set("fill_value", is_tensor ? draw_tensor_over(draft, {}, own).name : draw_number(draft, dtype));
   draw_type(call, dtype);
 }

@@ -18,7 +18,7 @@ void gradient(CallDraft& call) {
   std::vector<Operand> tracked = draft.tensors();
   std::erase_if(tracked, is_constant);
   require(!tracked.empty(), "nothing requires a gradient");
-  const Operand y = draft.choices.one_in(4) ? draft.choices.pick(tracked) : tracked.back();
+  const Operand y = draft.choices.happens(odds.sometimes) ? draft.choices.pick(tracked) : tracked.back();
 
   std::vector<const RecordedStep*> literals = lineage(y.value);
   std::erase_if(literals, [](const RecordedStep* origin) { return origin->step.op != "tensor"; });
@@ -30,8 +30,8 @@ void gradient(CallDraft& call) {
   require(!xs.empty(), "the inputs were dropped");
   call.set_main_operand("y", y);
   // With equal weights, many faults cancel.
-  if (!draft.choices.one_in(4)) {
-    const Dims dims = draft.choices.one_in(4) ? draw_subset(draft, y.dims()) : y.dims();
+  if (!draft.choices.happens(odds.sometimes)) {
+    const Dims dims = draft.choices.happens(odds.sometimes) ? draw_subset(draft, y.dims()) : y.dims();
     call.set("seed", draw_tensor_over(draft, dims, y.value.dtype()).name);
   }
   // Each operand has backward code of its own, and asking for one more costs no new literal.

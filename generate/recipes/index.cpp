@@ -23,7 +23,7 @@ void gather(CallDraft& call) {
   const Dim axis = call.take_axis();
   const Dims rows = call.rows();
   const bool clips = call["clip_to_valid"].as<bool>();
-  const Dims dims = draft.choices.one_in(4)
+  const Dims dims = draft.choices.happens(odds.sometimes)
                         ? Dims{}
                         : draw_superset(draft, draw_subset(draft, rows), draft.choices.below(3));
   const auto index = [&](const Point& at, Choices& choices) {
@@ -31,13 +31,13 @@ void gather(CallDraft& call) {
     return clips ? choices.between(-2, length + 2) : choices.below(std::max<std::int64_t>(length, 1));
   };
   call.set("axis", name_of(axis));
-  if (dims.empty() && draft.choices.one_in(2)) {
+  if (dims.empty() && draft.choices.happens(odds.evenly)) {
     return call.set("indices", {std::max<std::int64_t>(index({}, draft.choices), 0)});
   }
   const bool is_sparse = draft.uses(Trait::sparse_dim);
   const auto classes = is_sparse ? std::optional(axis) : std::nullopt;
   call.set("indices", draw_ints(draft, {dims, index, classes, /*are_indices=*/true}).name);
-  if (is_sparse && draft.choices.one_in(2)) call.omit("axis");
+  if (is_sparse && draft.choices.happens(odds.evenly)) call.omit("axis");
 }
 
 /// An int, scalar tensor, batched tensor or dim that is at most `room` in every row.
@@ -62,14 +62,14 @@ void slice(CallDraft& call) {
   const Dim axis = call.take_axis();
   call.set("axis", name_of(axis));
   call.omit("size");
-  if (!draft.choices.one_in(3)) call.omit("step");
-  if (!draft.choices.one_in(3)) return;
+  if (!draft.choices.happens(odds.often)) call.omit("step");
+  if (!draft.choices.happens(odds.often)) return;
 
   call.omit("start");
   call.omit("end");
   call.omit("step");
   call.set("size", draw_within(call, [&](const Point& row) { return axis.size(row); }));
-  if (draft.choices.one_in(2)) return;
+  if (draft.choices.happens(odds.evenly)) return;
   const Dim size = call.values().amount(call["size"]);
   call.set("start", draw_within(call, [&](const Point& row) { return axis.size(row) - size.size(row); }));
 }
@@ -77,11 +77,11 @@ void slice(CallDraft& call) {
 /// A dim to index that is not among `taken`. It may be ragged over `rows`, and mostly has no empty sequence.
 Dim draw_classes(Draft& draft, const Dims& rows, const Dims& taken) {
   const auto size = [](const Point&, Choices& choices) { return choices.between(1, 4); };
-  if (!rows.empty() && draft.uses(Trait::ragged, 3)) {
+  if (!rows.empty() && draft.uses(Trait::ragged, odds.often)) {
     return copy_of(draft, Dim(draw_ints(draft, {draw_subset(draft, rows), size}).value));
   }
   const Dims known = draft.dims() - taken;
-  if (!known.empty() && draft.choices.one_in(2)) return draft.choices.pick(known);
+  if (!known.empty() && draft.choices.happens(odds.evenly)) return draft.choices.pick(known);
   return copy_of(draft, Dim(size({}, draft.choices)));
 }
 
@@ -103,22 +103,23 @@ void scatter(CallDraft& call) {
   const bool is_argmax = mode.ends_with("argmax");
   if (mode.contains("mean") || mode.contains("exp")) call.require_dtypes(DTypes::floating);
   if (mode == "argmax") {
-    draft.choices.one_in(2) ? call.omit("fill_value")
-                            : call.set("fill_value", draw_number(draft, DType::int32));
+    draft.choices.happens(odds.evenly) ? call.omit("fill_value")
+                                       : call.set("fill_value", draw_number(draft, DType::int32));
   }
   const auto draw_form = [&](Form one, Form several) {
-    return !is_argmax && draft.choices.one_in(3) ? several : one;
+    return !is_argmax && draft.choices.happens(odds.often) ? several : one;
   };
   call.set("indices_dim", call.draw(draw_form(Form::axis, Form::axes), "indices_dim"));
   const Dims from = call.values().dims("indices_dim");
 
-  Dims rows = draft.choices.one_in(2) ? call.rows() : draw_subset(draft, call.rows());
-  if (!draft.uses(Trait::partial, 4)) {
+  Dims rows = draft.choices.happens(odds.evenly) ? call.rows() : draw_subset(draft, call.rows());
+  if (!draft.uses(Trait::partial, odds.sometimes)) {
     for (const Dim& dim : from) rows = rows | (dim.dependencies() & call.rows());
   }
   Dims to{draw_classes(draft, rows, call.rows())};
   const bool is_list = draw_form(Form::dim, Form::dims) == Form::dims;
-  if (is_list && !draft.choices.one_in(4)) to.push_back(draw_classes(draft, rows, call.rows() | to));
+  if (is_list && !draft.choices.happens(odds.sometimes))
+    to.push_back(draw_classes(draft, rows, call.rows() | to));
   call.set("out_dim", is_list ? names_of(to) : name_of(to.front()));
 
   const auto index = [&](const Point& at, Choices& choices) { return draw_cell(to, at.only(rows), choices); };
@@ -127,7 +128,7 @@ void scatter(CallDraft& call) {
   call.set(
       "indices",
       draw_ints(draft, {draft.choices.shuffled(rows | from), index, classes, /*are_indices=*/true}).name);
-  if (is_sparse && draft.choices.one_in(2)) call.omit("out_dim");
+  if (is_sparse && draft.choices.happens(odds.evenly)) call.omit("out_dim");
 }
 
 /// Labels, mostly ints, and the dim that they index.
@@ -138,7 +139,7 @@ std::pair<Operand, Dim> draw_labels(Draft& draft, bool is_sparse) {
     return {known.back(), *known.back().value.type().sparse_dim};
 
   const Dims dims = draw_superset(draft, {}, draft.choices.below(3));
-  const bool is_bool = draft.choices.one_in(8);
+  const bool is_bool = draft.choices.happens(odds.seldom);
   const Dim classes = is_bool ? copy_of(draft, Dim(2)) : draw_classes(draft, dims, dims);
   const Type type{dims, is_bool ? DType::boolean : draw_dtype(draft, DTypes::integer),
                   is_sparse ? std::optional(classes) : std::nullopt};
@@ -155,21 +156,22 @@ void one_hot(CallDraft& call) { call.set("source", draw_labels(call.draft, /*is_
 void sparse_to_dense(CallDraft& call) {
   Draft& draft = call.draft;
   Dims dims;
-  if (draft.choices.one_in(6)) {
+  if (draft.choices.happens(odds.occasionally)) {
     dims = {draw_classes(draft, {}, {})};
     call.set("labels", {draw_cell(dims, {}, draft.choices)});
     call.set("axis", name_of(dims.front()));
   } else {
-    const auto [labels, classes] = draw_labels(draft, draft.choices.one_in(2));
+    const auto [labels, classes] = draw_labels(draft, draft.choices.happens(odds.evenly));
     dims = labels.dims() | Dims{classes};
     call.set("labels", labels.name);
     call.set("axis", name_of(classes));
-    if (labels.value.type().sparse_dim && draft.choices.one_in(2)) call.omit("axis");
+    if (labels.value.type().sparse_dim && draft.choices.happens(odds.evenly)) call.omit("axis");
   }
   const DType dtype = draw_dtype(draft, DTypes::any);
   for (const char* value : {"label_value", "other_value"}) {
-    call.set(value, draft.choices.one_in(3) ? draw_tensor_over(draft, draw_subset(draft, dims), dtype).name
-                                            : draw_number(draft, dtype));
+    call.set(value, draft.choices.happens(odds.often)
+                        ? draw_tensor_over(draft, draw_subset(draft, dims), dtype).name
+                        : draw_number(draft, dtype));
   }
 }
 

@@ -14,11 +14,12 @@ enum class Scale { logits, probs, log_probs };
 /// Scores along `classes` with a single best one. Now and then a class is impossible.
 Operand draw_scores(Draft& draft, const Type& type, const Dim& classes, Scale scale) {
   require(volume(type.dims) <= 200, "the literal is large");
-  const bool has_zeros = draft.uses(Trait::nonfinite, 3);
+  const bool has_zeros = draft.uses(Trait::nonfinite, odds.often);
   const double spread = draft.choices.pick({1.0, 1.0, 0.1, 10.0});
   Choices bulk = draft.choices.branch();
   const Tensor logits = tabulate({type.dims, DType::float64}, [&](const Point& at) {
-    if (has_zeros && at[classes] > 0 && bulk.one_in(4)) return Number::of_real(DType::float64, -HUGE_VAL);
+    if (has_zeros && at[classes] > 0 && bulk.happens(odds.sometimes))
+      return Number::of_real(DType::float64, -HUGE_VAL);
     const std::int64_t hundredths = bulk.between(-30, 30) * 10 + at[classes];
     return Number::of_real(DType::float64, spread * static_cast<double>(hundredths) / 100);
   });
@@ -55,15 +56,15 @@ void cross_entropy(CallDraft& call) {
   const Type type = call.main_operand().value.type();
   const std::string given_as = call["estimated_type"].as<std::string>();
   call.set("axis", name_of(axis));
-  if (given_as == "logits" || draft.choices.one_in(6)) {
+  if (given_as == "logits" || draft.choices.happens(odds.occasionally)) {
     call.set("estimated", call.main_operand().name);
   } else {
     call.set("estimated",
              draw_scores(draft, type, axis, given_as == "probs" ? Scale::probs : Scale::log_probs).name);
   }
-  const Dims rows =
-      draft.choices.one_in(6) ? draw_subset(draft, call.rows()) : draft.choices.shuffled(call.rows());
-  call.set("target", draft.choices.one_in(2)
+  const Dims rows = draft.choices.happens(odds.occasionally) ? draw_subset(draft, call.rows())
+                                                             : draft.choices.shuffled(call.rows());
+  call.set("target", draft.choices.happens(odds.evenly)
                          ? draw_scores(draft, {rows | Dims{axis}, type.dtype}, axis, Scale::probs).name
                          : draw_labels(draft, rows, axis, call.rows()).name);
 }
@@ -74,15 +75,15 @@ void label_smoothing(CallDraft& call) {
   const Dim axis = call.take_axis();
   const Dims rows = call.rows();
   const Type type = call.main_operand().value.type();
-  const bool is_sparse = draft.choices.one_in(2);
-  call.set("prob", is_sparse                 ? draw_labels(draft, rows, axis, rows).name
-                   : draft.choices.one_in(2) ? call.main_operand().name
-                                             : draw_scores(draft, type, axis, Scale::probs).name);
+  const bool is_sparse = draft.choices.happens(odds.evenly);
+  call.set("prob", is_sparse                            ? draw_labels(draft, rows, axis, rows).name
+                   : draft.choices.happens(odds.evenly) ? call.main_operand().name
+                                                        : draw_scores(draft, type, axis, Scale::probs).name);
   call.set("axis", name_of(axis));
-  if ((is_sparse || type.feature_dim == axis) && draft.choices.one_in(2)) call.omit("axis");
+  if ((is_sparse || type.feature_dim == axis) && draft.choices.happens(odds.evenly)) call.omit("axis");
 
   call.set("smoothing", call.draw(Form::fraction, "smoothing"));
-  if (!draft.choices.one_in(3)) return;
+  if (!draft.choices.happens(odds.often)) return;
   Choices bulk = draft.choices.branch();
   const Tensor amounts = tabulate({draw_subset(draft, rows), type.dtype}, [&](const Point&) {
     return Number::of_real(type.dtype, static_cast<double>(bulk.between(0, 10)) / 10);
@@ -92,9 +93,9 @@ void label_smoothing(CallDraft& call) {
 
 /// One of two paired operands may lack rows, but not those that its own sequences are ragged over.
 Dims draw_operand_dims(Draft& draft, const Dims& rows, const Dim& axis) {
-  const Dims own = draft.choices.one_in(6) ? draw_subset(draft, rows) : rows;
-  return draft.choices.shuffled(draft.uses(Trait::partial, 4) ? own | Dims{axis}
-                                                              : with_rows(own | Dims{axis}));
+  const Dims own = draft.choices.happens(odds.occasionally) ? draw_subset(draft, rows) : rows;
+  return draft.choices.shuffled(draft.uses(Trait::partial, odds.sometimes) ? own | Dims{axis}
+                                                                           : with_rows(own | Dims{axis}));
 }
 
 /// Few symbols, so that sequences have some in common.
@@ -102,14 +103,14 @@ void edit_distance(CallDraft& call) {
   Draft& draft = call.draft;
   const Dims rows = draw_rows(draft);
   const Dim a_dim = draw_lengths(draft, rows);
-  const Dim b_dim = draft.choices.one_in(8) ? a_dim : draw_lengths(draft, rows);
+  const Dim b_dim = draft.choices.happens(odds.seldom) ? a_dim : draw_lengths(draft, rows);
   const DType dtype = draw_dtype(draft, DTypes::integer);
   const auto symbols =
       draft.uses(Trait::sparse_dim) ? std::optional(draw_vocabulary(draft, 3)) : std::nullopt;
   const auto symbol = [](const Point&, Choices& choices) { return choices.below(3); };
   const auto draw_sequences = [&](const Dim& axis) {
     const Dims dims = draw_operand_dims(draft, rows, axis);
-    return draft.choices.one_in(4)
+    return draft.choices.happens(odds.sometimes)
                ? draw_tensor_over(draft, dims, dtype).name
                : draw_ints(draft, {dims, symbol, symbols, /*are_indices=*/true, dtype}).name;
   };
@@ -149,10 +150,12 @@ void ctc_loss(CallDraft& call) {
   call.set("input_spatial_dim", name_of(frames.time));
   call.set("blank_index", {frames.blank});
 
-  const Dim position = draft.choices.one_in(12) ? frames.time : draw_lengths(draft, frames.rows, frames.time);
+  const Dim position =
+      draft.choices.happens(odds.rarely) ? frames.time : draw_lengths(draft, frames.rows, frames.time);
   const std::int64_t labels = frames.classes.largest() - 1;
-  const Dim vocabulary =
-      frames.ends_with_blank() && draft.choices.one_in(2) ? draw_vocabulary(draft, labels) : frames.classes;
+  const Dim vocabulary = frames.ends_with_blank() && draft.choices.happens(odds.evenly)
+                             ? draw_vocabulary(draft, labels)
+                             : frames.classes;
   const auto label = [&](const Point&, Choices& choices) {
     const std::int64_t drawn = choices.below(labels);
     return drawn < frames.blank ? drawn : drawn + 1;
@@ -163,7 +166,7 @@ void ctc_loss(CallDraft& call) {
 
   // Many libraries lack these, and would then skip the call.
   for (const auto* option : {"max_approx", "use_native_op", "label_loop"}) {
-    if (draft.choices.one_in(2)) call.omit(option);
+    if (draft.choices.happens(odds.evenly)) call.omit(option);
   }
 }
 
@@ -172,15 +175,15 @@ void ctc_greedy_decode(CallDraft& call) {
   const Frames frames(draft);
   Type type = frames.logits_type(draft);
   call.omit("wb_target_dim");
-  if (draft.choices.one_in(2)) {
+  if (draft.choices.happens(odds.evenly)) {
     call.set("wb_target_dim", name_of(frames.classes));
-    if (draft.choices.one_in(2)) type.feature_dim.reset();
+    if (draft.choices.happens(odds.evenly)) type.feature_dim.reset();
   }
   call.set("logits", draw_scores(draft, type, frames.classes, Scale::logits).name);
   call.set("in_spatial_dim", name_of(frames.time));
   call.set("blank_index", {frames.blank});
   call.omit("target_dim");
-  if (frames.ends_with_blank() && draft.choices.one_in(2))
+  if (frames.ends_with_blank() && draft.choices.happens(odds.evenly))
     call.set("target_dim", name_of(draw_vocabulary(draft, frames.blank)));
 }
 

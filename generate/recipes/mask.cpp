@@ -10,7 +10,7 @@ void range_over_dim_strided(CallDraft& call) {
   Draft& draft = call.draft;
   const Dim dim = draw_dim(draft);
   call.set("dim", name_of(dim));
-  if (draft.choices.one_in(2)) return call.set("stride", call.draw(Form::positive, "stride"));
+  if (draft.choices.happens(odds.evenly)) return call.set("stride", call.draw(Form::positive, "stride"));
   const Dims rows = draw_superset(draft, draw_subset(draft, dim.dependencies()), draft.choices.below(2));
   const auto stride = [](const Point&, Choices& choices) { return choices.between(1, 4); };
   call.set("stride", draw_ints(draft, {rows - Dims{dim}, stride}).name);

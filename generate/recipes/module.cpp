@@ -26,11 +26,11 @@ struct Constructor {
 
   void set_dim_or_none(std::string_view parameter) {
     call.set(parameter, {});
-    if (!choices.one_in(3)) set_dim(parameter);
+    if (!choices.happens(odds.often)) set_dim(parameter);
   }
   void set_dim_or_size(std::string_view parameter, std::int64_t size) {
     call.set(parameter, {size});
-    if (choices.one_in(2)) set_dim(parameter, size);
+    if (choices.happens(odds.evenly)) set_dim(parameter, size);
   }
   [[nodiscard]] bool starts_with(std::string_view parameter, std::string_view prefix) const {
     return call[parameter].as<std::string>().starts_with(prefix);
@@ -45,9 +45,10 @@ void in_and_out(Constructor& made) {
 void norm(Constructor& made) {
   const Dim first = made.set_dim("in_dim", made.choices.pick({3, 4, 2, 5, 1}));
   maybe_set(made.call, "eps", made.choices.pick<Term>({{1e-5}, {0.1}, {1}, {1e-3}}));
-  if (!made.call.schema()["in_dim"].takes(Form::dims) || !made.choices.one_in(3)) return;
+  if (!made.call.schema()["in_dim"].takes(Form::dims) || !made.choices.happens(odds.often)) return;
   Dims dims{first};
-  if (!made.choices.one_in(4)) dims.push_back(draw_features(made.call.draft, 2, made.batch | dims));
+  if (!made.choices.happens(odds.sometimes))
+    dims.push_back(draw_features(made.call.draft, 2, made.batch | dims));
   made.call.set("in_dim", names_of(dims));
 }
 
@@ -82,23 +83,24 @@ std::int64_t model(Constructor& made, std::string_view dim_parameter) {
   CallDraft& call = made.call;
   Choices& choices = made.choices;
   const std::int64_t pair = made.starts_with("self_att", "Rotary") ? 2 : 1;
-  const bool has_default_heads = pair == 1 && choices.one_in(8);
+  const bool has_default_heads = pair == 1 && choices.happens(odds.seldom);
   const std::int64_t count = has_default_heads
                                  ? call.schema()["num_heads"].fallback.value_or(Term{1}).as<std::int64_t>()
                                  : choices.pick({2, 1});
   const std::int64_t size = has_default_heads ? count : count * pair == 4 ? 4 : choices.pick({4, 4, 4, 6});
   call.omit("num_heads");
   if (!has_default_heads) call.set("num_heads", {count});
-  call.set("num_layers", {choices.one_in(5) ? 2 : 1});
+  call.set("num_layers", {choices.happens(odds.occasionally) ? 2 : 1});
   call.set(dim_parameter, {size});
-  if (!choices.one_in(4)) made.set_dim(dim_parameter, size);
+  if (!choices.happens(odds.sometimes)) made.set_dim(dim_parameter, size);
   maybe_set(call, "input_embedding_scale", choices.pick<Term>({{1}, {0.5}, {1.5}}));
   return size;
 }
 
 void hidden_size(Constructor& made) {
   made.call.omit("ff_dim");
-  if (!made.choices.one_in(6)) made.set_dim_or_size("ff_dim", made.choices.pick({3, 4, 2, 5}));
+  if (!made.choices.happens(odds.occasionally))
+    made.set_dim_or_size("ff_dim", made.choices.pick({3, 4, 2, 5}));
 }
 
 void transformer(Constructor& made, bool has_embedding) {
@@ -107,14 +109,14 @@ void transformer(Constructor& made, bool has_embedding) {
   if (!has_embedding && !call["model_dim"].is<Name>()) made.set_dim("model_dim", size);
   Dims features = call["model_dim"].is<Name>() ? Dims{call.values().dim("model_dim")} : Dims{};
   call.omit("embed_dim");
-  if (has_embedding && made.choices.one_in(4))
+  if (has_embedding && made.choices.happens(odds.sometimes))
     features.push_back(made.set_dim("embed_dim", made.choices.pick({4, 6})));
   made.set_dim("vocab_dim", made.choices.pick({3, 4, 2, 5}), features);
 }
 
 void transformer_encoder(Constructor& made) {
   // Its gated block is always 256 wide, and slow.
-  if (!made.choices.one_in(8)) maybe_set(made.call, "ff", {"FeedForward"});
+  if (!made.choices.happens(odds.seldom)) maybe_set(made.call, "ff", {"FeedForward"});
   transformer(made, !made.call["input_embedding"].is<None>());
 }
 
@@ -134,10 +136,11 @@ void transformer_decoder(Constructor& made) {
 
 void conformer_encoder(Constructor& made) {
   const std::int64_t size = model(made, "out_dim");
-  made.set_dim("in_dim", made.choices.one_in(2) ? size : made.choices.pick({3, 2, 5}));
+  made.set_dim("in_dim", made.choices.happens(odds.evenly) ? size : made.choices.pick({3, 2, 5}));
   hidden_size(made);
   made.call.omit("conv_kernel_size");
-  if (!made.choices.one_in(8)) made.call.set("conv_kernel_size", {made.choices.pick({3, 2, 4, 5, 1})});
+  if (!made.choices.happens(odds.seldom))
+    made.call.set("conv_kernel_size", {made.choices.pick({3, 2, 4, 5, 1})});
 }
 
 using Drawer = void (*)(Constructor&);
@@ -165,7 +168,7 @@ void draw_parameters(CallDraft& call) {
   Choices& choices = call.draft.choices;
   maybe_set(call, "seed", {choices.below(100)});
   call.omit("parameters");
-  if (!choices.one_in(6)) return;
+  if (!choices.happens(odds.occasionally)) return;
   for (const Parameter& parameter : call.schema().parameters) call[parameter.name];
   const Term::List all =
       std::get<Handle>(evaluate(call.values().step(), call.draft.scope()).front()).parameters().items();
@@ -199,7 +202,7 @@ ModuleUse add_module_with(Draft& draft, bool (*has_method)(std::string_view name
 
 void call_recipe(CallDraft& call) {
   ModuleUse use = add_module_with(call.draft, [](std::string_view) { return true; });
-  if (use.module().state != Module::State::none && call.draft.choices.one_in(2)) use.exercise();
+  if (use.module().state != Module::State::none && call.draft.choices.happens(odds.evenly)) use.exercise();
   use.add_call(call);
 }
 

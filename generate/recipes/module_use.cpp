@@ -43,7 +43,7 @@ void ModuleUse::add_encoder(CallDraft& call) {
   if (!module_->encoder_dim) throw Invalid("the module has no encoder");
   // As in a beam search, where the hypotheses of one entry share its encoder.
   const Dims batch =
-      batch_.size() > 1 && draft_.choices.one_in(2) ? Dims{nesting_order(batch_).front()} : batch_;
+      batch_.size() > 1 && draft_.choices.happens(odds.evenly) ? Dims{nesting_order(batch_).front()} : batch_;
   const Dim time = draw_time(draft_, batch, batch_ | module_->own_dims);
   call.set("module", name_);
   call.set("encoder", draw_moderate(draft_, batch | Dims{time, *module_->encoder_dim}, module_dtype).name);
@@ -55,22 +55,25 @@ void ModuleUse::add_encoder(CallDraft& call) {
 void ModuleUse::add_call(CallDraft& call) {
   Choices& choices = draft_.choices;
   const bool with_state = module_->state == Module::State::required ||
-                          (module_->state == Module::State::optional && !choices.one_in(4));
+                          (module_->state == Module::State::optional && !choices.happens(odds.sometimes));
   add_prerequisites(with_state);
   call.omit("output_only_last_frame");
-  if (module_->takes_output_only_last_frame && choices.one_in(4))
-    call.set("output_only_last_frame", {!choices.one_in(4)});
+  if (module_->takes_output_only_last_frame && choices.happens(odds.sometimes))
+    call.set("output_only_last_frame", {!choices.happens(odds.sometimes)});
 
   if (module_->time_parameter.empty()) return finish(call, draw_source(draw_frames()).name, {}, {});
-  const Term state = !with_state ? Term{} : choices.one_in(6) ? choices.pick(states_) : states_.back();
-  if (with_state && choices.one_in(3)) return finish(call, draw_source(batch_).name, single_step(), state);
+  const Term state = !with_state                          ? Term{}
+                     : choices.happens(odds.occasionally) ? choices.pick(states_)
+                                                          : states_.back();
+  if (with_state && choices.happens(odds.often))
+    return finish(call, draw_source(batch_).name, single_step(), state);
   const Dim time = draw_time_dim();
   finish(call, draw_source(batch_ | Dims{time}).name, name_of(time), state);
 }
 
 void ModuleUse::exercise() {
   const bool has_state = module_->state != Module::State::none;
-  if (has_state && draft_.choices.one_in(4)) {
+  if (has_state && draft_.choices.happens(odds.sometimes)) {
     add_decoding();
     return;
   }
@@ -110,9 +113,10 @@ Operand ModuleUse::draw_source(const Dims& frames) {
 Dim ModuleUse::draw_time_dim() { return draw_time(draft_, batch_, module_->own_dims); }
 
 Dims ModuleUse::draw_frames() {
-  if (draft_.choices.one_in(4)) return batch_;
+  if (draft_.choices.happens(odds.sometimes)) return batch_;
   const Dims frames = batch_ | Dims{draw_time_dim()};
-  return !module_->encoder_dim && draft_.uses(Trait::partial, 4) ? draw_subset(draft_, frames) : frames;
+  return !module_->encoder_dim && draft_.uses(Trait::partial, odds.sometimes) ? draw_subset(draft_, frames)
+                                                                              : frames;
 }
 
 void ModuleUse::add_prerequisites(bool with_state) {

@@ -26,13 +26,14 @@ Dims draw_rows_and_axis(Draft& draft) {
 /// Now and then, the main operand is full of ties and extremes.
 void draw_ranked(CallDraft& call, std::string_view parameter) {
   Draft& draft = call.draft;
-  if (!draft.uses(Trait::nonfinite, 4)) return;
+  if (!draft.uses(Trait::nonfinite, odds.sometimes)) return;
   const Type type{draw_rows_and_axis(draft), draw_dtype(draft, DTypes::numeric)};
   Choices bulk = draft.choices.branch();
   call.set_main_operand(parameter, draw_literal(draft, tabulate(type, [&](const Point&) {
-                                                  return bulk.one_in(2) ? extreme(type.dtype, !bulk.one_in(3))
-                                                                        : Number::of_int(type.dtype,
-                                                                                         bulk.between(-1, 1));
+                                                  return bulk.happens(odds.evenly)
+                                                             ? extreme(type.dtype, !bulk.happens(odds.often))
+                                                             : Number::of_int(type.dtype,
+                                                                              bulk.between(-1, 1));
                                                 })));
 }
 
@@ -42,7 +43,7 @@ Term draw_k(CallDraft& call, const Dims& axes) {
   const Form form =
       draft.choices.pick({Form::natural, Form::natural, Form::scalar_tensor, Form::batched_tensor});
   const Dims dims = form == Form::batched_tensor ? draw_subset(draft, call.rows()) : Dims{};
-  const bool may_exceed = draft.choices.one_in(4);
+  const bool may_exceed = draft.choices.happens(odds.sometimes);
   const auto k = [&](const Point& at, Choices& choices) {
     std::int64_t most = volume(axes);
     if (!may_exceed) {
@@ -62,9 +63,9 @@ void top_k(CallDraft& call) {
   const Dims axes = call.values().dims("axis");
   call.set("k", draw_k(call, axes));
   call.omit("k_dim");
-  if (!draft.choices.one_in(3)) return;
+  if (!draft.choices.happens(odds.often)) return;
   call.set("k_dim", name_of(draw_twin(draft, call.values().amount(call["k"]))));
-  if (draft.choices.one_in(2)) call.omit("k");
+  if (draft.choices.happens(odds.evenly)) call.omit("k");
 }
 
 void top_k_mask(CallDraft& call) {
@@ -85,10 +86,10 @@ void top_p_mask(CallDraft& call) {
                           return Number::of_real(dtype, static_cast<double>(bulk.between(0, most)) / parts);
                         }));
   };
-  if (!draft.uses(Habit::chains, 6))
+  if (!draft.uses(Habit::chains, odds.occasionally))
     call.set_main_operand("probs", draw_fractions(draw_rows_and_axis(draft), parts / 2));
   call.set("axis", name_of(call.take_axis()));
-  const bool varies = draft.choices.one_in(3);
+  const bool varies = draft.choices.happens(odds.often);
   if (varies) require(call.main_operand().value.dtype() == dtype, "'p' would have another dtype");
   call.set("p", varies ? draw_fractions(draw_subset(draft, call.rows()), parts).name
                        : call.draw(Form::fraction, "p"));
@@ -99,7 +100,7 @@ void search_sorted(CallDraft& call) {
   Draft& draft = call.draft;
   const Type type{draw_rows_and_axis(draft), draw_dtype(draft, DTypes::numeric)};
   const Dim& axis = type.dims.back();
-  const bool has_extremes = draft.uses(Trait::nonfinite, 3);
+  const bool has_extremes = draft.uses(Trait::nonfinite, odds.often);
   Choices bulk = draft.choices.branch();
   std::int64_t level = 0;
   const Tensor sorted = tabulate(type, [&](const Point& at) {

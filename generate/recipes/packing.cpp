@@ -12,8 +12,8 @@ Step draw_selection(CallDraft& call) {
   Draft& draft = call.draft;
   const Dims packed = call.take_axes();
   Dims dims = packed;
-  if (draft.choices.one_in(3)) dims = dims | draw_subset(draft, call.main_operand().dims());
-  if (!draft.uses(Trait::partial, 4)) {
+  if (draft.choices.happens(odds.often)) dims = dims | draw_subset(draft, call.main_operand().dims());
+  if (!draft.uses(Trait::partial, odds.sometimes)) {
     for (const Dim& dim : packed) dims = dims | dim.dependencies();
   }
   call.set("dims", names_of(packed));
@@ -25,7 +25,7 @@ Step draw_selection(CallDraft& call) {
 /// The tensor may lack dims of the mask.
 void masked_select(CallDraft& call) {
   draw_selection(call);
-  if (!call.draft.choices.one_in(6)) return;
+  if (!call.draft.choices.happens(odds.occasionally)) return;
   const Dims dims = draw_subset(call.draft, call.main_operand().dims());
   call.set("tensor", draw_tensor_over(call.draft, dims, call.main_operand().value.dtype()).name);
 }
@@ -38,8 +38,8 @@ void draw_packed(CallDraft& call, const Step& packing) {
     return call.set("source", draft.result());
   }
   const Dim count = std::get<Dim>(evaluate(packing, draft.scope()).back());
-  const Dim packed =
-      draw_twin(draft, count.is_ragged() || draft.choices.one_in(2) ? count : Dim(count.largest()));
+  const Dim packed = draw_twin(
+      draft, count.is_ragged() || draft.choices.happens(odds.evenly) ? count : Dim(count.largest()));
   call.set("in_dim", name_of(packed));
   call.set("source",
            draw_tensor_over(draft, call.rows() | Dims{packed}, call.main_operand().value.dtype()).name);
@@ -51,8 +51,8 @@ void masked_scatter(CallDraft& call) {
   draw_packed(call, draw_selection(call));
   const Type& whole = call.main_operand().value.type();
   call.omit("backup");
-  if (draft.choices.one_in(3)) return;
-  const Dims dims = draft.choices.one_in(4) ? draw_subset(draft, whole.dims) : whole.dims;
+  if (draft.choices.happens(odds.often)) return;
+  const Dims dims = draft.choices.happens(odds.sometimes) ? draw_subset(draft, whole.dims) : whole.dims;
   call.set("backup", draw_tensor_over(draft, dims, whole.dtype).name);
 }
 

@@ -12,10 +12,11 @@ void window(CallDraft& call) {
   call.set("window_dim", name_of(draw_static_dim(draft, width, call.main_operand().dims())));
   const std::int64_t left = draft.choices.below(width);
   for (const auto& [side, reach] : {std::pair{"window_left", left}, {"window_right", width - 1 - left}}) {
-    if (call["padding"] != Term{"same"} || !draft.choices.one_in(3)) {
+    if (call["padding"] != Term{"same"} || !draft.choices.happens(odds.often)) {
       call.omit(side);
     } else {
-      call.set(side, draft.choices.one_in(2) ? name_of(draw_static_dim(draft, reach, {})) : Term{reach});
+      call.set(side,
+               draft.choices.happens(odds.evenly) ? name_of(draw_static_dim(draft, reach, {})) : Term{reach});
     }
   }
 }
@@ -32,8 +33,8 @@ void repeat(CallDraft& call) {
   Draft& draft = call.draft;
   const Dim axis = call.take_axis();
   Dims dims = draw_subset(draft, call.rows()) | axis.dependencies() | Dims{axis};
-  if (draft.choices.one_in(4)) dims = draw_superset(draft, dims, 1);
-  const bool drops_all = draft.uses(Trait::empty, 12);
+  if (draft.choices.happens(odds.sometimes)) dims = draw_superset(draft, dims, 1);
+  const bool drops_all = draft.uses(Trait::empty, odds.rarely);
   const auto count = [&](const Point&, Choices& bulk) {
     return drops_all ? 0 : bulk.pick({1, 2, 0, 1, 0, 3});
   };

@@ -48,11 +48,13 @@ Dim draw_time(Draft& draft, const Dims& batch, const Dims& taken) {
   std::erase_if(known, [&](const Dim& dim) {
     return !contains_all(batch, dim.dependencies()) || dim.largest() > max_batch || dim.is_static();
   });
-  if (!known.empty() && choices.one_in(3)) return choices.pick(known);
+  if (!known.empty() && choices.happens(odds.often)) return choices.pick(known);
 
-  const bool is_ragged = draft.has(Trait::ragged) && !batch.empty() && !choices.one_in(6);
+  const bool is_ragged = draft.has(Trait::ragged) && !batch.empty() && !choices.happens(odds.occasionally);
   if (!is_ragged && !draft.uses(Trait::dynamic)) return copy_of(draft, Dim(draw_size(draft, choices)));
-  const Dims rows = !is_ragged ? Dims{} : choices.one_in(4) ? Dims{nesting_order(batch).front()} : batch;
+  const Dims rows = !is_ragged                        ? Dims{}
+                    : choices.happens(odds.sometimes) ? Dims{nesting_order(batch).front()}
+                                                      : batch;
   Choices bulk = choices.branch();
   const auto size = [&](const Point&) { return Number::of_int(DType::int32, draw_size(draft, bulk)); };
   return copy_of(draft, Dim(tabulate({rows, DType::int32}, size)));
@@ -61,7 +63,7 @@ Dim draw_time(Draft& draft, const Dims& batch, const Dims& taken) {
 Dim draw_features(Draft& draft, std::int64_t size, const Dims& taken) {
   Dims known = draft.dims() - taken;
   std::erase_if(known, [&](const Dim& dim) { return dim.largest() != size || !may_be_features(draft, dim); });
-  if (!known.empty() && draft.choices.one_in(2)) return draft.choices.pick(known);
+  if (!known.empty() && draft.choices.happens(odds.evenly)) return draft.choices.pick(known);
   Step step{.op = "dim", .arguments{{"size", {size}}}};
   if (draft.uses(Trait::name)) step.set("name", {"twin"});
   if (draft.uses(Trait::kind)) step.set("kind", {"feature"});
@@ -69,7 +71,7 @@ Dim draw_features(Draft& draft, std::int64_t size, const Dims& taken) {
 }
 
 Operand draw_moderate(Draft& draft, const Dims& dims, DType dtype) {
-  const bool takes_any = draft.choices.one_in(12);
+  const bool takes_any = draft.choices.happens(odds.rarely);
   const auto is_moderate = [](const Number& n) {
     return n.specified() && std::abs(n.real()) <= max_moderate;
   };
@@ -81,7 +83,7 @@ Operand draw_moderate(Draft& draft, const Dims& dims, DType dtype) {
 }
 
 void maybe_set(CallDraft& call, std::string_view parameter, const Term& term) {
-  if (call.draft.choices.one_in(2)) {
+  if (call.draft.choices.happens(odds.evenly)) {
     call.set(parameter, term);
   } else {
     call.omit(parameter);

@@ -11,10 +11,10 @@ using namespace reference;
 
 Term draw_amount(CallDraft& call) {
   Draft& draft = call.draft;
-  if (!draft.choices.one_in(3)) return {draft.choices.pick({1, 0, 0, 2})};
-  if (draft.choices.one_in(3)) return name_of(copy_of(draft, Dim(draft.choices.below(3))));
+  if (!draft.choices.happens(odds.often)) return {draft.choices.pick({1, 0, 0, 2})};
+  if (draft.choices.happens(odds.often)) return name_of(copy_of(draft, Dim(draft.choices.below(3))));
   const Operand sizes = draw_sizes(draft, draw_subset(draft, call.rows()));
-  return draft.choices.one_in(2) ? sizes.name : name_of(copy_of(draft, Dim(sizes.value)));
+  return draft.choices.happens(odds.evenly) ? sizes.name : name_of(copy_of(draft, Dim(sizes.value)));
 }
 
 /// A pair of amounts for each axis, and a value in mode `constant` only.
@@ -73,7 +73,7 @@ void split_into_chunks(CallDraft& call) {
 /// The axis is as long as the product of its parts.
 void split_dims(CallDraft& call) {
   Draft& draft = call.draft;
-  if (draft.choices.one_in(3)) return split_into_chunks(call);
+  if (draft.choices.happens(odds.often)) return split_into_chunks(call);
   const Dims all = draw_superset(draft, {}, draft.choices.between(1, 4));
   Dims parts = draft.choices.some_of(all);
   if (parts.empty()) parts = all;
@@ -90,8 +90,8 @@ void split_dims(CallDraft& call) {
 Dim draw_dim_up_to(Draft& draft, std::int64_t largest, const Dims& taken) {
   Dims known = draft.dims() - taken;
   std::erase_if(known, [&](const Dim& dim) { return dim.largest() != largest; });
-  return known.empty() || draft.choices.one_in(3) ? draw_static_dim(draft, largest, taken)
-                                                  : draft.choices.pick(known);
+  return known.empty() || draft.choices.happens(odds.often) ? draw_static_dim(draft, largest, taken)
+                                                            : draft.choices.pick(known);
 }
 
 /// The out dims factor the in dims in another way, or are those in another order.
@@ -99,7 +99,8 @@ void reshape(CallDraft& call) {
   Draft& draft = call.draft;
   const Dims in = call.take_axes();
   call.set("in_dims", names_of(in));
-  if (draft.choices.one_in(6)) return call.set("out_dims", names_of(draft.choices.shuffled(in)));
+  if (draft.choices.happens(odds.occasionally))
+    return call.set("out_dims", names_of(draft.choices.shuffled(in)));
   Dims out;
   std::int64_t rest = volume(in);
   for (std::int64_t more = draft.choices.pick({1, 0, 1, 2}); more > 0; --more) {
@@ -108,7 +109,8 @@ void reshape(CallDraft& call) {
     out.push_back(draw_dim_up_to(draft, factor, call.rows() | out));
     rest /= factor;
   }
-  if (rest != 1 || draft.choices.one_in(2)) out.push_back(draw_dim_up_to(draft, rest, call.rows() | out));
+  if (rest != 1 || draft.choices.happens(odds.evenly))
+    out.push_back(draw_dim_up_to(draft, rest, call.rows() | out));
   call.set("out_dims", names_of(draft.choices.shuffled(out)));
 }
 

@@ -9,7 +9,8 @@ using namespace reference;
 Dim draw_static_dim(Draft& draft, std::int64_t size, const Dims& taken) {
   Dims known = draft.dims() - taken;
   std::erase_if(known, [&](const Dim& dim) { return !dim.is_static() || dim.largest() != size; });
-  return known.empty() || draft.choices.one_in(2) ? copy_of(draft, Dim(size)) : draft.choices.pick(known);
+  return known.empty() || draft.choices.happens(odds.evenly) ? copy_of(draft, Dim(size))
+                                                             : draft.choices.pick(known);
 }
 
 Dim draw_dim_beside(Draft& draft, const Dims& dims) {

@@ -10,15 +10,16 @@ void stft(CallDraft& call) {
   const std::int64_t frame_length = draft.choices.pick({4, 2, 3, 4, 5, 6, 3, 1});
   call.set("frame_length", {frame_length});
   call.omit("fft_length");
-  if (draft.choices.one_in(2)) call.set("fft_length", {frame_length + draft.choices.pick({2, 1, 3, 0})});
+  if (draft.choices.happens(odds.evenly))
+    call.set("fft_length", {frame_length + draft.choices.pick({2, 1, 3, 0})});
   call["frame_step"];
   call["window_use_frame_length"];
   call.omit("out_spatial_dim");
   call.omit("out_dim");
   if (!draft.has(Habit::out_dim)) return;
   const reference::Dims outs = call.result_dims();
-  if (draft.choices.one_in(2)) call.set("out_spatial_dim", name_of(draw_twin(draft, outs[0])));
-  if (draft.choices.one_in(2)) call.set("out_dim", name_of(draw_twin(draft, outs[1])));
+  if (draft.choices.happens(odds.evenly)) call.set("out_spatial_dim", name_of(draw_twin(draft, outs[0])));
+  if (draft.choices.happens(odds.evenly)) call.set("out_dim", name_of(draw_twin(draft, outs[1])));
 }
 
 }  // namespace

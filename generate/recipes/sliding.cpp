@@ -11,11 +11,11 @@ using namespace reference;
 Dim draw_lengths(Draft& draft, const Dims& rows, std::int64_t longest) {
   Choices bulk = draft.choices.branch();
   const auto length = [&] {
-    return draft.has(Trait::empty) && bulk.one_in(8)
+    return draft.has(Trait::empty) && bulk.happens(odds.seldom)
                ? 0
                : std::max(bulk.between(1, longest), bulk.between(1, longest));
   };
-  const bool is_ragged = draft.has(Trait::ragged) && !rows.empty() && !draft.choices.one_in(4);
+  const bool is_ragged = draft.has(Trait::ragged) && !rows.empty() && !draft.choices.happens(odds.sometimes);
   if (!is_ragged && !draft.uses(Trait::dynamic)) return copy_of(draft, Dim(length()));
   const Dims hosts = !is_ragged                  ? Dims{}
                      : draft.uses(Trait::nested) ? rows
@@ -44,11 +44,11 @@ Dims draw_sequences(CallDraft& call, std::string_view parameter, std::int64_t co
   const Dims fixed = channels ? Dims{*channels} : Dims{};
   std::vector<Operand> known;
   if (draft.uses(Habit::chains)) known = fitting_tensors(draft, count, fixed);
-  if (known.empty() && !channels && choices.one_in(4)) {
+  if (known.empty() && !channels && choices.happens(odds.sometimes)) {
     known = {draw_tensor(draft, DTypes::floating, count)};
   }
   if (!known.empty()) {
-    call.set_main_operand(parameter, choices.one_in(2) ? choices.pick(known) : known.back());
+    call.set_main_operand(parameter, choices.happens(odds.evenly) ? choices.pick(known) : known.back());
     const Dims free = choices.shuffled(free_dims(call.main_operand().dims()) - fixed);
     require(std::ssize(free) >= count, "too few dims are free");
     return {free.begin(), free.begin() + count};

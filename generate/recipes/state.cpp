@@ -19,12 +19,12 @@ Dims draw_rows(Draft& draft) {
 
 /// Mostly all of them.
 Dims draw_most(Draft& draft, const Dims& rows) {
-  return draft.choices.one_in(4) ? draw_subset(draft, rows) : rows;
+  return draft.choices.happens(odds.sometimes) ? draw_subset(draft, rows) : rows;
 }
 
 Term nested_at_random(Choices& choices, Term::List leaves) {
-  if (leaves.size() == 1 && choices.one_in(2)) return leaves.front();
-  if (leaves.size() > 2 && choices.one_in(3)) {
+  if (leaves.size() == 1 && choices.happens(odds.evenly)) return leaves.front();
+  if (leaves.size() > 2 && choices.happens(odds.often)) {
     const Term::List inner(leaves.end() - 2, leaves.end());
     leaves.pop_back();
     leaves.back() = {inner};
@@ -41,15 +41,15 @@ Term draw_state(Draft& draft, const Dims& rows, std::int64_t most_histories = 2,
   for (std::int64_t count = std::min<std::int64_t>(most_histories, choices.pick({1, 1, 0, 2})); count > 0;
        --count) {
     histories.push_back(draw_lengths(draft, draft.uses(Trait::nested) ? rows | histories : rows));
-    if (!draft.uses(Trait::partial, 8)) leaves.push_back(name_of(histories.back()));
+    if (!draft.uses(Trait::partial, odds.seldom)) leaves.push_back(name_of(histories.back()));
   }
   for (std::int64_t count = choices.between(1, 2); count > 0; --count) {
     Dims dims = with_rows(draw_most(draft, rows) | draw_most(draft, histories));
-    if (choices.one_in(4)) dims = draw_superset(draft, dims, 1);
+    if (choices.happens(odds.sometimes)) dims = draw_superset(draft, dims, 1);
     leaves.push_back(draw_tensor_over(draft, dims, dtype.value_or(draw_dtype(draft, DTypes::any))).name);
   }
-  if (choices.one_in(4)) leaves.emplace_back();
-  if (choices.one_in(12)) leaves.push_back(choices.pick(leaves));
+  if (choices.happens(odds.sometimes)) leaves.emplace_back();
+  if (choices.happens(odds.rarely)) leaves.push_back(choices.pick(leaves));
   return nested_at_random(choices, choices.shuffled(leaves));
 }
 
@@ -63,7 +63,7 @@ Term draw_counterpart(CallDraft& call, Term state, const Dims& rows) {
   };
   for (const Dim& dim : nesting_order(listed_dims(leaves_of(call.values(), state)))) {
     const Dims hosts = replaced(dim.dependencies());
-    if (hosts != dim.dependencies() || !draft.choices.one_in(4))
+    if (hosts != dim.dependencies() || !draft.choices.happens(odds.sometimes))
       others.add(dim, draw_lengths(draft, with_rows(hosts.empty() ? rows : hosts)));
   }
   for_each_term(state, [&](Term& leaf) {
@@ -81,14 +81,14 @@ void mask_nested(CallDraft& call) {
   Draft& draft = call.draft;
   const Dims rows = draw_rows(draft);
   call.set("mask", draw_tensor_over(draft, draw_most(draft, rows), DType::boolean).name);
-  if (!draft.choices.one_in(3)) {
+  if (!draft.choices.happens(odds.often)) {
     call.set("s", draw_state(draft, rows));
     return call.set("mask_value",
-                    draft.choices.one_in(12) ? Term{} : draw_counterpart(call, call["s"], rows));
+                    draft.choices.happens(odds.rarely) ? Term{} : draw_counterpart(call, call["s"], rows));
   }
   const DType dtype = draw_dtype(draft, DTypes::any);
   call.set("s", draw_state(draft, rows, 0, dtype));
-  call.set("mask_value", draft.choices.one_in(3)
+  call.set("mask_value", draft.choices.happens(odds.often)
                              ? draw_tensor_over(draft, draw_subset(draft, rows), dtype).name
                              : draw_number(draft, dtype));
 }
@@ -99,9 +99,9 @@ void gather_nested(CallDraft& call) {
   const Dims rows = draw_rows(draft);
   const Dim axis = nesting_order(rows).back();
   Dims dims = draw_most(draft, rows - Dims{axis}) | axis.dependencies();
-  if (draft.choices.one_in(4)) {
+  if (draft.choices.happens(odds.sometimes)) {
     dims.push_back(axis);
-  } else if (!draft.choices.one_in(4)) {
+  } else if (!draft.choices.happens(odds.sometimes)) {
     dims = draw_superset(draft, dims, 1);
   }
   const auto index = [&](const Point& at, Choices& choices) {
@@ -114,10 +114,12 @@ void gather_nested(CallDraft& call) {
 /// Sets `mask` and `dims`, and returns a selection of a new state by them.
 Step draw_selection(CallDraft& call, const Dims& rows) {
   Draft& draft = call.draft;
-  const Dims dims = draft.choices.one_in(4) ? Dims{nesting_order(rows).back()} : draft.choices.shuffled(rows);
+  const Dims dims =
+      draft.choices.happens(odds.sometimes) ? Dims{nesting_order(rows).back()} : draft.choices.shuffled(rows);
   call.set("dims", names_of(dims));
-  call.set("mask",
-           draw_tensor_over(draft, draft.choices.one_in(4) ? with_rows(dims) : rows, DType::boolean).name);
+  call.set("mask", draw_tensor_over(draft, draft.choices.happens(odds.sometimes) ? with_rows(dims) : rows,
+                                    DType::boolean)
+                       .name);
   return {.op = "masked_select_nested",
           .arguments{{"s", draw_state(draft, rows)}, {"mask", call["mask"]}, {"dims", call["dims"]}}};
 }
@@ -143,7 +145,7 @@ void masked_select_nested(CallDraft& call) {
   const Step selection = draw_selection(call, draw_rows(call.draft));
   call.set("s", selection["s"]);
   call.omit("dim_map");
-  if (!call.draft.choices.one_in(5)) return;
+  if (!call.draft.choices.happens(odds.occasionally)) return;
   const Selected earlier = add_selection(call.draft, selection);
   call.set("out_dim", earlier.packed);
   call.set("dim_map", earlier.dim_map);
@@ -156,9 +158,10 @@ void masked_scatter_nested(CallDraft& call) {
   const Step selection = draw_selection(call, rows);
   const Selected selected = add_selection(draft, selection);
   const Dims packed_rows = with_rows({call.values().dim(selected.packed)});
-  call.set("s",
-           draft.choices.one_in(2) ? draw_counterpart(call, selected.state, packed_rows) : selected.state);
-  call.set("backup", draft.choices.one_in(2) ? draw_counterpart(call, selection["s"], rows) : selection["s"]);
+  call.set("s", draft.choices.happens(odds.evenly) ? draw_counterpart(call, selected.state, packed_rows)
+                                                   : selected.state);
+  call.set("backup", draft.choices.happens(odds.evenly) ? draw_counterpart(call, selection["s"], rows)
+                                                        : selection["s"]);
   call.set("in_dim", selected.packed);
   call.set("masked_select_dim_map", selected.dim_map);
 }
@@ -170,7 +173,8 @@ void scan(CallDraft& call) {
   const Dim time = call.take_axis();
   call.set("xs", call.main_operand().name);
   call.set("spatial_dim", name_of(time));
-  const Dims dims = draw_superset(draft, call.rows() | time.dependencies(), draft.choices.one_in(4) ? 1 : 0);
+  const Dims dims =
+      draw_superset(draft, call.rows() | time.dependencies(), draft.choices.happens(odds.sometimes) ? 1 : 0);
   call.set("initial", draw_tensor_over(draft, dims, call.main_operand().value.dtype()).name);
 }
 

@@ -10,11 +10,11 @@ void moments(CallDraft& call) {
   Draft& draft = call.draft;
   call["x"];
   call["axis"];
-  if (!draft.choices.one_in(4)) return;
+  if (!draft.choices.happens(odds.sometimes)) return;
   const Dims rows = draw_subset(draft, call.rows());
   const auto zero_or_one = [](const Point&, Choices& bulk) { return bulk.below(2); };
-  const DType dtype =
-      draft.choices.one_in(3) ? call.main_operand().value.dtype() : draw_dtype(draft, DTypes::integer);
+  const DType dtype = draft.choices.happens(odds.often) ? call.main_operand().value.dtype()
+                                                        : draw_dtype(draft, DTypes::integer);
   call.set("correction", draw_ints(draft, {.dims = rows, .element = zero_or_one, .dtype = dtype}).name);
 }
 

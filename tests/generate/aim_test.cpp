@@ -70,7 +70,7 @@ TEST(Focus, TakesMostCallsButNotAll) {
   for (std::uint64_t number = 0; number < 100; ++number) {
     Choices choices(1, number);
     Steering steering(nullptr, {{&schema_of("cumsum"), 1}});
-    for (const Step& step : generate(choices, ops_named(), Layout::any, &steering).steps) {
+    for (const Step& step : generate(choices, ops_named(), {}, &steering).steps) {
       if (schema_of(step.op).is_op()) ++calls[step.op == "cumsum"];
     }
   }

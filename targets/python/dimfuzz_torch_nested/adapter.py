@@ -10,7 +10,7 @@ from types import FrameType
 from typing import Any
 
 import torch
-from dimfuzz_worker import Adapter, Call, Refusal, TensorFields, Unsupported
+from dimfuzz_worker import Adapter, Call, Refusal, Storage, StorageOption, TensorFields, Unsupported
 from dimfuzz_worker.torch_device import DEVICE, prepare_device, synchronize
 from numpy.typing import NDArray
 
@@ -34,7 +34,18 @@ class TorchNested(Adapter):
     #: Only this part, so that a native exception is blamed on the op and not on whichever wrapper led there.
     package = Path(torch.nested.__file__).parent
     runtime = (Path(torch.__file__).parent,)
-    is_jagged = True
+    storage = Storage(
+        options=[
+            StorageOption("jagged", "dim", ["list", "lengths"] * 2 + ["narrow", "narrow_end"], "ragged"),
+            StorageOption("max_seqlen", "tensor", [True], "ragged"),
+            StorageOption("leading_ones", "tensor", [True], "dense"),
+        ],
+        lacks=["nested", "dynamic", "partial", "name", "kind", "feature_dim", "dead-dim"],
+        max_ragged_dims=1,
+        is_ragged_only=True,
+        is_batch_first=True,
+        has_named_dims=False,
+    )
 
     def __init__(self) -> None:
         prepare_device()

@@ -7,6 +7,8 @@ from pathlib import Path
 from types import FrameType, MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from .storage import Storage
+
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
@@ -62,7 +64,8 @@ class Adapter(ABC):
     #: library's, also below a function that is marked as `own_work`.
     runtime: Sequence[Path] = ()
     refusals: Sequence[Refusal] = ()
-    #: Dims have no names, and a tensor has at most one ragged dim, over one static batch dim.
+    storage = Storage()
+    #: Short for the `storage` of PyTorch's nested tensors.
     is_jagged = False
     #: `parameters` gives None only for an op that the library lacks, never for one that the adapter lacks.
     knows_all_ops = False

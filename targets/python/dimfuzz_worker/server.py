@@ -1,5 +1,6 @@
 """The worker's life: load the library once, shake hands, then run cases in forks."""
 
+import dataclasses
 import contextlib
 import faulthandler
 import gc
@@ -86,6 +87,7 @@ def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:
         "refusals": [refusal._asdict() for refusal in adapter.refusals],
         "uncovered": sorted(set(adapter.public_functions()) - set(ops)),
         "jagged": adapter.is_jagged,
+        "storage": dataclasses.asdict(adapter.storage),
         "setups": list(adapter.setups),
         "torch": str(getattr(sys.modules.get("torch"), "__version__", "")),
         **describe_source(getattr(adapter, "package", None)),

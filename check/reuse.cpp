@@ -1,0 +1,53 @@
+#include "check/reuse.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <ranges>
+
+namespace dimfuzz {
+namespace {
+
+using namespace reference;
+
+bool is_stored_form(const Number& wanted, const Number& held) {
+  if (!wanted.specified() || !held.specified()) return wanted.specified() == held.specified();
+  if (!is_float(wanted.dtype())) return wanted.integer() == held.integer();
+  return std::bit_cast<std::uint64_t>(rounded_to(wanted.dtype(), wanted.real())) ==
+         std::bit_cast<std::uint64_t>(held.real());
+}
+
+bool is_stored_form(const Tensor& wanted, const Tensor& held) {
+  // An op that returns its operand would pass these on, which a value that the target holds does not have.
+  if (wanted.is_also_right || wanted.objection || wanted.padding || wanted.is_width_open ||
+      wanted.is_sparse_dim_open)
+    return false;
+  const auto fields = [](const Type& type) {
+    return std::tie(type.dims, type.dtype, type.sparse_dim, type.feature_dim);
+  };
+  if (fields(wanted.type()) != fields(held.type())) return false;
+  bool is_same = true;
+  for_each_point(wanted.dims(), {},
+                 [&](const Point& at) { is_same &= is_stored_form(wanted[at], held[at]); });
+  return is_same;
+}
+
+bool is_stored_form(const Value& wanted, const Value& held) {
+  if (const auto* tensor = std::get_if<Tensor>(&wanted))
+    return is_stored_form(*tensor, std::get<Tensor>(held));
+  return std::holds_alternative<Handle>(wanted) || std::get<Dim>(wanted) == std::get<Dim>(held);
+}
+
+}  // namespace
+
+const Results* EarlierResults::of(std::size_t index, std::span<const std::string> inputs) const {
+  const auto is_unchanged = [&](const std::string& name) { return unchanged_.contains(name); };
+  return index < results_.size() && std::ranges::all_of(inputs, is_unchanged) ? &results_[index] : nullptr;
+}
+
+void EarlierResults::note(const Step& step, const Results& wanted, const std::vector<Held>& held) {
+  for (const auto& [name, right, got] : std::views::zip(step.results, wanted, held)) {
+    if (is_stored_form(right, got.value)) unchanged_.insert(name);
+  }
+}
+
+}  // namespace dimfuzz

@@ -1,0 +1,89 @@
+// All chances and sizes of the generator, for tuning in one place.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace dimfuzz {
+
+/// A chance of one in so many.
+struct OneIn {
+  constexpr explicit OneIn(std::int64_t count) : count(count) {}
+  std::int64_t count;
+};
+
+struct Odds {
+  // A recipe picks from this scale for the variants of its own op.
+  OneIn always{1};
+  OneIn evenly{2};
+  OneIn often{3};
+  OneIn sometimes{4};
+  OneIn occasionally{6};
+  OneIn seldom{8};
+  OneIn rarely{12};
+  OneIn very_rarely{32};
+
+  // What a case may hold. Each has only some traits, so that no common one crowds out the rest.
+  OneIn trait{2};
+  OneIn no_storage_option{4};
+  OneIn large_size{128};
+  OneIn long_program{128};
+  /// Gradients cost several times what values do.
+  OneIn gradients{3};
+  OneIn ends_entry_by_entry{16};
+  OneIn ends_with_invalid_call{8};
+
+  // Which call comes next.
+  std::int64_t max_calls = 10;
+  std::int64_t long_program_factor = 6;
+  std::int64_t tries_per_call = 4;
+  /// Of five calls, so many take an op that the case has not drawn yet.
+  std::int64_t new_ops_in_five = 2;
+  OneIn earlier_op{4};
+  /// In a run that is aimed at some ops. Others make inputs that no literal can be, such as a computed dim.
+  OneIn op_outside_focus{6};
+  OneIn repeat_after_drop{3};
+  OneIn flood_in_place_of_repeat{128};
+  /// Libraries cache what they compute from dims alone.
+  OneIn repeat_call_on_dims{2};
+  OneIn no_gradient_after_call{3};
+
+  // The arguments of a call.
+  OneIn optional_argument{2};
+  OneIn optional_flag{3};
+  /// Without its mask, an op leaves much unspecified.
+  OneIn masking_flag{6};
+  /// Else it takes the parameter's first form, which is the usual one.
+  OneIn any_form{2};
+  OneIn operand_with_more_dims{6};
+  OneIn operand_with_fewer_dims{2};
+  OneIn no_axes{16};
+  /// A call with so many unspecified elements checks little, so it is mostly drawn again.
+  std::int64_t many_unspecified = 16;
+  OneIn keep_call_with_many_unspecified{2};
+
+  // Inputs, in a case that has the trait. Small tensors show most bugs that large ones do, and many more of
+  // them fit in a second.
+  std::int64_t max_literal_elements = 150;
+  std::int64_t max_result_elements = 600;
+  /// By how much those two grow in a case with a large size.
+  std::int64_t large_factor = 16;
+  std::array<std::int64_t, 10> sizes{2, 3, 2, 3, 1, 4, 1, 2, 3, 5};
+  /// Kernels change their ways at these, or one above.
+  std::array<std::int64_t, 5> large_sizes{8, 16, 32, 64, 128};
+  std::array<std::int64_t, 7> ranks{2, 1, 2, 3, 3, 0, 4};
+  OneIn size_zero{6};
+  OneIn all_sizes_zero{12};
+  OneIn new_dim_is_not_ragged{3};
+  OneIn dim_without_its_rows{8};
+  OneIn nonfinite_elements{3};
+  OneIn padding_stays_zero{4};
+  OneIn other_strides{3};
+  OneIn storage_option{2};
+  /// In place of an earlier tensor that would fit.
+  OneIn new_literal{4};
+};
+
+inline constexpr Odds odds;
+
+}  // namespace dimfuzz
