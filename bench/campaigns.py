@@ -12,6 +12,7 @@ Summary = dict[str, Any]
 
 #: The exit statuses of a command that did its work, with or without findings.
 WORKED = (0, 1)
+MEASURING_PYTHON = Path(__file__).with_name("measuring_python.py")
 
 
 def command(*arguments: object) -> list[str]:

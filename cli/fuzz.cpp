@@ -51,12 +51,13 @@ void choose_engine(Campaign& campaign, const TargetOptions& target, const Worker
   // An error on a GPU spoils its process, and only a worker is restarted after one.
   if (target.name == "impl" && target.device == "cpu") {
     campaign.batch_command = {this_program(), "run-batches"};
-  } else if (campaign.source.engine == Engine::libfuzzer) {
+    return;
+  }
+  campaign.source.is_steered = true;
+  if (campaign.source.engine == Engine::libfuzzer) {
     // The batch process's limit on memory would pass on to its worker.
     campaign.batch_command = {"env", "DIMFUZZ_DEVICE=" + target.device, this_program(), "run-batches", "--"};
     campaign.batch_command.append_range(worker.arguments);
-  } else {
-    campaign.is_steered = true;
   }
 }
 
@@ -88,7 +89,7 @@ ChangeCoverage study_change(Campaign& campaign, Locator& locator, const Capabili
   const auto change = locator.compare_sources(ours, theirs, python);
   if (!change) return {.unaimed = change.error()};
   if (!ours.can_watch) return {.unaimed = "coverage needs Python 3.12"};
-  if (!campaign.is_steered) return {.unaimed = "only the random engine can be aimed"};
+  if (!campaign.steers_here()) return {.unaimed = "only the random engine can be aimed"};
   campaign.aim = Aim(change->lines);
   return {.not_run{std::from_range, change->lines | std::views::transform(&ChangedLine::place)},
           .other_files = change->other_files};

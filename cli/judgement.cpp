@@ -43,6 +43,15 @@ void note_coverage(Judgement& judgement, const Case& program, const Verdict& ver
   }
 }
 
+void keep_if_worse(Judgement& judgement, const Failure& failure, BaseStatus status,
+                   const std::string& setup) {
+  if (judgement.status && status >= *judgement.status) return;
+  if (failure.is_refusal && status != BaseStatus::regression) return;
+  judgement.failure = failure;
+  judgement.status = status;
+  judgement.setup = setup;
+}
+
 }  // namespace
 
 std::vector<std::string> setups_of(const Target& target) {
@@ -56,24 +65,25 @@ std::string Judgement::skip_reason() const {
   return fmt::to_string(fmt::join(skips, "; "));
 }
 
+std::vector<Judgement> judge_unshrunk(Target& target, std::span<const CaseFile> files) {
+  std::vector<Judgement> judgements(files.size());
+  for (const std::string& setup : setups_of(target)) {
+    for (auto [file, judgement] : std::views::zip(files, judgements)) {
+      if (judgement.failure) continue;
+      target.set_up(setup);
+      const Verdict verdict = examine(target, file.program);
+      note_coverage(judgement, file.program, verdict, setup);
+      judgement.failure = file.unmet;
+      if (!verdict.failures.empty() && (!file.unmet || verdict.failures.front().step < file.unmet->step))
+        judgement.failure = verdict.failures.front();
+      if (judgement.failure) judgement.setup = setup;
+    }
+  }
+  return judgements;
+}
+
 Judgement judge_unshrunk(Target& target, const CaseFile& file) {
-  target.set_up("");
-  const Verdict verdict = examine(target, file.program);
-  Judgement judgement{.failure = file.unmet};
-  note_coverage(judgement, file.program, verdict, "");
-  if (!verdict.failures.empty() && (!file.unmet || verdict.failures.front().step < file.unmet->step)) {
-    judgement.failure = verdict.failures.front();
-  }
-  for (const std::string& setup : target.capabilities().setups) {
-    if (judgement.failure) break;
-    target.set_up(setup);
-    const Verdict other = examine(target, file.program);
-    note_coverage(judgement, file.program, other, setup);
-    if (other.failures.empty()) continue;
-    judgement.failure = other.failures.front();
-    judgement.setup = setup;
-  }
-  return judgement;
+  return judge_unshrunk(target, {&file, 1}).front();
 }
 
 Judgement judge(Target& target, const CaseFile& file) {
@@ -113,35 +123,32 @@ Finding as_written(const Judgement& judgement, const CaseFile& file, Target& tar
   return finding;
 }
 
-Judgement judge_against(Target& base, Target& target, const CaseFile& file) {
-  const Case& program = file.program;
-  BaseComparison sides(target, base);
-  Judgement judgement;
-  std::optional<BaseStatus> worst;
-  std::optional<std::pair<Failure, std::string>> chosen;
-  const auto consider = [&](const Failure& failure, BaseStatus status, const std::string& setup) {
-    if ((worst && status >= *worst) || (failure.is_refusal && status != BaseStatus::regression)) return;
-    worst = status;
-    chosen.emplace(failure, setup);
-  };
+std::vector<Judgement> judge_against(Target& base, Target& target, std::span<const CaseFile> files) {
+  std::vector<Judgement> judgements(files.size());
   for (Failure& missing : missing_ops(target.capabilities(), base.capabilities())) {
-    const auto user = std::ranges::find_if(program.steps, std::bind_back(uses_missing, std::cref(missing)));
-    missing.step = user - program.steps.begin();
-    if (user != program.steps.end()) consider(missing, BaseStatus::regression, "");
+    for (auto [file, judgement] : std::views::zip(files, judgements)) {
+      const std::vector<Step>& steps = file.program.steps;
+      missing.step =
+          std::ranges::find_if(steps, std::bind_back(uses_missing, std::cref(missing))) - steps.begin();
+      if (missing.step < steps.size()) keep_if_worse(judgement, missing, BaseStatus::regression, "");
+    }
   }
+  BaseComparison sides(target, base);
   for (const std::string& setup : setups_of(target)) {
-    sides.set_up(setup);
-    Verdict verdict = examine(target, program);
-    note_coverage(judgement, program, verdict, setup);
-    verdict.failures.append_range(verdict.refusals);
-    for (const Failure& failure : verdict.failures)
-      consider(failure, sides.status_of(program, failure), setup);
-    if (worst == BaseStatus::regression) break;
+    for (auto [file, judgement] : std::views::zip(files, judgements)) {
+      if (!setup.empty() && judgement.status == BaseStatus::regression) continue;
+      sides.set_up(setup);
+      Verdict verdict = examine(target, file.program);
+      note_coverage(judgement, file.program, verdict, setup);
+      verdict.failures.append_range(verdict.refusals);
+      for (const Failure& failure : verdict.failures)
+        keep_if_worse(judgement, failure, sides.status_of(file.program, failure), setup);
+    }
   }
-  if (file.unmet) consider(*file.unmet, BaseStatus::old, "");
-  if (chosen) std::tie(judgement.failure, judgement.setup) = *chosen;
-  judgement.status = worst;
-  return judgement;
+  for (auto [file, judgement] : std::views::zip(files, judgements)) {
+    if (file.unmet) keep_if_worse(judgement, *file.unmet, BaseStatus::old, "");
+  }
+  return judgements;
 }
 
 }  // namespace dimfuzz::cli

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include <span>
 #include "cli/case_files.hpp"
 #include "locate/locator.hpp"
 
@@ -32,8 +33,10 @@ std::vector<std::string> setups_of(const Target& target);
 
 /// A case that passes in the usual setup of the target is tried in the others too.
 Judgement judge_unshrunk(Target& target, const CaseFile& file);
+/// The same for several, setup by setup, since a change of setup costs a fresh process.
+std::vector<Judgement> judge_unshrunk(Target& target, std::span<const CaseFile> files);
 /// Takes the failure with the worst status, of all steps and setups.
-Judgement judge_against(Target& base, Target& target, const CaseFile& file);
+std::vector<Judgement> judge_against(Target& base, Target& target, std::span<const CaseFile> files);
 /// Adds the finding for the failure, within a limit of time. An old one is not shrunk.
 void explain(Judgement& judgement, const CaseFile& file, Target& target, Locator& locator,
              Target* base = nullptr);

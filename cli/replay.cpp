@@ -3,6 +3,7 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
+#include <ranges>
 #include "check/base.hpp"
 #include "cli/annotations.hpp"
 #include "cli/commands.hpp"
@@ -20,6 +21,10 @@ namespace {
 namespace fs = std::filesystem;
 
 using Json = nlohmann::ordered_json;
+
+/// Cases are run in groups, which share a process for each setup. The limits bound the wait and the memory.
+constexpr std::size_t most_waiting = 32;
+constexpr std::size_t most_waiting_terms = 100'000;
 
 Json failure_json(const Finding& finding) {
   Json json{{"verdict", "fail"},
@@ -49,9 +54,10 @@ class Replay {
       unless_bad(path, [&] {
         const std::vector<fs::path> files = case_files(path);
         if (files.empty()) throw BadInput(path.string() + ": the folder has no .case file");
-        for (const fs::path& file : files) unless_bad(file, [&] { check(file); });
+        for (const fs::path& file : files) unless_bad(file, [&] { read(file); });
       });
     }
+    check_waiting();
     if (options_.junit) write_whole(*options_.junit, junit(target_options_.name, results_));
     if (!options_.json) {
       fmt::println("{} passed, {} failed{}, {} skipped{}; {} checked", count(""), count("failure"),
@@ -81,6 +87,7 @@ class Replay {
   void unless_bad(const fs::path& path, const std::function<void()>& action) try {
     action();
   } catch (const BadInput& error) {
+    check_waiting();  // to keep the order
     fmt::println(stderr, "dimfuzz: {}", error.what());
     results_.emplace_back(path, "error", error.what());
   }
@@ -98,10 +105,30 @@ class Replay {
       });
   }
 
-  void check(const fs::path& path) {
-    const CaseFile file(path);
+  void read(const fs::path& path) {
+    const CaseFile& file = waiting_.emplace_back(path);
+    waiting_paths_.push_back(path);
+    for (const Step& step : file.program.steps) {
+      for (const Argument& argument : step.arguments)
+        for_each_term(argument.term, [&](const Term&) { ++waiting_terms_; });
+    }
+    if (waiting_.size() == most_waiting || waiting_terms_ > most_waiting_terms || options_.pdb)
+      check_waiting();
+  }
+
+  void check_waiting() {
+    if (waiting_.empty()) return;
+    const std::vector<CaseFile> files = std::exchange(waiting_, {});
+    const std::vector<fs::path> paths = std::exchange(waiting_paths_, {});
+    waiting_terms_ = 0;
     if (!target_) start();
-    Judgement judgement = base_ ? judge_against(*base_, *target_, file) : judge_unshrunk(*target_, file);
+    std::vector<Judgement> judgements =
+        base_ ? judge_against(*base_, *target_, files) : judge_unshrunk(*target_, files);
+    for (auto [path, file, judgement] : std::views::zip(paths, files, judgements))
+      unless_bad(path, [&] { report(path, file, judgement); });
+  }
+
+  void report(const fs::path& path, const CaseFile& file, Judgement& judgement) {
     tally_ += judgement.tally;
 
     Json json{{"file", path.string()}, {"verdict", "pass"}};
@@ -168,6 +195,9 @@ class Replay {
   std::string name_;
   Locator locator_;
   bool has_compared_sources_ = false;
+  std::vector<CaseFile> waiting_;
+  std::vector<fs::path> waiting_paths_;
+  std::size_t waiting_terms_ = 0;
   std::vector<TestCase> results_;
   /// JUnit has these among the skipped.
   std::int64_t wrong_on_base_too_ = 0;

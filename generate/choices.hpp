@@ -15,11 +15,19 @@ class Choices {
  public:
   /// Pseudo-random, and the same on every platform. Streams of one seed are independent.
   explicit Choices(std::uint64_t seed, std::uint64_t stream = 0) : state_(mix(mix(seed) + stream)) {}
-  /// One byte for each choice, so that a mutation changes one decision. Past their end, every choice is 0.
+  /// One byte for each choice, so that a mutation changes one decision.
   explicit Choices(std::span<const std::uint8_t> bytes) : bytes_(bytes) {}
 
+  /// Like bytes, but `try_again` rewrites them, so that they end up giving the case at the first try.
+  static Choices rewriting(std::span<std::uint8_t> bytes, std::uint64_t seed) {
+    Choices choices(bytes);
+    choices.rewritable_ = bytes;
+    choices.spare_state_ = seed;
+    return choices;
+  }
+
   /// Each call of a case draws from a block of its own, so that bytes can be spliced between calls.
-  static constexpr std::size_t block_size = 96;
+  static constexpr std::size_t block_size = 128;
 
   [[nodiscard]] bool is_exhausted() const { return bytes_ && bytes_->empty(); }
 
@@ -29,14 +37,30 @@ class Choices {
     bytes_ = bytes_->subspan(std::min(bytes_->size(), block_size - used_));
     used_ = 0;
     is_in_blocks_ = true;
-    state_ = bytes_->empty() ? 0 : bytes_->front();
+    if (!is_exhausted()) state_ = 0;
     return !is_exhausted();
+  }
+
+  /// Goes back to an earlier copy of itself in the same block, and gives the rest of the block new bytes.
+  /// Does nothing unless it is `rewriting`: the next try then simply draws on.
+  void try_again(const Choices& earlier) {
+    if (rewritable_.empty()) return;
+    const std::uint64_t spare_state = spare_state_;
+    *this = earlier;
+    spare_state_ = spare_state;
+    for (std::uint8_t& byte : rewritable_.last(bytes_->size()) | std::views::take(block_size - used_))
+      byte = mix(spare_state_ += golden_gamma);
+  }
+
+  /// From 0 up to 1. It uses up no byte, so the bytes mean the same with and without such draws.
+  double fraction_aside() {
+    return static_cast<double>(mix((bytes_ ? spare_state_ : state_) += golden_gamma) >> 11) * 0x1p-53;
   }
 
   /// From 0 up to `count` - 1, which is at most 255 for bytes to reach all.
   std::int64_t below(std::int64_t count) { return static_cast<std::int64_t>(next() % count); }
   std::int64_t between(std::int64_t low, std::int64_t high) { return low + below(high - low + 1); }
-  /// False when the bytes have run out, so that "once more" comes to an end.
+  /// False for a byte of 0, so that "once more" comes to an end.
   bool happens(OneIn chance) { return below(chance.count) == chance.count - 1; }
 
   template <std::ranges::random_access_range Items>
@@ -63,9 +87,14 @@ class Choices {
   }
 
   /// A stream for bulk data, which would otherwise shift all later decisions when a size changes.
-  Choices branch() { return Choices(next()); }
+  Choices branch() {
+    const std::uint64_t seed = next();
+    return Choices(seed, next());
+  }
 
  private:
+  static constexpr std::uint64_t golden_gamma = 0x9e3779b97f4a7c15;
+
   /// The output function of SplitMix64.
   static std::uint64_t mix(std::uint64_t bits) {
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
@@ -74,17 +103,21 @@ class Choices {
   }
 
   std::uint64_t next() {
-    // A call that needs more than its block does not eat into the next.
-    if (!bytes_ || (is_in_blocks_ && used_ == block_size)) return mix(state_ += 0x9e3779b97f4a7c15);
+    // A call that needs more than its block goes on with numbers that depend on the bytes of that block.
+    if (!bytes_ || (is_in_blocks_ && (used_ == block_size || bytes_->empty())))
+      return mix(state_ += golden_gamma);
     if (bytes_->empty()) return 0;
     used_ = (used_ % block_size) + 1;
     const std::uint8_t byte = bytes_->front();
     bytes_ = bytes_->subspan(1);
+    state_ = mix(state_ + byte);
     return byte;
   }
 
   std::uint64_t state_ = 0;
   std::optional<std::span<const std::uint8_t>> bytes_;
+  std::span<std::uint8_t> rewritable_;
+  std::uint64_t spare_state_ = 0;
   /// Of the current block.
   std::size_t used_ = 0;
   bool is_in_blocks_ = false;

@@ -18,8 +18,12 @@ namespace {
 
 /// Whether one of a few tries was valid.
 bool try_to(Draft& draft, const std::function<void()>& build) {
-  return std::ranges::any_of(std::views::iota(0L, odds.tries_per_call),
-                             [&](auto) { return draft.attempt(build); });
+  const Choices start = draft.choices;
+  for (std::int64_t tries = 0; tries < odds.tries_per_call; ++tries) {
+    if (draft.attempt(build)) return true;
+    draft.choices.try_again(start);
+  }
+  return false;
 }
 
 bool is_tracked(const Draft& draft, const std::string& name) {

@@ -33,6 +33,9 @@ struct Odds {
   OneIn ends_entry_by_entry{16};
   OneIn ends_with_invalid_call{8};
 
+  /// With libFuzzer, in place of a mutation.
+  OneIn fresh_input{2};
+
   // Which call comes next.
   std::int64_t max_calls = 10;
   std::int64_t long_program_factor = 6;

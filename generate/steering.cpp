@@ -20,11 +20,6 @@ constexpr double least_novelty = 0.25;
 
 void count_up(std::uint16_t& count) { count += count < UINT16_MAX ? 1 : 0; }
 
-bool has_luck(Choices& choices, double chance) {
-  constexpr std::int64_t steps = 1024;
-  return choices.below(steps) < chance * steps;
-}
-
 /// A gradient is drawn after the op that it goes through, and a module's method after its constructor.
 const std::string& leading_op(const Case& program, std::size_t index) {
   if (program.steps[index].op == "gradient")
@@ -80,8 +75,8 @@ bool Steering::accepts(Draft& draft, std::size_t first) {
     risk = std::max(risk, experience_->risk(call));
     novelty = std::max(novelty, experience_->novelty(call));
   }
-  if (experience_ != nullptr && !has_luck(draft.choices, promise * novelty)) return false;
-  if (risk > 0 && has_luck(draft.choices, risk)) draft.shun_last_results();
+  if (experience_ != nullptr && draft.choices.fraction_aside() >= promise * novelty) return false;
+  if (risk > 0 && draft.choices.fraction_aside() < risk) draft.shun_last_results();
   calls_.merge(added);
   return true;
 }

@@ -19,6 +19,8 @@ struct CaseSource {
   std::uint64_t seed = 0;
   Ops ops;
   Storage storage;
+  /// Whether calls are drawn again by how earlier ones fared. That pays for a slow target.
+  bool is_steered = false;
 
   /// The random engine's case of this number.
   [[nodiscard]] ValidCase at(std::int64_t number, Steering* steering = nullptr) const;

@@ -6,6 +6,7 @@
 #include "edit/edit.hpp"
 #include "lang/parse.hpp"
 #include "lang/print.hpp"
+#include "run/guided_cases.hpp"
 #include "run/libfuzzer.hpp"
 #include "run/step_alarm.hpp"
 #include "targets/parent_channel.hpp"
@@ -55,8 +56,9 @@ struct Orders {
   std::uint64_t seed;
   std::vector<std::string> ops;
   std::string folder;
+  bool is_steered;
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, engine, seed, ops, folder)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Orders, engine, seed, ops, folder, is_steered)
 
 }  // namespace
 
@@ -70,7 +72,8 @@ void BatchProcess::start() {
   // A new seed after each crash, or libFuzzer would walk into it again.
   Orders orders{.engine = source_.engine,
                 .seed = source_.engine == Engine::random ? source_.seed : seeds_.between(1, INT32_MAX),
-                .folder = folder_};
+                .folder = folder_,
+                .is_steered = source_.is_steered};
   for (const OpSchema* op : source_.ops) orders.ops.emplace_back(op->name);
   child_.emplace(command_).write_line(json(orders).dump());
 }
@@ -114,7 +117,7 @@ void serve_batches(Target& target) {
   limit_resources();
   const Orders orders = json::parse(parent.read_line().value());
   const CaseSource source{orders.engine, orders.seed, ops_named(orders.ops),
-                          storage_of(target.capabilities())};
+                          storage_of(target.capabilities()), orders.is_steered};
   const auto next_batch = [&]() -> Batch {
     const std::optional<std::string> line = parent.read_line();
     if (!line) std::_Exit(0);  // libFuzzer has no way to stop early, and takes `exit` for a crash
@@ -127,20 +130,16 @@ void serve_batches(Target& target) {
 
   Batch batch = next_batch();
   BatchResult result;
-  run_libfuzzer(orders.folder, orders.seed, [&](std::span<const std::uint8_t> bytes) {
-    Choices choices(bytes);
-    Steering noted(nullptr);
-    target.set_up(batch.setup);
-    result.try_case(target, draw_case(choices, source.ops, source.storage, &noted),
-                    batch.first + result.cases, &noted);
-    for (const CallOutcome& outcome : std::exchange(result.outcomes, {}))
-      count_situations(outcome.situations);
+  GuidedCases cases(source);
+  const auto test = [&](std::span<const std::uint8_t> input) {
+    cases.test(input, target, batch, result);
     count_places(target.take_coverage());
     // After a hang, the run's time may be up.
     if (result.cases < batch.count && !result.has(FailureKind::timeout)) return;
     report(std::exchange(result, {}));
     batch = next_batch();
-  });
+  };
+  run_libfuzzer(orders.folder, orders.seed, {std::bind_front(&GuidedCases::next, &cases), test});
 }
 
 }  // namespace dimfuzz

@@ -1,5 +1,5 @@
-// A batch process is a child process that explores. With the library linked in, it spares each case the trip
-// through the worker protocol. It is also where libFuzzer runs, which needs a process of its own.
+// A child process that draws, runs and checks batches. With the library linked in, it spares each case the
+// trip through the worker protocol. It is also where libFuzzer runs, which needs a process of its own.
 #pragma once
 
 #include <filesystem>
@@ -14,8 +14,8 @@ namespace dimfuzz {
 
 class BatchProcess {
  public:
-  /// `command` must end up in `serve_batches`. Scouts of one source differ by their number. libFuzzer keeps
-  /// the inputs that showed something new below `corpora`.
+  /// `command` must end up in `serve_batches`. The processes of one source differ by their number. libFuzzer
+  /// keeps the inputs that showed something new below `corpora`.
   BatchProcess(std::vector<std::string> command, CaseSource source, std::int64_t number,
                const std::filesystem::path& corpora);
 
@@ -34,7 +34,7 @@ class BatchProcess {
   std::optional<ChildProcess> child_;
 };
 
-/// The child's side: explores the target until stdin ends.
+/// The child's side: runs batches on the target until stdin ends.
 void serve_batches(Target& target);
 
 }  // namespace dimfuzz

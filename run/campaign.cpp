@@ -134,7 +134,7 @@ class Run {
   std::optional<std::pair<std::int64_t, Batch>> claim(std::int64_t job, std::int64_t round) {
     std::unique_lock lock(mutex_);
     std::shared_ptr<const Experience> experience;
-    if (campaign_.is_steered) {
+    if (campaign_.steers_here()) {
       has_learnt_.wait(lock, [&] { return has_failed_ || (experience = schedule_.for_batch(claimed_)); });
     }
     // With libFuzzer each job has its own batches, so that what it learns does not depend on the others'
@@ -179,7 +179,7 @@ class Run {
     result_.progress.by_setup[setup].add(result.tally);
     result_.progress.known.merge(result.known);
     result_.progress.reached.merge(result.reached);
-    if (campaign_.is_steered) schedule_.submit(number, std::move(result.outcomes));
+    if (campaign_.steers_here()) schedule_.submit(number, std::move(result.outcomes));
     has_learnt_.notify_all();
     triage_.submit(number, std::move(result.failures), campaign_.seconds_before + elapsed());
     report();

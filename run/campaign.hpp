@@ -39,9 +39,6 @@ struct Campaign {
   /// Starts a batch process for the target. Without one, cases go through the target itself, and the engine
   /// is random.
   std::vector<std::string> batch_command;
-  /// Whether cases without a batch process are steered by how earlier ones fared. That pays for a slow
-  /// target.
-  bool is_steered = false;
   std::int64_t jobs = 1;
   std::optional<double> seconds;
   std::optional<std::int64_t> cases;
@@ -59,6 +56,9 @@ struct Campaign {
   std::function<void(Finding&)> locate_unshrunk = [](auto&&...) {};
   /// Ends the run as if time were up. Any thread may ask.
   std::function<bool()> is_interrupted = [] { return false; };
+
+  /// A batch process steers its own cases, and cannot be aimed.
+  [[nodiscard]] bool steers_here() const { return source.is_steered && batch_command.empty(); }
 
   // No two of these are called at the same time.
   std::function<void(const Capabilities&)> on_start = [](auto&&...) {};

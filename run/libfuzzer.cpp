@@ -5,14 +5,12 @@
 #include <fstream>
 #include <string>
 
-#include "run/mutate.hpp"
-
 namespace {
 
-using Counters = std::array<std::uint8_t, 1 << 16>;
 // libFuzzer finds these by their section, and clears them before each input.
-[[gnu::used, gnu::section("__libfuzzer_extra_counters")]] Counters situation_counters;
-[[gnu::used, gnu::section("__libfuzzer_extra_counters")]] Counters place_counters;
+[[gnu::used, gnu::section("__libfuzzer_extra_counters")]] std::array<std::uint8_t, 1 << 17> place_counters;
+/// libFuzzer calls plain functions.
+const dimfuzz::LibFuzzerClient* current_client = nullptr;
 
 std::size_t write_out(const dimfuzz::Input& input, std::uint8_t* out, std::size_t most) {
   return std::ranges::copy(input | std::views::take(most), out).out - out;
@@ -30,7 +28,7 @@ std::size_t LLVMFuzzerCustomMutator(std::uint8_t* data, std::size_t size, std::s
   const auto tweak = [](std::span<std::uint8_t> block) {
     LLVMFuzzerMutate(block.data(), block.size(), block.size());
   };
-  return write_out(dimfuzz::mutated({data, data + size}, choices, tweak), data, most);
+  return write_out(current_client->next({data, data + size}, choices, tweak), data, most);
 }
 
 std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* head, std::size_t head_size,
@@ -44,18 +42,12 @@ std::size_t LLVMFuzzerCustomCrossOver(const std::uint8_t* head, std::size_t head
 
 namespace dimfuzz {
 
-void count_situations(std::span<const std::uint32_t> situations) {
-  for (const std::uint32_t situation : situations)
-    situation_counters[situation % situation_counters.size()] = 1;
-}
-
 void count_places(std::span<const std::uint32_t> places) {
   for (const std::uint32_t place : places) place_counters[place % place_counters.size()] = 1;
 }
 
-void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed,
-                   const std::function<void(std::span<const std::uint8_t>)>& test) {
-  static const auto& current_test = test;  // libFuzzer takes a plain function
+void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed, const LibFuzzerClient& client) {
+  current_client = &client;
   std::filesystem::create_directories(folder / "inputs");
   // Written before each test, so that it is there however the process ends.
   static std::ofstream record(folder / "last-input", std::ios::binary);
@@ -65,7 +57,7 @@ void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed,
       "-artifact_prefix=" + (folder / "").string(),
       "-verbosity=0",
       "-print_funcs=0",
-      // The features and a dozen calls.
+      // The traits and a dozen calls.
       "-max_len=" + std::to_string(13 * Choices::block_size),
       "-len_control=0",
       // Reloading goes by the clock, which would make runs differ.
@@ -92,7 +84,7 @@ void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed,
   char** argv = pointers.data();
   std::_Exit(LLVMFuzzerRunDriver(&argc, &argv, [](const std::uint8_t* data, std::size_t size) {
     (record.seekp(0) << size << ':').write(reinterpret_cast<const char*>(data), size).flush();
-    current_test({data, size});
+    current_client->test({data, size});
     return 0;
   }));
 }

@@ -6,15 +6,21 @@
 #include <functional>
 #include <span>
 #include <vector>
+#include "run/mutate.hpp"
 
 namespace dimfuzz {
 
-/// Calls `test` with one input after another until the process ends. Keeps its corpus below `folder`.
-[[noreturn]] void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed,
-                                const std::function<void(std::span<const std::uint8_t>)>& test);
+struct LibFuzzerClient {
+  /// Makes the next input from one of the corpus.
+  std::function<Input(Input parent, Choices&, const Tweak&)> next;
+  std::function<void(std::span<const std::uint8_t>)> test;
+};
 
-// Beside that coverage, these tell libFuzzer what the current input has reached.
-void count_situations(std::span<const std::uint32_t> situations);
+/// Tests one input after another until the process ends. Keeps its corpus below `folder`.
+[[noreturn]] void run_libfuzzer(const std::filesystem::path& folder, std::uint64_t seed,
+                                const LibFuzzerClient& client);
+
+/// Beside that coverage, tells libFuzzer which places of a worker's library the current input has reached.
 void count_places(std::span<const std::uint32_t> places);
 
 /// The input that was being tested when such a process crashed or was stopped.

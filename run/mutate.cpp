@@ -11,7 +11,7 @@ void scramble(std::span<std::uint8_t> bytes, Choices& choices) {
   std::ranges::generate(bytes, [&] { return choices.below(256); });
 }
 
-/// Fills the input up to whole blocks: one for the features, and at least one call. Returns their number.
+/// Fills the input up to whole blocks: one for the traits, and at least one call. Returns their number.
 std::int64_t complete(Input& input, Choices& choices) {
   const std::int64_t size = std::ssize(input);
   const std::int64_t blocks = std::max<std::int64_t>(2, (size + block - 1) / block);
@@ -22,7 +22,13 @@ std::int64_t complete(Input& input, Choices& choices) {
 
 }  // namespace
 
-Input mutated(Input input, Choices& choices, const std::function<void(std::span<std::uint8_t>)>& tweak) {
+Input random_input(Choices& choices) {
+  Input input((1 + choices.between(2, odds.max_calls)) * block);
+  scramble(input, choices);
+  return input;
+}
+
+Input mutated(Input input, Choices& choices, const Tweak& tweak) {
   const std::int64_t blocks = complete(input, choices);
   const auto start = input.begin() + (block * choices.between(1, blocks - 1));
   const std::span any(input.begin() + (block * choices.below(blocks)), block);

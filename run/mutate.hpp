@@ -9,10 +9,16 @@ namespace dimfuzz {
 
 using Input = std::vector<std::uint8_t>;
 
-/// Changes, adds, repeats or removes one block. `tweak` changes a few bytes in place.
-Input mutated(Input input, Choices& choices, const std::function<void(std::span<std::uint8_t>)>& tweak);
+/// Changes a few bytes in place.
+using Tweak = std::function<void(std::span<std::uint8_t>)>;
 
-/// The features and first calls of one case, and then the last calls of another.
+/// As long as a case of the random engine.
+Input random_input(Choices& choices);
+
+/// Changes, adds, repeats or removes one block.
+Input mutated(Input input, Choices& choices, const Tweak& tweak);
+
+/// The traits and first calls of one case, and then the last calls of another.
 Input spliced(Input head, Input tail, Choices& choices);
 
 }  // namespace dimfuzz

@@ -17,7 +17,7 @@ dimfuzz_test(reference SOURCES reference/*.cpp USES dimfuzz_reference)
 dimfuzz_test(dimtag SOURCES impl/dimtag_test.cpp USES dimtag)
 target_precompile_headers(dimtag_test REUSE_FROM dimtag)
 dimfuzz_test(impl_target SOURCES impl/impl_target_test.cpp USES dimfuzz_impl_target)
-dimfuzz_test(harness SOURCES check/*.cpp explain/*.cpp traits/*.cpp USES dimfuzz_harness dimfuzz_impl_target)
+dimfuzz_test(harness SOURCES check/*.cpp explain/*.cpp traits/*.cpp USES dimfuzz_generator dimfuzz_impl_target)
 dimfuzz_test(fuzz SOURCES generate/*.cpp run/*.cpp USES dimfuzz_campaign dimfuzz_impl_target)
 dimfuzz_test(planted SOURCES bench/*.cpp USES dimfuzz_hunt)
 

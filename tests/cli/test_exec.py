@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, dimfuzz, summary
+from conftest import ROOT, dimfuzz, edit, summary
 
 FUZZ = [
     "fuzz",
@@ -59,3 +59,11 @@ def test_a_silent_worker(monkeypatch):
         "no answer within 1 s"
         in dimfuzz("replay", "--target", "exec:sleep 600", "good.case", status=3).stderr
     )
+
+
+def test_replay_starts_one_process_a_setup_for_many_cases(library):
+    set_up = "    setups = ('other',)\n\n"
+    set_up += "    def set_up(self, setup):\n        print(repr(setup), file=open('starts', 'a'))\n\n"
+    edit("my library/adapter.py", "    def is_dim", set_up + "    def is_dim")
+    assert "10 passed" in dimfuzz("replay", *FUZZ[1:3], *["tanh.case"] * 10, status=0).stdout
+    assert Path("starts").read_text().split() == ["''", "'other'"]
