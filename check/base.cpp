@@ -51,6 +51,12 @@ std::optional<std::size_t> obstacle_to(std::size_t step, const Case& program, co
   return std::nullopt;
 }
 
+const Failure* find_even_if_refused(const Verdict& verdict, const Symptom& symptom) {
+  if (const Failure* failure = verdict.find(symptom)) return failure;
+  const auto refusal = std::ranges::find(verdict.refusals, symptom, &Failure::symptom);
+  return refusal == verdict.refusals.end() ? nullptr : &*refusal;
+}
+
 }  // namespace
 
 bool is_same_failure(const Failure& a, const Failure& b) {
@@ -87,12 +93,6 @@ std::vector<Failure> missing_ops(const Capabilities& target, const Capabilities&
 bool uses_missing(const Step& step, const Failure& missing) {
   const std::string& parameter = missing.symptom.site;
   return step.op == missing.symptom.op && (parameter.empty() || step.find(parameter) != nullptr);
-}
-
-const Failure* find_even_if_refused(const Verdict& verdict, const Symptom& symptom) {
-  if (const Failure* failure = verdict.find(symptom)) return failure;
-  const auto refusal = std::ranges::find(verdict.refusals, symptom, &Failure::symptom);
-  return refusal == verdict.refusals.end() ? nullptr : &*refusal;
 }
 
 void require_working(Target& base) {

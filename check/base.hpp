@@ -45,7 +45,4 @@ class BaseComparison {
   std::optional<std::pair<Case, Verdict>> last_;
 };
 
-/// The verdict's failure or refusal with that symptom, or null.
-const Failure* find_even_if_refused(const Verdict& verdict, const Symptom& symptom);
-
 }  // namespace dimfuzz

@@ -15,26 +15,12 @@ namespace {
 /// For shrinking, and again for each search for needs. A user waits for these.
 constexpr std::chrono::seconds patience(10);
 
-std::set<std::size_t> skipped_steps(const Case& program, const Verdict& verdict) {
-  std::set<std::size_t> skipped;
-  Names missing;
-  const auto is_missing = [&](const std::string& name) { return missing.contains(name); };
-  for (std::size_t index = 0; index < program.steps.size(); ++index) {
-    const Step& step = program.steps[index];
-    if (step.results.empty() || !verdict.held[index].empty() || is_to_be_refused(program, index)) continue;
-    const bool has_failed = std::ranges::contains(verdict.failures, index, &Failure::step);
-    if (!has_failed && std::ranges::none_of(step.inputs(), is_missing)) skipped.insert(index);
-    missing.insert_range(step.results);
-  }
-  return skipped;
-}
-
 /// Takes the counts from the usual setup, which comes first, and the skips from every one.
 void note_coverage(Judgement& judgement, const Case& program, const Verdict& verdict,
                    const std::string& setup) {
   if (setup.empty()) {
     judgement.tally = verdict.tally;
-    judgement.skipped_steps = skipped_steps(program, verdict);
+    judgement.skipped_steps.insert_range(verdict.skip_reasons | std::views::keys);
   }
   if (!judgement.skips.empty()) return;
   for (const auto& [step, reason] : verdict.skip_reasons) {

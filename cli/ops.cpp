@@ -19,7 +19,7 @@ void print_tables() {
   std::string_view family;
   for (const OpSchema* op : ops_named()) {
     if (std::exchange(family, op->family) != op->family)
-      fmt::println("\n## [{0}](ops/{0}.md)\n\n| Signature | Gradient |\n|---|---|", family);
+      fmt::println("\n## [{0}](ops/{0}.md)\n\n| Op | Gradient |\n|---|---|", family);
     fmt::println("| `{}` | {} |", print(*op), op->has_gradient ? "yes" : "no");
   }
 }

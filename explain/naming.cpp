@@ -65,8 +65,8 @@ bool fails_alike(Trials& trials, const std::optional<ValidCase>& variant, std::s
   return trials.verdict_on_valid(*variant).find(symptom) != nullptr;
 }
 
-/// A need that says nothing beside another: the shortest of unequal rows is often empty, and the way that
-/// a kernel treats inf and NaN hangs on the layout.
+/// Whether to leave a need out of the signature, since another accounts for it: the shortest of unequal rows
+/// is often empty, and the way that a kernel treats inf and NaN hangs on the layout.
 bool is_implied(const std::string& need, const std::vector<std::string>& needs) {
   const auto has = [&](const char* other) { return std::ranges::contains(needs, other); };
   if (need == "batched") return has("ragged");
@@ -81,7 +81,7 @@ std::string blamed_for(const Exception& exception) {
   std::string raiser = exception.function.substr(exception.function.rfind('.') + 1);
   // A private helper is code that its callers share.
   if (raiser.starts_with('_') && !raiser.starts_with("__")) return raiser;
-  // An op that only moves elements has no excuse, whichever op called it.
+  // An op that only moves elements takes any valid tensor, so it is at fault, not the op that called it.
   const OpSchema* op = find_schema(raiser);
   return op != nullptr && op->purpose == Purpose::rearrangement && !exception.caller.empty()
              ? raiser

@@ -12,10 +12,11 @@
 
 namespace dimfuzz {
 
-/// Ways to put a case together, which say nothing of its inputs.
+/// Like a trait, a habit is switched on case by case, but it is about how the calls are put together.
 enum class Habit {
+  /// Calls are given the dims for their results.
   out_dim,
-  /// Results as operands.
+  /// Results of calls are operands of later ones.
   chains,
   /// Rare: one size far above the others, since kernels change their ways at thresholds.
   large,
@@ -62,7 +63,7 @@ class Draft {
 
   /// Names the step's results unless it does so itself. Throws Invalid, also for a result that is too large.
   reference::Results add(Step step);
-  /// No later step will use them.
+  /// Keeps later steps from using the results of the last one.
   void shun_last_results();
   /// Ends the case with an invalid call.
   void add_refused(Step step);

@@ -10,8 +10,8 @@
 namespace dimfuzz {
 namespace {
 
-/// So many stale calls in a row are no chance. From then on, the calls in a situation grow with the root
-/// of the draws, so a rare bug behind a common one is late but not lost.
+/// After so many stale calls in a row, a situation is accepted less and less often: its calls grow with the
+/// root of the draws, so a rare bug behind a common one is late but not lost.
 constexpr double patience = 8;
 /// A situation is rare if it came up in fewer than one of so many calls.
 constexpr double rarity = 4000;

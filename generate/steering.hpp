@@ -1,5 +1,5 @@
-// Aims the generator at situations that a run has rarely tried, and away from those that always end alike.
-// Drawing a call again costs a tenth of what a Python library takes to run it.
+// Python calls are slow, so the generator discards calls like those that a run has often tried, or that keep
+// failing in the same way. Drawing a call again costs a tenth of running it.
 #pragma once
 
 #include <map>
@@ -25,6 +25,7 @@ struct CallOutcome {
   std::vector<std::uint32_t> reached;
 };
 
+/// How the calls of a run have fared so far, by situation.
 class Experience {
  public:
   void learn(const CallOutcome& outcome);
@@ -41,7 +42,7 @@ class Experience {
   struct Record {
     std::uint16_t tried = 0;
     std::uint16_t lost = 0;
-    /// Calls in a row that were lost with no new symptom.
+    /// Calls in a row that gave no result, and failed in no new way.
     std::uint16_t stale = 0;
   };
 
@@ -51,7 +52,7 @@ class Experience {
   ReachCounts reach_;
 };
 
-/// Goes along with one case, from the generator to the verdict.
+/// For one case: judges each call as it is drawn, and later says how those that it kept have fared.
 class Steering {
  public:
   /// Without experience it accepts all calls, and only notes them.

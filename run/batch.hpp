@@ -37,11 +37,13 @@ struct Batch {
   Focus focus;
 };
 
+/// A failure as a batch saw it, before any shrinking.
 struct SeenFailure {
+  /// Of its case in the run.
   std::int64_t number = 0;
   Case program;
   Failure failure;
-  /// Those of its batch.
+  /// What steered its batch, so that the cases before it can be drawn again.
   std::shared_ptr<const Experience> experience;
   Focus focus;
   std::string setup;
@@ -54,9 +56,9 @@ struct SeenFailure {
 struct BatchResult {
   std::int64_t cases = 0;
   Tally tally;
-  /// Refusals too.
+  /// With the exceptions that the adapter excuses, which may be regressions against a base.
   std::vector<SeenFailure> failures;
-  /// Those of steered cases.
+  /// Empty unless the cases were steered.
   std::vector<CallOutcome> outcomes;
   /// The watched lines that were run.
   std::set<std::uint32_t> reached;

@@ -24,7 +24,7 @@ constexpr std::int64_t stretches_in_a_round = 4;
 /// without a gate also looks for old bugs, so it keeps more.
 std::int64_t batches_per_unaimed(BaseRole role) { return role == BaseRole::gate ? 4 : 2; }
 
-/// As with an old bug that the base passed by luck.
+/// Whether what looked like a regression is none after shrinking, as when the base passed by luck.
 bool has_turned_out_milder(const SeenFailure& seen, const Finding& finding) {
   if (finding.status) return finding.status > seen.status;
   return seen.status && seen.status != BaseStatus::old && !finding.differs_from_recorded;
@@ -206,20 +206,21 @@ class Run {
     std::unique_lock lock(mutex_);
     while (const std::optional<ShrinkTask> task = has_failed_ ? std::nullopt : triage_.take()) {
       const CaseHistory history{[&] { return cases_before(task->seen); }};
-      const std::optional<Finding> finding =
-          shrink(filter, name_of(*task), unshrunk_of(*task), history, lock);
-      if (finding && has_turned_out_milder(task->seen, *finding)) {
+      const auto shrunk = shrink(filter, name_of(*task), unshrunk_of(*task), history, lock);
+      if (!shrunk) {
+        triage_.settle(*task, {});
+      } else if (const auto& [finding, bug] = *shrunk; has_turned_out_milder(task->seen, finding)) {
         triage_.discard(*task);
       } else {
-        triage_.settle(*task, finding ? finding->needs : std::vector<Need>());
+        triage_.settle(*task, finding.needs, bug != nullptr && bug->is_old);
       }
     }
   }
 
   /// Stores the finding in the place of the unshrunk failure, and returns it, unless time has run out. Lets
   /// go of the lock while it works.
-  std::optional<Finding> shrink(FailureFilter& filter, const std::string& name, const Unshrunk& seen,
-                                const CaseHistory& history, std::unique_lock<std::mutex>& lock) try {
+  std::optional<ShrunkFailure> shrink(FailureFilter& filter, const std::string& name, const Unshrunk& seen,
+                                      const CaseHistory& history, std::unique_lock<std::mutex>& lock) try {
     lock.unlock();
     const double start = elapsed();
     auto [finding, bug] = filter.shrink(seen.program, seen.failure, seen.setup, history);
@@ -229,7 +230,7 @@ class Run {
     keep(finding, bug, seen.seconds);
     store_.forget_unshrunk(name);
     report();
-    return finding;
+    return ShrunkFailure{std::move(finding), bug};
   } catch (const OutOfTime&) {
     lock.lock();
     return std::nullopt;

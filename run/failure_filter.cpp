@@ -53,9 +53,8 @@ Finding FailureFilter::shrink_or_outline(const Case& program, const Failure& fai
   return finding;
 }
 
-std::pair<Finding, const KnownBug*> FailureFilter::shrink(const Case& program, const Failure& failure,
-                                                          const std::string& setup,
-                                                          const CaseHistory& history) {
+ShrunkFailure FailureFilter::shrink(const Case& program, const Failure& failure, const std::string& setup,
+                                    const CaseHistory& history) {
   Finding finding = shrink_or_outline(program, failure, setup, history);
   const bool is_old = finding.status.value_or(old) == old;
   if (!has_gate()) {

@@ -17,6 +17,12 @@ enum class BaseRole {
   recorded_version,
 };
 
+struct ShrunkFailure {
+  Finding finding;
+  /// Null if no known bug explains it.
+  const KnownBug* explained_by = nullptr;
+};
+
 class FailureFilter {
  public:
   /// `base` may be null.
@@ -28,10 +34,10 @@ class FailureFilter {
 
   [[nodiscard]] Target& target() const { return target_; }
 
-  /// Shrinks a failure that `sort` has let through. Returns the bug that explains it too, or null.
+  /// Shrinks a failure that `sort` has let through.
   /// A hang that there is no time to shrink stays as it is; any other failure then throws OutOfTime.
-  std::pair<Finding, const KnownBug*> shrink(const Case& program, const Failure& failure,
-                                             const std::string& setup, const CaseHistory& history);
+  ShrunkFailure shrink(const Case& program, const Failure& failure, const std::string& setup,
+                       const CaseHistory& history);
 
  private:
   /// Whether the failure is to be kept.

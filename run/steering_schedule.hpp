@@ -1,6 +1,5 @@
-// Decides which experience steers each batch: that of the batches well before it, in the order of their
-// numbers. So a case depends on neither the clock nor the number of jobs, and jobs rarely wait for each
-// other.
+// A batch is steered by the outcomes of batches well before it, in the order of their numbers. So a case
+// depends on neither the clock nor the number of jobs, and jobs rarely wait for each other.
 #pragma once
 
 #include <map>
@@ -21,7 +20,7 @@ class SteeringSchedule {
   std::int64_t learnt_ = 0;
   Experience latest_;
   /// By the number of batches that went into them.
-  std::map<std::int64_t, std::shared_ptr<const Experience>> editions_{{0, std::make_shared<Experience>()}};
+  std::map<std::int64_t, std::shared_ptr<const Experience>> snapshots_{{0, std::make_shared<Experience>()}};
 };
 
 }  // namespace dimfuzz

@@ -29,8 +29,9 @@ std::pair<Symptom, std::string> by_route(Symptom symptom) {
   return {symptom, is_module ? "module" : "function"};
 }
 
-bool is_power_of_four(std::uint64_t count) {
-  return std::has_single_bit(count) && std::countr_zero(count) % 2 == 0;
+/// For a base that is a power of two.
+bool is_power_of(std::uint64_t base, std::uint64_t count) {
+  return std::has_single_bit(count) && std::countr_zero(count) % std::countr_zero(base) == 0;
 }
 
 }  // namespace
@@ -67,12 +68,14 @@ void Triage::consider(std::vector<ShrinkTask> tasks) {
       auto [symptom, route] = by_route(failure.symptom);
       if (has_negative_form(program.steps[failure.step])) route += negative_need;
       task.is_sample = ++counts_[{{symptom, task.seen.status}, route}] == 1;
+      task.is_sample_despite_known = task.is_sample;
       if (task.is_sample) choose(std::move(task));
       continue;
     }
     const bool is_backward = program.steps[failure.step].op == "gradient";
     const Step& call = program.steps[is_backward ? failure.culprit.value_or(failure.step) : failure.step];
-    task.is_sample = is_power_of_four(++counts_[{class_of(task), options_of(call)}]);
+    task.is_sample = is_power_of(4, ++counts_[{class_of(task), options_of(call)}]);
+    task.is_sample_despite_known = task.is_sample && is_power_of(16, ++class_counts_[class_of(task)]);
     task.possible_needs = possible_needs(program, failure);
     if (is_worth_shrinking(task)) choose(std::move(task));
   }
@@ -83,7 +86,9 @@ void Triage::choose(ShrinkTask task) { on_chosen(chosen_.emplace_back(std::move(
 /// A failure that lacks a need of each finding so far must have another signature.
 bool Triage::is_worth_shrinking(const ShrinkTask& task) const {
   const auto known = explanations_.find(class_of(task));
-  return task.is_sample || known == explanations_.end() ||
+  const bool is_sample =
+      known_classes_.contains(class_of(task)) ? task.is_sample_despite_known : task.is_sample;
+  return is_sample || known == explanations_.end() ||
          std::ranges::none_of(known->second, [&](const std::set<std::string>& needs) {
            return std::ranges::includes(task.possible_needs, needs);
          });
@@ -114,7 +119,8 @@ void Triage::discard(const ShrinkTask& task) {
   taken_.erase(own);
 }
 
-void Triage::settle(const ShrinkTask& task, const std::vector<Need>& needs) {
+void Triage::settle(const ShrinkTask& task, const std::vector<Need>& needs, bool is_known_old_bug) {
+  if (is_known_old_bug) known_classes_.insert(class_of(task));
   // A need that the text did not show is left out, or else the like of this task would be shrunk for ever.
   std::set<std::string> shown = task.possible_needs;
   std::erase_if(shown,

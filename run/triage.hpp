@@ -11,35 +11,40 @@
 
 namespace dimfuzz {
 
+/// A failure that may be shrunk.
 struct ShrinkTask {
   SeenFailure seen;
   double seconds = 0;
   std::set<std::string> possible_needs;
-  /// It is shrunk even if an earlier finding could explain it.
+  /// A sample is shrunk even if an earlier finding could explain it, since another bug may hide behind that.
   bool is_sample = false;
+  /// Far fewer are samples in a class that a known case has explained: shrinking mostly leads back to it.
+  bool is_sample_despite_known = false;
 };
 
 /// Takes batches in the order of their numbers, however they arrive, and hands out one task of a class at a
 /// time. So its choice depends on neither the clock nor the number of jobs.
 class Triage {
  public:
-  /// Hears of each task when it is chosen, and again if it is dropped since a finding explains it.
+  /// Called for each task when it is chosen, and again if it is dropped since a finding explains it.
   std::function<void(const ShrinkTask&)> on_chosen = [](const ShrinkTask&) {};
   std::function<void(const ShrinkTask&)> on_dropped = [](const ShrinkTask&) {};
-  /// Hears of each failure that is only to be counted.
+  /// Called for each failure that is only to be counted.
   std::function<void(const ShrinkTask&)> on_counted = [](const ShrinkTask&) {};
 
   void submit(std::int64_t batch, std::vector<SeenFailure> failures, double seconds);
   std::optional<ShrinkTask> take();
-  /// Each task that is taken must be settled, with what its shrunk case needs.
-  void settle(const ShrinkTask& task, const std::vector<Need>& needs);
-  /// In place of `settle`, for a task whose status did not hold. It then stands for no other failure.
+  /// Each task that is taken must be settled, with what its shrunk case needs. `is_known_old_bug`: a known
+  /// case explains it, and it fails alike on the version that the case was recorded on.
+  void settle(const ShrinkTask& task, const std::vector<Need>& needs, bool is_known_old_bug = false);
+  /// In place of `settle`, for a regression that turned out to be an old bug. It then explains no other
+  /// failure.
   void discard(const ShrinkTask& task);
   /// Stops waiting for batches that will not come.
   void close();
 
  private:
-  /// A finding stands only for failures of its own class, so a regression never waits behind an old bug, nor
+  /// A finding explains only failures of its own class, so a regression never waits behind an old bug, nor
   /// a gross error behind a rounding error.
   struct Class {
     Symptom symptom;
@@ -57,6 +62,8 @@ class Triage {
   std::map<std::int64_t, std::vector<ShrinkTask>> waiting_;
   std::int64_t next_batch_ = 0;
   std::map<std::pair<Class, std::string>, std::uint64_t> counts_;
+  std::map<Class, std::uint64_t> class_counts_;
+  std::set<Class> known_classes_;
   std::list<ShrinkTask> chosen_;
   std::set<Class> taken_;
   /// The needs of each finding so far.

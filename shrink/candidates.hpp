@@ -9,7 +9,7 @@
 
 namespace dimfuzz {
 
-/// A failing case, and all that is known of it.
+/// With the results that the reference wants and those that the target held, by step.
 struct FailingCase : ValidCase {
   Failure failure;
   std::vector<std::vector<Held>> held;

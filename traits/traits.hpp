@@ -70,7 +70,7 @@ struct TraitDefinition {
   bool (*test)(const TraitSubject&);
   /// The ways to take it out of a failing case.
   std::function<std::vector<Removal>(const FailingCase&)> removals;
-  /// Removing it can leave these behind, as a ragged dim without its batch is a dynamic one.
+  /// Shrinking may turn it into these, as a ragged dim without its batch becomes a dynamic one.
   TraitSet stands_for;
   /// A failure that needs it needs this one too: there is padding only along a ragged dim.
   std::optional<Trait> implies;

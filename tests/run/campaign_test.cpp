@@ -166,6 +166,19 @@ TEST(Triage, BacksOffFromACommonFailureInTheOrderOfTheCases) {
   EXPECT_EQ(chosen, (std::vector<std::int64_t>{1, 4, 21}));
 }
 
+TEST(Triage, SamplesFarLessOnceAKnownCaseHasExplainedAFailure) {
+  const auto chosen_of_100 = [](bool is_known) {
+    Triage triage;
+    const SeenFailure seen{0, parse("a = dim(1)"), {0, {"dim", FailureKind::wrong_size}}};
+    triage.submit(0, std::vector(100, seen), 0);
+    int count = 0;
+    for (; const std::optional<ShrinkTask> task = triage.take(); ++count) triage.settle(*task, {}, is_known);
+    return count;
+  };
+  EXPECT_EQ(chosen_of_100(false), 4);
+  EXPECT_EQ(chosen_of_100(true), 1);
+}
+
 TEST(Triage, TakesAFailureThatNoFindingSoFarCanExplain) {
   const Failure failure{0, {"dim", FailureKind::wrong_size}};
   const Case with_kind = parse("a = dim(1, kind='batch')");
