@@ -3,159 +3,23 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <ranges>
+#include <cctype>
+#include <stdexcept>
 
 #include "export/cpp_terms.hpp"
 
 namespace dimfuzz::cpp {
 namespace {
 
-using Patterns = std::map<std::string, std::string, std::less<>>;
-
-/// `ops` are apart by spaces. In the pattern, `@` is the function of the op's name.
-void spell(Patterns& patterns, std::string_view ops, const std::string& pattern) {
-  for (const auto op : std::views::split(ops, ' ')) patterns.emplace(std::string_view(op), pattern);
-}
-
-void spell_arithmetic(Patterns& p) {
-  spell(p, "dim_add", "$a + $b");
-  spell(p, "dim_sub dim_sub_left", "$a - $b");
-  spell(p, "dim_mul", "$a * $b");
-  spell(p, "dim_div_right dim_div_left", "$a / $b");
-  spell(p, "dim_ceildiv_left", "dt::dim_ceildiv($a, $b)");
-  spell(p, "combine", "@($a, $kind:combination, $b, [allow_broadcast_all_sources dim_order])");
-  spell(p, "compare", "@($a, $kind:Comparison, $b, [allow_broadcast_all_sources dim_order])");
-  spell(p, "combine_bc", "@($a, $kind:combination, $b, $dim_order)");
-  spell(p, "compare_bc", "@($a, $kind:Comparison, $b, $dim_order)");
-  spell(p, "clip_by_value",
-        "@($x, $clip_value_min:optional, $clip_value_max:optional, [allow_broadcast_all_sources])");
-  spell(p, "swish", "dt::silu($a)");
-  spell(p, "safe_log", "@($a, $eps)");
-  spell(p, "gating", "@($x, [axis gate_func:function act_func:function out_dim])");
-  spell(p, "full fill constant", "dt::full($dims, $fill_value, [dtype sparse_dim feature_dim])");
-}
-
-void spell_along_axes(Patterns& p) {
-  spell(p,
-        "reduce_sum reduce_mean reduce_max reduce_min reduce_any reduce_all reduce_logsumexp "
-        "reduce_logmeanexp reduce_argmax reduce_argmin",
-        "@($source, [axes=axis use_mask])");
-  spell(p, "reduce", "@($source, $mode:ReduceMode, [axes=axis use_mask])");
-  spell(p, "reduce_out", "@($source, $mode:ReduceMode, [num_pieces out_dim])");
-  spell(p, "cumsum", "@($source, $spatial_dim)");
-  spell(p, "matmul", "@($a, $b, [axes=reduce use_mask])");
-  spell(p, "moments", "@($x, [axes=axis use_mask correction])");
-  spell(p, "normalize", "@($a, [axes=axis epsilon])");
-  spell(p, "sort", "@($source, [axis descending])");
-  spell(p, "top_k", "@($source, [axes=axis k k_dim])");
-  spell(p, "search_sorted", "@($sorted_seq, $values, [axis side:SearchSide out_dtype])");
-}
-
-void spell_moves(Patterns& p) {
-  spell(p, "pad", "@($source, [axes padding out_dims mode:PadMode value handle_dynamic_dims])");
-  spell(p, "stack", "@($sources, $out_dim)");
-  spell(p, "unstack", "@($source, $axis)");
-  spell(p, "window",
-        "@($source, [spatial_dim window_dim window_right window_left padding:WindowPadding pad_value stride "
-        "use_mask])");
-  spell(
-      p, "scatter",
-      "@($source, [indices indices_dims=indices_dim mode:ScatterMode fill_value out_dims=out_dim use_mask])");
-  spell(p, "masked_scatter", "@($source, [mask dims in_dim backup])");
-  spell(p, "range_over_dim", "@($dim, $dtype)");
-  spell(p, "range_over_merged_dims", "@($dims, $dtype)");
-  spell(p, "num_elements_of_shape", "@($dims, $use_mask)");
-  spell(p, "copy_masked", "@($source, $mask_value, $dims)");
-  spell(p, "gather_nested", "@($s, $indices)");
-  spell(p, "masked_scatter_nested", "@($s, [backup mask dims in_dim dim_map=masked_select_dim_map])");
-  spell(p, "scan",
-        "@($xs, {.spatial_dim = $spatial_dim, .initial = $initial, .body = [](const auto& state, const auto& "
-        "x) "
-        "{ return dt::combine(state, $body:combination, x); }})");
-}
-
-void spell_windows_and_losses(Patterns& p) {
-  const std::string operands =
-      "@($source, [in_dim out_dim in_spatial_dims out_spatial_dims filter filter_size bias], ";
-  spell(p, "conv", operands + "[padding:NamedPadding strides dilation_rate groups])");
-  spell(p, "transposed_conv",
-        operands + "[padding:NamedPadding remove_padding output_padding:optionals strides])");
-  const std::string window = " pool_size padding:NamedPadding dilation_rate strides";
-  const std::string one =
-      "in_spatial_dims=in_spatial_dim:dims out_spatial_dims=out_spatial_dim:dims" + window;
-  const std::string several = "in_spatial_dims out_spatial_dims" + window;
-  spell(p, "pool", "@($source, [mode:PoolMode " + several + " nd])");
-  spell(p, "pool2d pool3d", "dt::pool($source, [mode:PoolMode " + several + "])");
-  spell(p, "max_pool", "dt::pool($source, [" + several + "])");
-  spell(p, "pool1d", "dt::pool($source, [mode:PoolMode " + one + "])");
-  spell(p, "max_pool1d", "dt::pool($source, [" + one + "])");
-  spell(p, "calc_conv_out_length", "@($in_length, [filter_size stride padding:NamedPadding dilation_rate])");
-  spell(p, "calc_transposed_conv_out_length",
-        "@($in_length, [filter_size padding:NamedPadding output_padding stride dilation_rate])");
-  spell(p, "stft",
-        "@($x, [in_spatial_dim frame_step frame_length fft_length window_use_frame_length align_window_left "
-        "window_enforce_even out_spatial_dim out_dim])");
-  spell(p, "cross_entropy", "@($estimated, [target axis estimated_type:EstimatedType])");
-  spell(p, "label_smoothing", "@($prob, $smoothing, $axis)");
-  spell(p, "ctc_loss",
-        "@($logits, [targets input_spatial_dim targets_spatial_dim blank_index logits_normalized max_approx "
-        "label_loop])");
-  spell(p, "edit_distance", "@({$a, $a_spatial_dim}, {$b, $b_spatial_dim}, $dtype)");
-  spell(p, "dot_attention", "@($query, $keys, $values, [key_dim axis causal_query_spatial_dim scale])");
-}
-
-void spell_modules(Patterns& p) {
-  spell(p, "Linear LSTM", "@($in_dim, $out_dim, [with_bias])");
-  spell(p, "Embedding", "@($in_dim, $out_dim)");
-  spell(p, "LayerNorm RMSNorm", "@($in_dim, [eps with_bias])");
-  spell(p, "BatchNorm", "@($in_dim, [affine eps track_running_stats use_mask])");
-  const std::string heads = "[key_dim_total value_dim_total num_heads proj_dim with_bias]";
-  spell(p, "CrossAttention", "@($encoder_dim, $query_in_dim, " + heads + ")");
-  for (const std::string base : {"SelfAttention", "CausalSelfAttention"}) {
-    const std::string call = fmt::format("dt::{}($in_dim, {}", base, heads);
-    spell(p, base, call + ")");
-    spell(p, "RotaryPos" + base, call + ", dt::RotaryPositions{})");
-    spell(p, "RelPos" + base,
-          call +
-              ", dt::RelativePositions[with_linear_pos with_pos_bias learnable_pos_emb "
-              "learnable_pos_emb_clipping separate_pos_emb_per_head])");
-  }
-  const auto transformer = [](std::string_view ff, std::string_view input_embedding) {
-    return fmt::format(
-        "@({{.vocab_dim = $vocab_dim, .model_dim = $model_dim, .num_layers = $num_layers, "
-        ".num_heads = $num_heads, .ff = [gated=ff:gated{}], .norm = $norm:NormKind, "
-        ".positions = $self_att:positions, .input_embedding = {}, .embed_dim = $embed_dim, "
-        ".input_embedding_scale = $input_embedding_scale, .pos_enc = $pos_enc:given}}",
-        ff, input_embedding);
-  };
-  spell(p, "TransformerEncoder", transformer("", "$input_embedding:given") + ")");
-  spell(p, "TransformerDecoder",
-        transformer(" ff_dim activation=ff_activation:function", "$input_embedding") +
-            ", [encoder_dim share_embedding logits_with_bias])");
-  spell(p, "initial_state", "$module.initial_state($batch_dims)");
-  spell(p, "transform_encoder", "$module.transform_encoder($encoder, $axis)");
-}
-
-const Patterns& patterns() {
-  static const Patterns table = [] {
-    Patterns p;
-    for (const auto family :
-         {spell_arithmetic, spell_along_axes, spell_moves, spell_windows_and_losses, spell_modules})
-      family(p);
-    return p;
+const impl::CallTexts& entries() {
+  static const impl::CallTexts texts = [] {
+    impl::CallTexts all;
+#define DIMFUZZ_ADD(name) impl::bind_##name(all);
+    DIMFUZZ_FAMILIES(DIMFUZZ_ADD)
+#undef DIMFUZZ_ADD
+    return all;
   }();
-  return table;
-}
-
-/// An op without a pattern takes its positional arguments, and then its keywords as options.
-std::string usual_pattern(const OpSchema& schema) {
-  std::vector<std::string> parts;
-  for (const Parameter& parameter : schema.parameters | std::views::take(schema.positional))
-    parts.push_back(fmt::format("${}", parameter.name));
-  const auto keywords =
-      schema.parameters | std::views::drop(schema.positional) | std::views::transform(&Parameter::name);
-  if (!keywords.empty()) parts.push_back(fmt::format("[{}]", fmt::join(keywords, " ")));
-  return fmt::format("@({})", fmt::join(parts, ", "));
+  return texts;
 }
 
 const PlannedStep& maker_of(const Term& name, const TestPlan& plan) {
@@ -164,71 +28,165 @@ const PlannedStep& maker_of(const Term& name, const TestPlan& plan) {
   });
 }
 
-bool is_tensor(const Term& term, const TestPlan& plan) {
-  if (!term.is<Name>()) return false;
+bool is_operand(const Term& term, const TestPlan& plan) {
+  if (!term.is<Name>()) return term.is_number();
   const PlannedStep& maker = maker_of(term, plan);
   const auto name = std::ranges::find(maker.step.results, term.as<Name>().text);
   return maker.results.at(name - maker.step.results.begin()).kind == Kind::tensor;
 }
 
-std::string call_pattern(const std::string& class_name) {
-  if (class_name == "LSTM") return "$module($source, $spatial_dim, $state)";
-  if (class_name.contains("Causal")) return "$module($source, $axis, $state)";
-  if (class_name.ends_with("SelfAttention")) return "$module($source, $axis)";
-  if (class_name == "CrossAttention") return "$module($source, $encoder)";
-  if (class_name == "TransformerEncoder") return "$module($source, $spatial_dim)";
-  if (class_name == "ConformerEncoder") return "$module($source, $in_spatial_dim)";
-  if (class_name == "TransformerDecoder")
-    return "$module($source, [spatial_dim state encoder output_only_last_frame])";
-  return "$module($source)";
-}
+struct Source {
+  std::string text;
+  /// It stands for an argument that was not given, so a struct of options can do without it.
+  bool is_default = false;
+};
 
-std::string conformer_pattern(const Step& step) {
-  return fmt::format(
-      "@({{.in_dim = $in_dim, .out_dim = $out_dim, .num_layers = $num_layers, .num_heads = $num_heads, {}"
-      ".input_embedding_scale = $input_embedding_scale, .pos_enc = $pos_enc:given, "
-      ".ff = [ff_dim activation=ff_activation:function], .conv_kernel_size = $conv_kernel_size, "
-      ".conv_norm = $conv_norm:NormKind, .positions = $self_att:positions}})",
-      step["input_layer"].is<None>() ? "" : ".input_layer = $input_layer:subsampling, ");
-}
+/// Copies an entry and replaces each reader. Of C++ it knows only brackets, commas and designated fields.
+class EntryPrinter {
+ public:
+  EntryPrinter(std::string_view entry, const Step& step, const TestPlan& plan)
+      : rest_(entry), step_(step), plan_(plan) {}
 
-std::string scatter_pattern(const Step& step) {
-  const std::string mode = step.op.substr(step.op.find('_') + 1);
-  return fmt::format(
-      "dt::scatter($source, {{.indices = $indices, .indices_dims = $indices_dim:dims, "
-      ".mode = dt::ScatterMode::{}, .fill_value = ${}, .out_dims = $out_dim:dims}})",
-      mode, mode == "argmax" ? "invalid_idx" : "fill_value");
-}
+  /// Reads up to the next comma or closing bracket.
+  Source expression() {
+    skip_spaces();
+    Source whole = piece();
+    while (!rest_.empty() && !std::string_view(",)}").contains(rest_.front()))
+      whole = {whole.text + piece().text};
+    whole.text.erase(whole.text.find_last_not_of(' ') + 1);
+    return whole;
+  }
 
-std::string pattern_of(const Step& step, const TestPlan& plan) {
-  if (step.op == "dim") return "dt::Dim($size, [name kind:DimKind])";
-  if (step.op == "call") return call_pattern(maker_of(step["module"], plan).step.op);
-  if (step.op == "ConformerEncoder") return conformer_pattern(step);
-  if (step.op.starts_with("scatter_")) return scatter_pattern(step);
-  if (step.op == "mask_nested" && is_tensor(step["mask_value"], plan))
-    return "@($s, [mask mask_value:plain allow_dim_extension])";
-  const auto found = patterns().find(step.op);
-  return found != patterns().end() ? found->second : usual_pattern(schema_of(step.op));
-}
+ private:
+  Source piece() {
+    if (rest_.starts_with('(')) return arguments();
+    if (rest_.starts_with('{')) return braces();
+    if (rest_.starts_with('"')) return {fmt::format("\"{}\"", quoted())};
+    const std::string_view word = identifier();
+    if (word.empty()) return {std::string(take(1))};
+    if (word == "arg") return reader();
+    if (accept("(arg)")) return EntryPrinter(entries().parts.at(word), step_, plan_).expression();
+    return {std::string(word)};
+  }
 
-/// A length comes as a dim, a tensor or an int, and a case has no int results.
-std::string as_length(const std::string& call, const PlannedStep& statement) {
-  const Step& step = statement.step;
-  if (statement.results.front().kind == Kind::dim) return fmt::format("std::get<dt::Dim>({})", call);
-  if (step["in_length"].is<Name>() || step["filter_size"].is<Name>())
-    return fmt::format("std::get<dt::Tensor>({})", call);
-  return fmt::format("dt::full({{}}, std::get<std::int64_t>({}), {{.dtype = at::kLong}})", call);
+  /// Empty braces at the end are left to the function's defaults.
+  Source arguments() {
+    std::vector<std::string> items;
+    for (expect("("); !accept(")"); accept(",")) items.push_back(expression().text);
+    while (items.size() > 1 && items.back() == "{}") items.pop_back();
+    return {fmt::format("({})", fmt::join(items, ", "))};
+  }
+
+  Source braces() {
+    std::vector<std::string> items;
+    for (expect("{"); !accept("}"); accept(",")) {
+      if (!accept(".")) {
+        items.push_back(expression().text);
+        continue;
+      }
+      const std::string_view field = identifier();
+      expect("=");
+      const Source value = expression();
+      if (!value.is_default) items.push_back(fmt::format(".{} = {}", field, value.text));
+    }
+    const bool is_block = !items.empty() && items.back().ends_with(';');
+    return {fmt::format("{{{1}{0}{1}}}", fmt::join(items, ", "), is_block ? " " : ""), items.empty()};
+  }
+
+  /// What follows `arg` in `arg.maybe<Int>("groups").value_or(1)`. The readers are those of `impl::Call`.
+  Source reader() {
+    expect(".");
+    const std::string_view method = identifier();
+    std::string_view type = method == "dims" ? "dt::Dims" : "";
+    if (accept("<")) {
+      type = take(rest_.find(">("));
+      expect(">");
+    }
+    expect("(");
+    const std::string_view parameter = quoted();
+    const Term& term = step_[parameter];
+    const bool is_given = step_.find(parameter) != nullptr;
+    if (type == "StructureOrOperand") type = is_operand(term, plan_) ? "dt::Operand" : "dt::Structure";
+
+    Source source{spelt_as(type, term), !is_given || term.is<None>()};
+    if (method == "is_not_none") source = {spelt({!term.is<None>()}), !is_given};
+    if (method == "choice") choose(term, source.text);
+    expect(")");
+    if (accept(".value_or(")) {
+      const Source fallback = expression();
+      if (term.is<None>()) source.text = fallback.text;
+      expect(")");
+    }
+    return source;
+  }
+
+  /// Reads `, {{"word", value}, ...}`, and sets `text` to the value for the term if that is a word.
+  void choose(const Term& term, std::string& text) {
+    expect(",");
+    for (expect("{"); !accept("}"); accept(",")) {
+      expect("{");
+      const std::string word(quoted());
+      expect(",");
+      const Source value = expression();
+      if (term == Term{word}) text = value.text;
+      expect("}");
+    }
+  }
+
+  std::string_view take(std::size_t count) {
+    if (count > rest_.size()) throw std::logic_error(fmt::format("the entry of {} ends early", step_.op));
+    const std::string_view taken = rest_.substr(0, count);
+    rest_.remove_prefix(count);
+    return taken;
+  }
+
+  std::string_view identifier() {
+    const auto is_letter = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+    return take(std::ranges::find_if_not(rest_, is_letter) - rest_.begin());
+  }
+
+  std::string_view quoted() {
+    expect("\"");
+    const std::string_view text = take(rest_.find('"'));
+    take(1);
+    return text;
+  }
+
+  void skip_spaces() {
+    while (rest_.starts_with(' ')) take(1);
+  }
+
+  /// Takes the token and the spaces before it, or else nothing.
+  bool accept(std::string_view token) {
+    const std::size_t start = std::min(rest_.find_first_not_of(' '), rest_.size());
+    if (!rest_.substr(start).starts_with(token)) return false;
+    take(start + token.size());
+    return true;
+  }
+
+  void expect(std::string_view token) {
+    if (!accept(token))
+      throw std::logic_error(fmt::format("the entry of {} lacks `{}` before `{}`", step_.op, token, rest_));
+  }
+
+  std::string_view rest_;
+  const Step& step_;
+  const TestPlan& plan_;
+};
+
+const impl::CallText* entry_of(const Step& step, const TestPlan& plan) {
+  if (const auto found = entries().ops.find(step.op); found != entries().ops.end()) return &found->second;
+  const std::string_view constructor = entries().ops.at(maker_of(step["module"], plan).step.op).expression;
+  const auto found = entries().methods.find({step.op, constructor.substr(0, constructor.find('('))});
+  return found == entries().methods.end() ? nullptr : &found->second;
 }
 
 }  // namespace
 
-std::string call_of(const PlannedStep& statement, const TestPlan& plan) {
-  Step step = statement.step;
-  if (step.op == "dim" && step["name"].is<None>()) step.set("name", {step.results.front()});
-  std::string pattern = pattern_of(step, plan);
-  if (pattern.starts_with('@')) pattern.replace(0, 1, "dt::" + step.op);
-  const std::string call = filled(pattern, step);
-  return step.op.starts_with("calc_") && !statement.is_refused ? as_length(call, statement) : call;
+std::optional<DimtagCall> call_of(const Step& step, const TestPlan& plan) {
+  const impl::CallText* entry = entry_of(step, plan);
+  if (entry == nullptr) return std::nullopt;
+  return DimtagCall{EntryPrinter(entry->expression, step, plan).expression().text, entry->returns};
 }
 
 }  // namespace dimfuzz::cpp

@@ -1,11 +1,20 @@
-// How dimtag spells each op. It follows the bindings in `targets/impl/ops/`.
+// A step as a call of dimtag: its entry in targets/impl/ops/, with the arguments in the place of the readers.
 #pragma once
 
+#include <optional>
+#include <string>
+
 #include "export/plan.hpp"
+#include "targets/impl/call_texts.hpp"
 
 namespace dimfuzz::cpp {
 
-/// The expression for a statement of the plan that is an op or a `dim`.
-std::string call_of(const PlannedStep& statement, const TestPlan& plan);
+struct DimtagCall {
+  std::string source;
+  impl::Returns returns = impl::Returns::fields;
+};
+
+/// Leaves out the options that the step does not give. Nothing for a method that the module's class lacks.
+std::optional<DimtagCall> call_of(const Step& step, const TestPlan& plan);
 
 }  // namespace dimfuzz::cpp

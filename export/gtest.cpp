@@ -82,15 +82,36 @@ std::string snapshot(const dt::Tensor& x) {
 )"},
 }};
 
-std::string literal(const PlannedStep& statement) {
+std::string tensor_literal(const PlannedStep& statement) {
   const Step& step = statement.step;
   std::string raw = spelt(statement.stored.value(), step["dtype"].as<std::string>());
   const auto& strides = step["strides"].as<std::string>();
   if (strides == "reversed") raw = fmt::format("column_major({})", raw);
   if (strides == "gapped") raw = fmt::format("gapped({}, {})", raw, spelt(step["pad"]));
   if (step["requires_grad"].as<bool>()) raw += ".requires_grad_()";
-  const char* dims = step["order"].is<None>() ? "dims" : "order";
-  return filled(fmt::format("dt::Tensor({}, ${}, [sparse_dim feature_dim])", raw, dims), step);
+  const Term& dims = step[step["order"].is<None>() ? "dims" : "order"];
+  Lines options;
+  for (const char* name : {"sparse_dim", "feature_dim"}) {
+    if (!step[name].is<None>()) options.push_back(fmt::format(".{} = {}", name, spelt(step[name])));
+  }
+  return fmt::format("dt::Tensor({}, {}{})", raw, spelt_as("dt::Dims", dims),
+                     options.empty() ? "" : fmt::format(", {{{}}}", fmt::join(options, ", ")));
+}
+
+std::string dim_literal(const Step& step) {
+  const Term name = step["name"].is<None>() ? Term{step.results.front()} : step["name"];
+  const std::string kind =
+      step["kind"].is<None>() ? "" : ", .kind = dt::DimKind::" + step["kind"].as<std::string>();
+  return fmt::format("dt::Dim({}, {{.name = {}{}}})", spelt(step["size"]), spelt(name), kind);
+}
+
+/// Nothing for a call that C++ cannot express.
+std::optional<DimtagCall> call_or_literal(const PlannedStep& statement, const TestPlan& plan) {
+  const Step& step = statement.step;
+  if (step.op == "dim") return DimtagCall{dim_literal(step)};
+  if (step.op != "tensor") return call_of(step, plan);
+  // Nested lists that do not fit their dims have no padded form.
+  return statement.is_refused ? std::nullopt : std::optional(DimtagCall{tensor_literal(statement)});
 }
 
 Array parameter_array(const Term& values) {
@@ -128,9 +149,22 @@ void bind_leaves(const PlannedStep& statement, const Term& shape, const std::str
                               statement.step.results[lines.size()], type, path));
 }
 
+/// The dim or tensor in a `dt::Amount`. That holds an int if the first argument is one, and a case has no int
+/// results.
+std::string from_amount(const std::string& amount, const PlannedStep& statement) {
+  if (statement.results.front().kind == Kind::dim) return fmt::format("std::get<dt::Dim>({})", amount);
+  if (statement.step.arguments.front().term.is<Name>())
+    return fmt::format("std::get<dt::Tensor>({})", amount);
+  return fmt::format("dt::full({{}}, std::get<std::int64_t>({}), {{.dtype = at::kLong}})", amount);
+}
+
 /// A case has a name for each item where dimtag returns a list or a structure.
-Lines bind_results(const PlannedStep& statement, const std::string& call) {
+Lines bind_results(const PlannedStep& statement, const DimtagCall& returned) {
+  using enum impl::Returns;
   const Step& step = statement.step;
+  const OpSchema& schema = schema_of(step.op);
+  const std::string call =
+      returned.returns == amount ? from_amount(returned.source, statement) : returned.source;
   std::vector<std::string> names = step.results;
   if (names.empty()) return {call + ";"};
   const std::string whole = "All_" + names.front();  // names in capitals are ours
@@ -143,11 +177,11 @@ Lines bind_results(const PlannedStep& statement, const std::string& call) {
       lines.push_back(fmt::format("auto {} = std::move({}.at({}));", names[first + place], whole, place));
     gather(first, count);
   };
-  if (step.op == "split" || step.op == "unstack") take_items(0, names.size());
-  if (step.op == "top_k") take_items(1, names.size() - 2);
-  if (!schema_of(step.op).dim_per_item_of.empty()) take_items(1, names.size() - 1);
-  if (const Term* structure = step.find("s")) {
-    bind_leaves(statement, *structure, whole, lines);
+  if (returned.returns == list) take_items(0, names.size());
+  if (returned.returns == list_between_fields) take_items(1, names.size() - 2);
+  if (!schema.dim_per_item_of.empty()) take_items(1, names.size() - 1);
+  if (const Parameter& first = schema.parameters.front(); first.takes(Form::structure)) {
+    bind_leaves(statement, step[first.name], whole, lines);
     gather(0, lines.size());
   }
   const std::string bound = fmt::format("{}", fmt::join(names, ", "));
@@ -235,11 +269,9 @@ Lines action(const PlannedStep& statement, const TestPlan& plan) {
     };
     return step.inputs() | std::views::transform(let_go) | std::ranges::to<Lines>();
   }
-  if (!statement.is_refused)
-    return bind_results(statement, step.op == "tensor" ? literal(statement) : call_of(statement, plan));
-  // Nested lists that do not fit their dims have no padded form.
-  if (step.op == "tensor") return {};
-  return {fmt::format("EXPECT_ANY_THROW((void)({}));", call_of(statement, plan))};
+  const std::optional<DimtagCall> call = call_or_literal(statement, plan);
+  if (!statement.is_refused) return bind_results(statement, call.value());
+  return call ? Lines{fmt::format("EXPECT_ANY_THROW((void)({}));", call->source)} : Lines{};
 }
 
 }  // namespace

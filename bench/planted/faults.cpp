@@ -7,7 +7,6 @@
 #include "bench/planted/fault.hpp"
 #include "bench/planted/site.hpp"
 #include "dimtag/mask.hpp"
-#include "targets/impl/ops/module_calls.hpp"
 
 namespace dimfuzz::planted {
 namespace {
@@ -212,7 +211,7 @@ void add_model_faults(std::vector<Fault>& faults) {
       {"ConformerEncoder", wrong_value, "ignores its activation", ignore("ff_activation")},
       {"LSTM", wrong_value, "is off by 1e-4",
        [](Site& s) {
-         if (std::holds_alternative<LSTM>(s.call().content<impl::AnyModule>("module"))) be_slightly_off(s);
+         if (s.call().handle("module").content.type() == typeid(LSTM)) be_slightly_off(s);
        },
        /*is_in_calls=*/true},
       {"gradient", wrong_gradient, "ignores the seed", ignore("seed")},

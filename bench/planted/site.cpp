@@ -84,7 +84,7 @@ void Site::change_result(const RawChange& change) {
 std::unique_ptr<Target> target_with(const Fault& fault) {
   impl::Bindings ops = impl::bindings();
   impl::Binding& binding = ops.at(fault.is_in_calls ? "call" : fault.op);
-  binding = [&fault, right = binding](impl::Args call) {
+  binding = [&fault, right = binding](const impl::Call& call) {
     impl::Results results = right(call);
     try {
       Site site(call);

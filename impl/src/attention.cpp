@@ -26,20 +26,41 @@ void require_causal(const Dim& causal, const Dim& axis, const Tensor& query, con
   require_same_sizes(causal, axis);
 }
 
-/// By ATen's fused kernel, which never stores the energies. The keys and values have zeros in their padding.
-Tensor attend_by_kernel(const Tensor& query, const Tensor& keys, const Tensor& values, const Dim& key_dim,
-                        const Dim& axis, double scale) {
-  const Dims rows = without(query.dims(), united(keys.dims(), values.dims()));
-  const Dims batch = without(united(query.dims(), keys.dims()), chained(rows, {key_dim, axis}));
+double scale_of(const DotAttentionOptions& options) {
+  return options.scale.value_or(1 / std::sqrt(options.key_dim.max_size()));
+}
+
+/// By ATen's fused kernel, which never stores the energies. Nothing where that would not be right.
+std::optional<Tensor> attend_by_kernel(const Tensor& query, const Tensor& keys, const Tensor& values,
+                                       const DotAttentionOptions& options) {
+  const Dim& key_dim = options.key_dim;
+  const Dim& axis = options.axis;
+  const std::optional<Dim>& causal = options.causal_query_spatial_dim;
+  const Dims others = united(united(keys.dims(), values.dims()), axis.dependencies());
+  if (count_of(united(others, query.dims())) == 0) return {};
+  const Dims rows = causal ? Dims{*causal} : without(query.dims(), without(others, {axis}));
+  const Dims batch =
+      without(united(united(query.dims(), keys.dims()), axis.dependencies()), chained(rows, {key_dim, axis}));
+  if (std::ranges::any_of(batch, [&](const Dim& dim) { return has(dim.dependencies(), axis); })) return {};
   const Dims columns = without(values.dims(), chained(batch, {axis}));
-  const auto matrices = [&](const Tensor& x, const Dims& down, const Dims& across) {
-    return expanded(x, chained(chained(batch, down), across))
+  const auto matrices = [&](const Tensor& x, const Dims& down, const Dims& across, bool zeroes_padding) {
+    const Dims order = chained(chained(batch, down), across);
+    return (zeroes_padding ? with_padding(x, order, 0) : expanded(x, order))
         .reshape({count_of(batch), 1, count_of(down), count_of(across)});
   };
-  const auto is_valid = axis.is_ragged() ? std::optional(matrices(axis.mask(), {}, {axis})) : std::nullopt;
-  const at::Tensor raw = at::scaled_dot_product_attention(
-      matrices(query, rows, {key_dim}), matrices(as_tensor(keys, query.dtype()), {axis}, {key_dim}),
-      matrices(as_tensor(values, query.dtype()), {axis}, columns), is_valid, 0, /*is_causal=*/false, scale);
+  // Only going backwards does one row of the query touch the others, through the keys and values.
+  const bool is_recorded =
+      query.raw().requires_grad() || keys.raw().requires_grad() || values.raw().requires_grad();
+  // Causality already hides the padding from each valid query.
+  std::optional<at::Tensor> is_valid;
+  if (axis.is_ragged() && !causal) is_valid = matrices(axis.mask(), {}, {axis}, false);
+  const at::Tensor raw =
+      at::scaled_dot_product_attention(matrices(query, rows, {key_dim}, is_recorded),
+                                       matrices(as_tensor(keys, query.dtype()), {axis}, {key_dim}, true),
+                                       matrices(as_tensor(values, query.dtype()), {axis}, columns, true),
+                                       is_valid, 0, causal.has_value(), scale_of(options));
+  // NaN in a row of the padding would spoil valid gradients, and a hidden energy that overflows its own row.
+  if ((is_recorded || causal) && !is_surely_finite(raw)) return {};
   const Dims dims = chained(chained(batch, rows), columns);
   return result_of(std::array{query, values}, raw.reshape(shape_of(dims)), dims, std::nullopt);
 }
@@ -89,6 +110,7 @@ Tensor dot_attention(const Tensor& query, const Tensor& keys, const Tensor& valu
     if (has(dim.dependencies(), axis)) fail("{} cannot depend on {} here", describe(dim), describe(axis));
   }
   if (causal) require_causal(*causal, axis, query, others);
+  if (auto result = attend_by_kernel(query, keys, values, options)) return *std::move(result);
 
   // The keys get a dim of their own, since the query may have `axis` too.
   // Where sequences share them, each gets a copy, so that no gradient comes back from another's padding.
@@ -98,13 +120,7 @@ Tensor dot_attention(const Tensor& query, const Tensor& keys, const Tensor& valu
   };
   const auto [own_keys, own_axis] = replace_dim(per_sequence(keys), {.in_dim = axis});
   const Tensor own_values = replace_dim_v2(per_sequence(values), {.in_dim = axis, .out_dim = own_axis});
-  const double factor = scale.value_or(1 / std::sqrt(key_dim.max_size()));
-  // Going backwards, the kernel would let the padding of the query spoil the gradient of the keys.
-  const bool is_recorded =
-      query.raw().requires_grad() || keys.raw().requires_grad() || values.raw().requires_grad();
-  if (!is_recorded && !causal && count_of(united(others, query.dims())) > 0)
-    return attend_by_kernel(query, own_keys, own_values, key_dim, own_axis, factor);
-  const Tensor energies = matmul(zero_padded(query), own_keys, {.axes = {key_dim}}) * factor;
+  const Tensor energies = matmul(zero_padded(query), own_keys, {.axes = {key_dim}}) * scale_of(options);
   return weighted_by_softmax(energies, own_values, own_axis, causal.transform(Ints::positions));
 }
 

@@ -117,48 +117,42 @@ TensorAndDims convolve(const Tensor& source, const ConvOperands& operands, const
   return {with_bias(raw.reshape(shape_of(dims)), dims, operands), out_dims_of(slides)};
 }
 
-/// ATen's kernel is several times quicker. It refuses empty tensors, and going backwards it would let inf in
-/// a window of the padding spoil the filter's gradient.
-bool suits_kernel(const Tensor& source, const ConvOperands& operands, const std::vector<Slide>& slides) {
-  return !source.raw().requires_grad() && !operands.filter.raw().requires_grad() &&
-         count_of(source.dims()) > 0 && count_of(operands.filter.dims()) > 0 &&
-         count_of(out_dims_of(slides)) > 0;
-}
-
 /// Unlike `contiguous`, also resets the strides of axes of extent 1. They could make ATen pick its
 /// channels-last kernel, which gives wrong values for one channel in three dims.
 at::Tensor row_major(const at::Tensor& raw) { return raw.contiguous().view(-1).view(raw.sizes()); }
 
-TensorAndDims convolve_by_kernel(const Tensor& source, const ConvOperands& operands,
-                                 const std::vector<Slide>& slides, const ConvOptions& options,
-                                 const SpatialDims& spatial) {
+/// By ATen's kernel, which is several times quicker than `convolve`. Nothing where that would not be right.
+std::optional<TensorAndDims> convolve_by_kernel(const Tensor& source, const ConvOperands& operands,
+                                                const std::vector<Slide>& slides, std::int64_t groups) {
   const Dims inner = chained({operands.in_dim}, operands.in_spatial_dims);
   const Dims made = chained({operands.out_dim}, out_dims_of(slides));
+  // The kernel refuses empty tensors.
+  if (count_of(source.dims()) == 0 || count_of(operands.filter.dims()) == 0 || count_of(made) == 0) return {};
   require_axes(source, inner);
   require_independent(source, chained(inner, made));
-  const at::Tensor filter = filter_of(source, operands, options.groups);
+  const at::Tensor filter = filter_of(source, operands, groups);
+  const Dims others = without(source.dims(), inner);
+  at::DimVector shape = shape_of(inner);
+  shape.insert(shape.begin(), count_of(others));
+  const at::Tensor images = with_padding(source, chained(others, inner), 0).reshape(shape);
+  // Going backwards, a window in the result's padding multiplies what it covers by 0, which makes NaN of inf.
+  if (filter.requires_grad() && !is_surely_finite(images)) return {};
+  if (images.requires_grad() && !is_surely_finite(filter)) return {};
 
   at::DimVector strides;
   at::DimVector dilations;
   at::DimVector margins;  // last axis first; one below 0 cuts
-  for (const auto& [i, slide] : std::views::enumerate(slides)) {
-    strides.push_back(spatial.item(options.strides, i));
-    dilations.push_back(spatial.item(options.dilation_rate, i));
-    const auto first = slide.index[0][0].item<std::int64_t>();
-    const auto last = slide.index[-1][-1].item<std::int64_t>();
-    margins.insert(margins.begin(), {-first, last + 1 - slide.in_dim.max_size()});
+  for (const Slide& slide : slides) {
+    strides.push_back(slide.stride);
+    dilations.push_back(slide.dilation);
+    const std::int64_t last = slide.position(slide.out_dim.max_size() - 1, slide.size - 1);
+    margins.insert(margins.begin(), {slide.left, last + 1 - slide.in_dim.max_size()});
   }
-  const Dims others = without(source.dims(), inner);
-  at::DimVector shape = shape_of(inner);
-  shape.insert(shape.begin(), count_of(others));
-  const at::Tensor images =
-      Tensor(with_padding(source, 0), source.dims()).raw_as(chained(others, inner)).reshape(shape);
   const at::DimVector none(slides.size(), 0);
   const at::Tensor raw = at::convolution(row_major(at::constant_pad_nd(images, margins)), row_major(filter),
-                                         {}, strides, none, dilations,
-                                         /*transposed=*/false, none, options.groups);
+                                         {}, strides, none, dilations, /*transposed=*/false, none, groups);
   const Dims dims = chained(others, made);
-  return {with_bias(raw.reshape(shape_of(dims)), dims, operands), out_dims_of(slides)};
+  return TensorAndDims{with_bias(raw.reshape(shape_of(dims)), dims, operands), out_dims_of(slides)};
 }
 
 struct Spread {
@@ -186,9 +180,12 @@ Slide spread_along(const Dim& in_dim, const Spread& spread, const std::optional<
   const Dim out_dim = made_or_given(spread_dim(in_dim, spread), given);
   const std::int64_t left =
       spread.removed + (spread.padding == NamedPadding::same ? (spread.size - 1) / 2 : 0);
-  const at::Tensor starts = tap_positions(out_dim, spread.size, 1, -1, -left);
-  const at::Tensor is_between = starts.remainder(spread.stride).ne(0);
-  return {in_dim, out_dim, starts.div(spread.stride, "floor").masked_fill(is_between, -1)};
+  return {.in_dim = in_dim,
+          .out_dim = out_dim,
+          .size = spread.size,
+          .dilation = -1,
+          .left = -left,
+          .gaps = spread.stride - 1};
 }
 
 at::Tensor mean_of_taps(const Tensor& source, const Tensor& taps, const std::vector<Slide>& slides) {
@@ -203,9 +200,8 @@ TensorAndDims conv(const Tensor& source, const ConvOperands& operands, const Con
   const SpatialDims spatial(source, operands.in_spatial_dims, operands.out_spatial_dims);
   const std::vector<Slide> slides =
       spatial.slides(sizes_of(operands.filter_size), options.strides, options.dilation_rate, options.padding);
-  return suits_kernel(source, operands, slides)
-             ? convolve_by_kernel(source, operands, slides, options, spatial)
-             : convolve(source, operands, slides, options.groups);
+  if (auto result = convolve_by_kernel(source, operands, slides, options.groups)) return *std::move(result);
+  return convolve(source, operands, slides, options.groups);
 }
 
 TensorAndDims transposed_conv(const Tensor& source, const ConvOperands& operands,

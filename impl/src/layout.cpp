@@ -3,6 +3,8 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/where.h>
 
+#include <cmath>
+
 #include "fail.hpp"
 
 namespace dimtag {
@@ -113,8 +115,15 @@ bool any_valid(const Tensor& flags, const Dims& within) {
 }
 
 at::Tensor with_padding(const Tensor& tensor, const at::Scalar& fill) {
-  const std::optional<Tensor> valid = valid_mask(tensor.dims(), tensor.dims());
-  return valid ? at::where(valid->raw_as(tensor.dims()), tensor.raw(), fill) : tensor.raw();
+  return with_padding(tensor, tensor.dims(), fill);
 }
+
+at::Tensor with_padding(const Tensor& tensor, const Dims& order, const at::Scalar& fill) {
+  const std::optional<Tensor> valid = valid_mask(order, order);
+  const at::Tensor raw = expanded(tensor, order);
+  return valid ? at::where(valid->raw_as(order), raw, fill) : raw;
+}
+
+bool is_surely_finite(const at::Tensor& raw) { return std::isfinite(raw.detach().sum().item<double>()); }
 
 }  // namespace dimtag

@@ -46,5 +46,10 @@ std::optional<Tensor> valid_mask(const Dims& axes, const Dims& within);
 bool any_valid(const Tensor& flags, const Dims& within);
 /// `tensor.raw()` with `fill` in all its padding.
 at::Tensor with_padding(const Tensor& tensor, const at::Scalar& fill);
+/// `expanded`, with `fill` in the padding of `order`. Going backwards, whatever reaches that ends here.
+at::Tensor with_padding(const Tensor& tensor, const Dims& order, const at::Scalar& fill);
+
+/// Takes one pass and no memory. It may be false for finite elements whose sum overflows.
+bool is_surely_finite(const at::Tensor& raw);
 
 }  // namespace dimtag

@@ -50,7 +50,7 @@ Spectrum stft(const Tensor& x, const StftOptions& options) {
           .out_dim;
 
   const Tensor taps =
-      read_taps(x, {{time, frames, tap_positions(frames, samples, options.frame_step, 1, 0)}}, 0);
+      read_taps(x, {{.in_dim = time, .out_dim = frames, .size = samples, .stride = options.frame_step}}, 0);
   const at::Tensor parts = real_fft(taps.raw().mul(hann_weights(samples, options).to(x.dtype())));
   const Dims dims = spliced(taps.dims(), taps.dims().back(), {bins});
   const auto part = [&](std::int64_t i) { return Tensor(parts.select(-1, i), dims, {.feature_dim = bins}); };

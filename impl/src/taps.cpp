@@ -1,7 +1,7 @@
 #include "taps.hpp"
 
-#include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
+#include <ATen/ops/empty.h>
 
 #include "fail.hpp"
 #include "ints.hpp"
@@ -10,16 +10,28 @@
 namespace dimtag {
 namespace {
 
-/// Puts the two axes of `index` in the place of `axis`.
-at::Tensor read_axis(const at::Tensor& raw, std::int64_t axis, const at::Tensor& index,
-                     const at::Scalar& fill) {
-  const std::int64_t extent = raw.size(axis);
+/// For each output and then each tap, the index that is read, or else the extent of the input.
+at::Tensor picks_of(const Slide& slide) {
+  const std::int64_t extent = slide.in_dim.max_size();
+  const std::int64_t spacing = slide.gaps + 1;
+  const at::Tensor picks = at::empty({slide.out_dim.max_size(), slide.size}, at::kLong);
+  auto* next = picks.mutable_data_ptr<std::int64_t>();
+  for (std::int64_t output = 0; output < slide.out_dim.max_size(); ++output) {
+    for (std::int64_t tap = 0; tap < slide.size; ++tap) {
+      const std::int64_t position = slide.position(output, tap);
+      *next++ = position < 0 || position % spacing != 0 ? extent : std::min(position / spacing, extent);
+    }
+  }
+  return picks.view(-1);
+}
+
+/// Puts an axis of outputs and one of taps in the place of `axis`.
+at::Tensor read_axis(const at::Tensor& raw, std::int64_t axis, const Slide& slide, const at::Scalar& fill) {
   at::DimVector slot(raw.sizes());
   slot[axis] = 1;
-  const at::Tensor picks = index.masked_fill(index.lt(0).logical_or(index.ge(extent)), extent);
   return at::cat({raw, raw.new_full(slot, fill)}, axis)
-      .index_select(axis, picks.flatten())
-      .unflatten(axis, index.sizes());
+      .index_select(axis, picks_of(slide).to(raw.device()))
+      .unflatten(axis, {slide.out_dim.max_size(), slide.size});
 }
 
 }  // namespace
@@ -29,12 +41,6 @@ Dim made_or_given(const Dim& made, const std::optional<Dim>& given) {
   return given.value_or(made);
 }
 
-at::Tensor tap_positions(const Dim& out_dim, std::int64_t size, std::int64_t stride, std::int64_t dilation,
-                         std::int64_t left) {
-  const at::Tensor starts = at::arange(out_dim.max_size(), on_device(at::kLong)).mul(stride).sub(left);
-  return starts.unsqueeze(1).add(at::arange(size, on_device(at::kLong)).mul(dilation));
-}
-
 Slide slide_along(const Dim& in_dim, const SlideOptions& options) {
   const auto& [size, stride, dilation, padding, given] = options;
   const Amount length = calc_conv_out_length(
@@ -42,7 +48,7 @@ Slide slide_along(const Dim& in_dim, const SlideOptions& options) {
   const Dim out_dim = made_or_given(std::get<Dim>(length), given);
   std::int64_t left = padding == LengthPadding(NamedPadding::same) ? (size - 1) * dilation / 2 : 0;
   if (const auto* amount = std::get_if<std::int64_t>(&padding)) left = *amount;
-  return {in_dim, out_dim, tap_positions(out_dim, size, stride, dilation, left)};
+  return {in_dim, out_dim, size, stride, dilation, left};
 }
 
 Dims out_dims_of(const std::vector<Slide>& slides) {
@@ -62,14 +68,10 @@ Tensor read_taps(const Tensor& source, const std::vector<Slide>& slides, const a
   require_axes(source, in_dims);
   require_independent(source, chained(in_dims, out_dims_of(slides)));
   const Dims others = without(source.dims(), in_dims);
-  const Dims order = chained(others, in_dims);
-  const std::optional<Tensor> valid = valid_mask(order, order);
-
-  at::Tensor raw = source.raw_as(order);
-  if (valid) raw = raw.masked_fill(valid->raw_as(order).logical_not(), fill);
+  at::Tensor raw = with_padding(source, chained(others, in_dims), fill);
   std::int64_t axis = std::ssize(others);
   for (const Slide& slide : slides) {
-    raw = read_axis(raw, axis, slide.index, fill).movedim(axis + 1, -1);
+    raw = read_axis(raw, axis, slide, fill).movedim(axis + 1, -1);
     ++axis;
   }
   raw = raw.flatten(axis);

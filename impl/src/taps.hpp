@@ -13,8 +13,17 @@ namespace dimtag {
 struct Slide {
   Dim in_dim;
   Dim out_dim;
-  /// For each output (axis 0) and tap (axis 1), the index that is read. It may lie outside the sequence.
-  at::Tensor index;
+  std::int64_t size;
+  std::int64_t stride = 1;
+  std::int64_t dilation = 1;
+  std::int64_t left = 0;
+  /// The input is read as if this many positions without a value lay between each two of its own.
+  std::int64_t gaps = 0;
+
+  /// Where a tap of an output reads. That may be outside the sequence.
+  [[nodiscard]] std::int64_t position(std::int64_t output, std::int64_t tap) const {
+    return (output * stride) + (tap * dilation) - left;
+  }
 };
 
 /// The options of one spatial dim.
@@ -28,10 +37,6 @@ struct SlideOptions {
 
 /// `made`, or else `given`, which must have its sizes.
 Dim made_or_given(const Dim& made, const std::optional<Dim>& given);
-
-/// The index `j * stride + t * dilation - left` for each output `j` and tap `t`.
-at::Tensor tap_positions(const Dim& out_dim, std::int64_t size, std::int64_t stride, std::int64_t dilation,
-                         std::int64_t left);
 
 Slide slide_along(const Dim& in_dim, const SlideOptions& options);
 

@@ -10,8 +10,8 @@
 #include <cstdlib>
 #include <functional>
 #include <ranges>
-#include <span>
 #include <typeinfo>
+#include <unordered_map>
 #include <utility>
 
 #include "dimtag/cache.hpp"
@@ -22,37 +22,6 @@
 
 namespace dimfuzz::impl {
 namespace {
-
-template <class Stored, class Reported>
-std::vector<Reported> elements_as(const at::Tensor& contiguous) {
-  const auto* data = contiguous.const_data_ptr<Stored>();
-  return std::vector<Reported>(data, data + contiguous.numel());
-}
-
-decltype(RawTensor::data) elements_of(const at::Tensor& raw) {
-  const at::Tensor contiguous = raw.cpu().contiguous();
-  switch (raw.scalar_type()) {
-    case at::kBool:
-      return elements_as<bool, std::int64_t>(contiguous);
-    case at::kInt:
-      return elements_as<std::int32_t, std::int64_t>(contiguous);
-    case at::kLong:
-      return elements_as<std::int64_t, std::int64_t>(contiguous);
-    case at::kFloat:
-      return elements_as<float, double>(contiguous);
-    default:
-      return elements_as<double, double>(contiguous);
-  }
-}
-
-/// By bits, so that NaN equals itself.
-bool identical(const RawTensor& a, const RawTensor& b) {
-  const auto bytes = [](const auto& data) { return std::as_bytes(std::span(data)); };
-  const auto fields = [](const RawTensor& x) {
-    return std::tie(x.dims, x.shape, x.dtype, x.sparse_dim, x.feature_dim);
-  };
-  return fields(a) == fields(b) && std::ranges::equal(std::visit(bytes, a.data), std::visit(bytes, b.data));
-}
 
 void synchronize_default_device() {
   if (dimtag::on_device(at::kFloat).device().is_cuda()) torch::cuda::synchronize();
@@ -124,17 +93,38 @@ class Run {
       }
       if (name == placeholder) continue;
       scope_.insert_or_assign(name, std::move(value));
-      if (fields) last_seen_.insert_or_assign(name, *std::move(fields));
+      if (fields) {
+        last_seen_.insert_or_assign(name, *std::move(fields));
+      } else {
+        last_seen_.erase(name);
+      }
     }
     return returned;
   }
 
   /// Since it was last seen, so that a change is blamed on one step only.
   bool has_changed(const std::string& name) {
-    std::optional<RawTensor> now = fields_of(scope_.at(name));
-    if (!now || identical(*now, last_seen_.at(name))) return false;
-    last_seen_.at(name) = *std::move(now);
+    const auto seen = last_seen_.find(name);
+    if (seen == last_seen_.end()) return false;
+    const Value& value = scope_.at(name);
+    const auto* tensor = std::get_if<dimtag::Tensor>(&value);
+    const bool is_same = tensor != nullptr ? matches(*tensor, seen->second)
+                                           : matches(std::get<dimtag::Dim>(value).sizes(), seen->second);
+    if (is_same) return false;
+    seen->second = fields_of(value).value();
     return true;
+  }
+
+  /// Whether `copy_out` would give these fields.
+  bool matches(const dimtag::Tensor& tensor, const RawTensor& fields) const {
+    const auto is_same = [&](const dimtag::Dim& dim, DimId id) { return dims_[id].refers_to(dim); };
+    const auto are_same = [&](const std::optional<dimtag::Dim>& dim, std::optional<DimId> id) {
+      return dim && id ? is_same(*dim, *id) : !dim && !id;
+    };
+    return std::ranges::equal(tensor.dims(), fields.dims, is_same) &&
+           tensor.raw().sizes().equals(fields.shape) && name_of(dtype_of(tensor.dtype())) == fields.dtype &&
+           are_same(tensor.sparse_dim(), fields.sparse_dim) &&
+           are_same(tensor.feature_dim(), fields.feature_dim) && has_elements(tensor.raw(), fields.data);
   }
 
   /// A tensor's fields, or those of a dim's size tensor.
@@ -146,8 +136,9 @@ class Run {
 
   RawTensor copy_out(const dimtag::Tensor& tensor) {
     RawTensor raw{.shape = tensor.raw().sizes().vec(),
-                  .dtype = std::string(c10::getDtypeNames(tensor.dtype()).first),
+                  .dtype = std::string(name_of(dtype_of(tensor.dtype()))),
                   .data = elements_of(tensor.raw())};
+    raw.dims.reserve(tensor.dims().size());
     for (const dimtag::Dim& dim : tensor.dims()) raw.dims.push_back(id_of(dim));
     if (tensor.sparse_dim()) raw.sparse_dim = id_of(*tensor.sparse_dim());
     if (tensor.feature_dim()) raw.feature_dim = id_of(*tensor.feature_dim());
@@ -172,7 +163,7 @@ class Run {
   const Bindings& ops_;
   const Synchronize& synchronize_;
   Scope scope_;
-  std::map<std::string, RawTensor> last_seen_;
+  std::unordered_map<std::string, RawTensor> last_seen_;
   /// Indexed by DimId.
   std::vector<dimtag::WeakDim> dims_;
   Trace trace_;

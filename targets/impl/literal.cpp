@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "targets/impl/dtypes.hpp"
+
 namespace dimfuzz::impl {
 namespace {
 
@@ -54,34 +56,37 @@ class Placement {
       strides_.push_back(layout.strides[std::ranges::find(layout.order, dim) - layout.order.begin()]);
       sizes_.push_back(sizes_of(dim));
     }
+    elements_.reserve(std::min<std::int64_t>(layout.buffer_size, usual_count));
     walk(values, 0, layout.offset);
   }
 
   [[nodiscard]] const std::vector<Element>& elements() const { return elements_; }
 
  private:
+  using Sizes = std::vector<std::int64_t>;
+  static constexpr std::int64_t usual_count = 64;
+
   [[nodiscard]] std::size_t level_of(const Dim& dim) const {
     return std::ranges::find(dims_, dim) - dims_.begin();
   }
 
-  /// Undefined for a dim that runs to its largest size.
-  [[nodiscard]] at::Tensor sizes_of(const Dim& dim) const {
+  /// Row-major over the dim's dependencies. Nothing for a dim that runs to its largest size.
+  [[nodiscard]] std::optional<Sizes> sizes_of(const Dim& dim) const {
     std::size_t deepest = 0;
     for (const Dim& dependency : dim.dependencies()) deepest = std::max(deepest, level_of(dependency));
     if (!dim.is_ragged() || deepest == dims_.size()) return {};
     if (deepest > level_of(dim))
       throw std::invalid_argument(dim.name() + " must come after the dims that it depends on");
-    return dim.sizes().raw().to(at::kCPU, at::kLong);
+    return std::get<Sizes>(elements_of(dim.sizes().raw()));
   }
 
   [[nodiscard]] std::int64_t length(std::size_t level) const {
-    const at::Tensor& sizes = sizes_[level];
-    if (!sizes.defined()) return dims_[level].max_size();
-    const Dims& dependencies = dims_[level].dependencies();
+    const std::optional<Sizes>& sizes = sizes_[level];
+    if (!sizes) return dims_[level].max_size();
     std::int64_t place = 0;
-    for (std::size_t i = 0; i < dependencies.size(); ++i)
-      place += at_[level_of(dependencies[i])] * sizes.stride(i);
-    return sizes.const_data_ptr<std::int64_t>()[place];
+    for (const Dim& dependency : dims_[level].dependencies())
+      place = (place * dependency.max_size()) + at_[level_of(dependency)];
+    return (*sizes)[place];
   }
 
   void walk(const Term& term, std::size_t level, std::int64_t place) {
@@ -101,9 +106,9 @@ class Placement {
   }
 
   const Dims& dims_;
-  std::vector<std::int64_t> at_;
-  std::vector<std::int64_t> strides_;
-  std::vector<at::Tensor> sizes_;
+  at::DimVector at_;
+  at::DimVector strides_;
+  c10::SmallVector<std::optional<Sizes>, 4> sizes_;
   std::vector<Element> elements_;
 };
 
@@ -138,22 +143,14 @@ void fill(const at::Tensor& buffer, const Term& pad, const Placement& placement)
   }
 }
 
-auto fill_for(dimtag::DType dtype) {
-  if (dtype == at::kBool) return &fill<bool>;
-  if (dtype == at::kInt) return &fill<std::int32_t>;
-  if (dtype == at::kLong) return &fill<std::int64_t>;
-  return dtype == at::kFloat ? &fill<float> : &fill<double>;
-}
-
 }  // namespace
 
 Dim make_dim(const Call& call) {
   using enum dimtag::DimKind;
-  dimtag::DimOptions options{.name = call.maybe<std::string>("name").value_or(call.step().results.at(0))};
-  if (call.maybe<std::string>("kind")) {
-    options.kind =
-        call.choice<dimtag::DimKind>("kind", {{"batch", batch}, {"spatial", spatial}, {"feature", feature}});
-  }
+  const dimtag::DimOptions options{
+      .name = call.maybe<std::string>("name").value_or(call.step().results.at(0)),
+      .kind = call.choice<std::optional<dimtag::DimKind>>(
+          "kind", {{"batch", batch}, {"spatial", spatial}, {"feature", feature}})};
   return std::visit([&](const auto& size) { return Dim(size, options); }, call.get<IntOrTensor>("size"));
 }
 
@@ -167,13 +164,16 @@ dimtag::Tensor make_tensor(const Call& call) {
   const Layout layout = layout_of(order, call.get<std::string>("strides"));
   const Placement placement(dims, layout, call.step()["values"]);
 
-  const auto dtype = call.get<dimtag::DType>("dtype");
-  const at::Tensor buffer = at::empty({layout.buffer_size}, dtype);
-  fill_for(dtype)(buffer, call.step()["pad"], placement);
-  at::Tensor raw =
-      buffer.to(dimtag::on_device(dtype)).as_strided(layout.shape, layout.strides, layout.offset);
-  if (call.flag("requires_grad")) raw = raw.detach().requires_grad_();
-  return {raw,
+  const DType dtype = dtype_named(call.get<std::string>("dtype")).value();
+  at::Tensor raw = at::empty({layout.buffer_size}, scalar_type_of(dtype));
+  visit_aten_type(
+      dtype, [&]<class Element>(AtenType<Element>) { fill<Element>(raw, call.step()["pad"], placement); });
+  const at::Device device = dimtag::on_device(raw.scalar_type()).device();
+  if (!device.is_cpu()) raw = raw.to(device);
+  // Nobody else holds the buffer, so it can take its shape in place, without a view.
+  raw.unsafeGetTensorImpl()->set_sizes_and_strides(layout.shape, layout.strides, layout.offset);
+  if (call.flag("requires_grad")) raw.set_requires_grad(true);
+  return {std::move(raw),
           order,
           {.sparse_dim = call.maybe<Dim>("sparse_dim"), .feature_dim = call.maybe<Dim>("feature_dim")}};
 }

@@ -197,6 +197,13 @@ TensorAndState<KeysAndValues> SelfAttentionBase::attend(const Tensor& source, co
   const std::vector<Tensor> qkv = projected(qkv_, source, head_dim_, {key_dim_, key_dim_, value_dim_});
   const Tensor query = placed(qkv[0]);
   const KeysAndValues frames = joined(past, {.keys = placed(qkv[1]), .values = qkv[2], .axis = axis});
+  if (!relative_ && !past) {
+    const DotAttentionOptions options{
+        .key_dim = key_dim_,
+        .axis = frames.axis,
+        .causal_query_spatial_dim = is_causal ? std::optional(axis) : std::nullopt};
+    return {output_of(dot_attention(query, frames.keys, frames.values, options)), frames};
+  }
   const Tensor energies = relative_ ? relative_->energies(query, positions.tensor(), frames)
                                     : matmul(query, frames.keys, {.axes = {key_dim_}});
   const Tensor attended =

@@ -1,19 +1,14 @@
-#include "dimtag/attention.hpp"
-
-#include "targets/impl/ops.hpp"
+#include "targets/impl/entry.hpp"
 
 namespace dimfuzz::impl {
 
-using namespace dimtag;
-
-void bind_attention(Bindings& ops) {
-  ops["dot_attention"] = [](Args c) {
-    return dot_attention(c.tensor("query"), c.tensor("keys"), c.tensor("values"),
-                         {.key_dim = c.dim("key_dim"),
-                          .axis = c.dim("axis"),
-                          .causal_query_spatial_dim = c.maybe<Dim>("causal_query_spatial_dim"),
-                          .scale = c.maybe<double>("scale")});
-  };
+void bind_attention(Entries& entries) {
+  BIND("dot_attention",
+       dt::dot_attention(arg.tensor("query"), arg.tensor("keys"), arg.tensor("values"),
+                         {.key_dim = arg.dim("key_dim"),
+                          .axis = arg.dim("axis"),
+                          .causal_query_spatial_dim = arg.maybe<dt::Dim>("causal_query_spatial_dim"),
+                          .scale = arg.maybe<double>("scale")}));
 }
 
 }  // namespace dimfuzz::impl

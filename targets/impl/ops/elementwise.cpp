@@ -1,134 +1,96 @@
-#include "dimtag/elementwise.hpp"
-
-#include "targets/impl/ops.hpp"
+#include "targets/impl/entry.hpp"
 
 namespace dimfuzz::impl {
 
-using namespace dimtag;
+void bind_elementwise(Entries& entries) {
+  BIND("add", dt::add(arg.operand("a"), arg.operand("b")));
+  BIND("sub", dt::sub(arg.operand("a"), arg.operand("b")));
+  BIND("mul", dt::mul(arg.operand("a"), arg.operand("b")));
+  BIND("true_divide", dt::true_divide(arg.operand("a"), arg.operand("b")));
+  BIND("floor_divide", dt::floor_divide(arg.operand("a"), arg.operand("b")));
+  BIND("ceil_divide", dt::ceil_divide(arg.operand("a"), arg.operand("b")));
+  BIND("mod", dt::mod(arg.operand("a"), arg.operand("b")));
+  BIND("pow", dt::pow(arg.operand("a"), arg.operand("b")));
+  BIND("squared_difference", dt::squared_difference(arg.operand("a"), arg.operand("b")));
+  BIND("log_add_exp", dt::log_add_exp(arg.operand("a"), arg.operand("b")));
+  BIND("logical_and", dt::logical_and(arg.operand("a"), arg.operand("b")));
+  BIND("logical_or", dt::logical_or(arg.operand("a"), arg.operand("b")));
+  BIND("opt_logical_and", dt::opt_logical_and(arg.operand("a"), arg.operand("b")));
+  BIND("opt_logical_or", dt::opt_logical_or(arg.operand("a"), arg.operand("b")));
+  BIND("equal", dt::equal(arg.operand("a"), arg.operand("b")));
+  BIND("not_equal", dt::not_equal(arg.operand("a"), arg.operand("b")));
+  BIND("less", dt::less(arg.operand("a"), arg.operand("b")));
+  BIND("less_equal", dt::less_equal(arg.operand("a"), arg.operand("b")));
+  BIND("greater", dt::greater(arg.operand("a"), arg.operand("b")));
+  BIND("greater_equal", dt::greater_equal(arg.operand("a"), arg.operand("b")));
+  BIND("maximum",
+       dt::maximum(arg.operand("a"), arg.operand("b"), arg.get<std::vector<dt::Operand>>("other_tensors")));
+  BIND("minimum",
+       dt::minimum(arg.operand("a"), arg.operand("b"), arg.get<std::vector<dt::Operand>>("other_tensors")));
+  BIND("neg", dt::neg(arg.tensor("a")));
+  BIND("reciprocal", dt::reciprocal(arg.tensor("a")));
+  BIND("logical_not", dt::logical_not(arg.tensor("a")));
+  BIND("is_finite", dt::is_finite(arg.tensor("a")));
+  BIND("is_infinite", dt::is_infinite(arg.tensor("a")));
+  BIND("is_neg_infinite", dt::is_neg_infinite(arg.tensor("a")));
+  BIND("cast", dt::cast(arg.tensor("tensor"), arg.get<dt::DType>("dtype")));
 
-namespace {
+  PART(combination, dt::Combination,
+       arg.choice<dt::Combination>("kind", {{"add", dt::Combination::add},
+                                            {"+", dt::Combination::add},
+                                            {"sub", dt::Combination::sub},
+                                            {"-", dt::Combination::sub},
+                                            {"mul", dt::Combination::mul},
+                                            {"*", dt::Combination::mul},
+                                            {"truediv", dt::Combination::true_divide},
+                                            {"/", dt::Combination::true_divide},
+                                            {"floordiv", dt::Combination::floor_divide},
+                                            {"//", dt::Combination::floor_divide},
+                                            {"mod", dt::Combination::mod},
+                                            {"%", dt::Combination::mod},
+                                            {"pow", dt::Combination::pow},
+                                            {"**", dt::Combination::pow},
+                                            {"maximum", dt::Combination::maximum},
+                                            {"max", dt::Combination::maximum},
+                                            {"minimum", dt::Combination::minimum},
+                                            {"min", dt::Combination::minimum},
+                                            {"squared_difference", dt::Combination::squared_difference},
+                                            {"logaddexp", dt::Combination::log_add_exp},
+                                            {"logical_and", dt::Combination::logical_and},
+                                            {"logical_or", dt::Combination::logical_or}}));
+  PART(comparison, dt::Comparison,
+       arg.choice<dt::Comparison>("kind", {{"equal", dt::Comparison::equal},
+                                           {"==", dt::Comparison::equal},
+                                           {"not_equal", dt::Comparison::not_equal},
+                                           {"!=", dt::Comparison::not_equal},
+                                           {"less", dt::Comparison::less},
+                                           {"<", dt::Comparison::less},
+                                           {"less_equal", dt::Comparison::less_equal},
+                                           {"<=", dt::Comparison::less_equal},
+                                           {"greater", dt::Comparison::greater},
+                                           {">", dt::Comparison::greater},
+                                           {"greater_equal", dt::Comparison::greater_equal},
+                                           {">=", dt::Comparison::greater_equal}}));
+  PART(broadcasting_in_order, dt::BroadcastOptions,
+       {.allow_broadcast_all_sources = arg.maybe<bool>("allow_broadcast_all_sources").value_or(false),
+        .dim_order = arg.dims("dim_order")});
+  BIND("combine",
+       dt::combine(arg.operand("a"), combination(arg), arg.operand("b"), broadcasting_in_order(arg)));
+  BIND("compare",
+       dt::compare(arg.operand("a"), comparison(arg), arg.operand("b"), broadcasting_in_order(arg)));
+  BIND("combine_bc",
+       dt::combine_bc(arg.operand("a"), combination(arg), arg.operand("b"), arg.dims("dim_order")));
+  BIND("compare_bc",
+       dt::compare_bc(arg.operand("a"), comparison(arg), arg.operand("b"), arg.dims("dim_order")));
 
-Combination combination(Args c) {
-  using enum Combination;
-  return c.choice<Combination>("kind", {{"add", add},
-                                        {"+", add},
-                                        {"sub", sub},
-                                        {"-", sub},
-                                        {"mul", mul},
-                                        {"*", mul},
-                                        {"truediv", true_divide},
-                                        {"/", true_divide},
-                                        {"floordiv", floor_divide},
-                                        {"//", floor_divide},
-                                        {"mod", mod},
-                                        {"%", mod},
-                                        {"pow", pow},
-                                        {"**", pow},
-                                        {"maximum", maximum},
-                                        {"max", maximum},
-                                        {"minimum", minimum},
-                                        {"min", minimum},
-                                        {"squared_difference", squared_difference},
-                                        {"logaddexp", log_add_exp},
-                                        {"logical_and", logical_and},
-                                        {"logical_or", logical_or}});
-}
-
-Comparison comparison(Args c) {
-  using enum Comparison;
-  return c.choice<Comparison>("kind", {{"equal", equal},
-                                       {"==", equal},
-                                       {"not_equal", not_equal},
-                                       {"!=", not_equal},
-                                       {"less", less},
-                                       {"<", less},
-                                       {"less_equal", less_equal},
-                                       {"<=", less_equal},
-                                       {"greater", greater},
-                                       {">", greater},
-                                       {"greater_equal", greater_equal},
-                                       {">=", greater_equal}});
-}
-
-BroadcastOptions broadcasting(Args c) {
-  return {.allow_broadcast_all_sources = c.flag("allow_broadcast_all_sources")};
-}
-
-Binding unary(Tensor (*op)(const Tensor&)) {
-  return [op](Args c) { return op(c.tensor("a")); };
-}
-
-Binding binary(Tensor (*op)(const Operand&, const Operand&)) {
-  return [op](Args c) { return op(c.operand("a"), c.operand("b")); };
-}
-
-Binding folding(Tensor (*op)(const Operand&, const Operand&, const std::vector<Operand>&)) {
-  return [op](Args c) {
-    return op(c.operand("a"), c.operand("b"), c.get<std::vector<Operand>>("other_tensors"));
-  };
-}
-
-template <class Kind>
-Binding by_kind(Tensor (*op)(const Operand&, Kind, const Operand&, const BroadcastOptions&),
-                Kind (*kind)(Args)) {
-  return [=](Args c) {
-    return op(c.operand("a"), kind(c), c.operand("b"),
-              {.allow_broadcast_all_sources = c.maybe<bool>("allow_broadcast_all_sources").value_or(false),
-               .dim_order = c.dims("dim_order")});
-  };
-}
-
-template <class Kind>
-Binding by_kind(Tensor (*op)(const Operand&, Kind, const Operand&, const Dims&), Kind (*kind)(Args)) {
-  return [=](Args c) { return op(c.operand("a"), kind(c), c.operand("b"), c.dims("dim_order")); };
-}
-
-}  // namespace
-
-void bind_elementwise(Bindings& ops) {
-  ops["add"] = binary(add);
-  ops["sub"] = binary(sub);
-  ops["mul"] = binary(mul);
-  ops["true_divide"] = binary(true_divide);
-  ops["floor_divide"] = binary(floor_divide);
-  ops["ceil_divide"] = binary(ceil_divide);
-  ops["mod"] = binary(mod);
-  ops["pow"] = binary(pow);
-  ops["squared_difference"] = binary(squared_difference);
-  ops["log_add_exp"] = binary(log_add_exp);
-  ops["logical_and"] = binary(logical_and);
-  ops["logical_or"] = binary(logical_or);
-  ops["opt_logical_and"] = binary(opt_logical_and);
-  ops["opt_logical_or"] = binary(opt_logical_or);
-  ops["equal"] = binary(equal);
-  ops["not_equal"] = binary(not_equal);
-  ops["less"] = binary(less);
-  ops["less_equal"] = binary(less_equal);
-  ops["greater"] = binary(greater);
-  ops["greater_equal"] = binary(greater_equal);
-  ops["maximum"] = folding(maximum);
-  ops["minimum"] = folding(minimum);
-  ops["neg"] = unary(neg);
-  ops["reciprocal"] = unary(reciprocal);
-  ops["logical_not"] = unary(logical_not);
-  ops["is_finite"] = unary(is_finite);
-  ops["is_infinite"] = unary(is_infinite);
-  ops["is_neg_infinite"] = unary(is_neg_infinite);
-  ops["combine"] = by_kind(combine, combination);
-  ops["compare"] = by_kind(compare, comparison);
-  ops["combine_bc"] = by_kind(combine_bc, combination);
-  ops["compare_bc"] = by_kind(compare_bc, comparison);
-  ops["where"] = [](Args c) {
-    return where(c.tensor("cond"), c.operand("true_"), c.operand("false_"), broadcasting(c));
-  };
-  ops["clip_by_value"] = [](Args c) {
-    return clip_by_value(c.tensor("x"), c.maybe<Operand>("clip_value_min"),
-                         c.maybe<Operand>("clip_value_max"), broadcasting(c));
-  };
-  ops["lerp"] = [](Args c) {
-    return lerp(c.tensor("start"), c.tensor("end"), c.operand("weight"), broadcasting(c));
-  };
-  ops["cast"] = [](Args c) { return cast(c.tensor("tensor"), c.get<dimtag::DType>("dtype")); };
+  PART(broadcasting, dt::BroadcastOptions,
+       {.allow_broadcast_all_sources = arg.flag("allow_broadcast_all_sources")});
+  BIND("where",
+       dt::where(arg.tensor("cond"), arg.operand("true_"), arg.operand("false_"), broadcasting(arg)));
+  BIND("clip_by_value",
+       dt::clip_by_value(arg.tensor("x"), arg.get<std::optional<dt::Operand>>("clip_value_min"),
+                         arg.get<std::optional<dt::Operand>>("clip_value_max"), broadcasting(arg)));
+  BIND("lerp", dt::lerp(arg.tensor("start"), arg.tensor("end"), arg.operand("weight"), broadcasting(arg)));
 }
 
 }  // namespace dimfuzz::impl

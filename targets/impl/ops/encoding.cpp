@@ -1,32 +1,20 @@
-#include "dimtag/encoding.hpp"
-
-#include "targets/impl/ops.hpp"
+#include "targets/impl/entry.hpp"
 
 namespace dimfuzz::impl {
 
-using namespace dimtag;
-
-namespace {
-
-dimtag::DType float_dtype(Args c) { return c.maybe<dimtag::DType>("dtype").value_or(at::kFloat); }
-
-}  // namespace
-
-void bind_encoding(Bindings& ops) {
-  ops["relative_positional_encoding"] = [](Args c) {
-    return relative_positional_encoding({.query_spatial_dim = c.get<SpatialDim>("query_spatial_dim"),
-                                         .key_value_spatial_dim = c.dim("key_value_spatial_dim"),
-                                         .feat_dim = c.dim("feat_dim"),
-                                         .query_offset = c.get<std::int64_t>("query_offset"),
-                                         .dtype = float_dtype(c)});
-  };
-  ops["sinusoidal_positional_encoding"] = [](Args c) {
-    return sinusoidal_positional_encoding({.spatial_dim = c.get<SpatialDim>("spatial_dim"),
-                                           .feat_dim = c.dim("feat_dim"),
-                                           .offset = c.maybe<IntOrTensor>("offset"),
-                                           .base = c.get<double>("base"),
-                                           .dtype = float_dtype(c)});
-  };
+void bind_encoding(Entries& entries) {
+  BIND("relative_positional_encoding",
+       dt::relative_positional_encoding({.query_spatial_dim = arg.get<dt::SpatialDim>("query_spatial_dim"),
+                                         .key_value_spatial_dim = arg.dim("key_value_spatial_dim"),
+                                         .feat_dim = arg.dim("feat_dim"),
+                                         .query_offset = arg.get<Int>("query_offset"),
+                                         .dtype = arg.maybe<dt::DType>("dtype").value_or(at::kFloat)}));
+  BIND("sinusoidal_positional_encoding",
+       dt::sinusoidal_positional_encoding({.spatial_dim = arg.get<dt::SpatialDim>("spatial_dim"),
+                                           .feat_dim = arg.dim("feat_dim"),
+                                           .offset = arg.maybe<IntOrTensor>("offset"),
+                                           .base = arg.get<double>("base"),
+                                           .dtype = arg.maybe<dt::DType>("dtype").value_or(at::kFloat)}));
 }
 
 }  // namespace dimfuzz::impl

@@ -1,29 +1,19 @@
-#include "dimtag/fill.hpp"
-
-#include "targets/impl/ops.hpp"
+#include "targets/impl/entry.hpp"
 
 namespace dimfuzz::impl {
 
-using namespace dimtag;
-
-namespace {
-
-FillOptions fill_options(Args c) {
-  return {.dtype = c.maybe<dimtag::DType>("dtype"),
-          .sparse_dim = c.maybe<Dim>("sparse_dim"),
-          .feature_dim = c.maybe<Dim>("feature_dim")};
-}
-
-}  // namespace
-
-void bind_fill(Bindings& ops) {
-  for (const auto* name : {"full", "fill", "constant"}) {
-    ops[name] = [](Args c) { return full(c.dims("dims"), c.operand("fill_value"), fill_options(c)); };
-  }
-  ops["zeros"] = [](Args c) { return zeros(c.dims("dims"), fill_options(c)); };
-  ops["ones"] = [](Args c) { return ones(c.dims("dims"), fill_options(c)); };
-  ops["zeros_like"] = [](Args c) { return zeros_like(c.tensor("other")); };
-  ops["ones_like"] = [](Args c) { return ones_like(c.tensor("other")); };
+void bind_fill(Entries& entries) {
+  PART(fill_options, dt::FillOptions,
+       {.dtype = arg.maybe<dt::DType>("dtype"),
+        .sparse_dim = arg.maybe<dt::Dim>("sparse_dim"),
+        .feature_dim = arg.maybe<dt::Dim>("feature_dim")});
+  BIND("full", dt::full(arg.dims("dims"), arg.operand("fill_value"), fill_options(arg)));
+  BIND("fill", dt::full(arg.dims("dims"), arg.operand("fill_value"), fill_options(arg)));
+  BIND("constant", dt::full(arg.dims("dims"), arg.operand("fill_value"), fill_options(arg)));
+  BIND("zeros", dt::zeros(arg.dims("dims"), fill_options(arg)));
+  BIND("ones", dt::ones(arg.dims("dims"), fill_options(arg)));
+  BIND("zeros_like", dt::zeros_like(arg.tensor("other")));
+  BIND("ones_like", dt::ones_like(arg.tensor("other")));
 }
 
 }  // namespace dimfuzz::impl

@@ -1,16 +1,11 @@
-#include "dimtag/gradient.hpp"
-
-#include "targets/impl/ops.hpp"
+#include "targets/impl/entry.hpp"
 
 namespace dimfuzz::impl {
 
-using namespace dimtag;
-
-void bind_gradient(Bindings& ops) {
-  ops["gradient"] = [](Args c) {
-    return gradient(c.tensor("y"), c.tensor("x"), {.seed = c.maybe<Operand>("seed").value_or(1)});
-  };
-  ops["stop_gradient"] = [](Args c) { return stop_gradient(c.tensor("source")); };
+void bind_gradient(Entries& entries) {
+  BIND("gradient",
+       dt::gradient(arg.tensor("y"), arg.tensor("x"), {.seed = arg.maybe<dt::Operand>("seed").value_or(1)}));
+  BIND("stop_gradient", dt::stop_gradient(arg.tensor("source")));
 }
 
 }  // namespace dimfuzz::impl

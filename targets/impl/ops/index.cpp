@@ -1,62 +1,61 @@
-#include "dimtag/index.hpp"
-
-#include "targets/impl/ops.hpp"
+#include "targets/impl/entry.hpp"
 
 namespace dimfuzz::impl {
 
-using namespace dimtag;
+void bind_index(Entries& entries) {
+  BIND("gather", dt::gather(arg.tensor("source"), {.indices = arg.get<IntOrTensor>("indices"),
+                                                   .axis = arg.maybe<dt::Dim>("axis"),
+                                                   .clip_to_valid = arg.flag("clip_to_valid")}));
+  BIND("slice", dt::slice(arg.tensor("source"), {.axis = arg.dim("axis"),
+                                                 .start = arg.maybe<dt::Amount>("start"),
+                                                 .end = arg.maybe<dt::Amount>("end"),
+                                                 .step = arg.maybe<dt::Amount>("step"),
+                                                 .size = arg.maybe<dt::Amount>("size"),
+                                                 .out_dim = arg.maybe<dt::Dim>("out_dim")}));
+  BIND("one_hot", dt::one_hot(arg.tensor("source")));
+  BIND("sparse_to_dense",
+       dt::sparse_to_dense(arg.get<IntOrTensor>("labels"), {.label_value = arg.operand("label_value"),
+                                                            .other_value = arg.operand("other_value"),
+                                                            .axis = arg.maybe<dt::Dim>("axis")}));
 
-namespace {
-
-ScatterMode scatter_mode(Args c) {
-  using enum ScatterMode;
-  return c.choice<ScatterMode>("mode", {{"sum", sum},
-                                        {"max", max},
-                                        {"min", min},
-                                        {"mean", mean},
-                                        {"logsumexp", logsumexp},
-                                        {"logmeanexp", logmeanexp},
-                                        {"argmax", argmax}});
-}
-
-Tensor scatter_in(Args c, ScatterMode mode, std::string_view fill = "fill_value", bool use_mask = true) {
-  return scatter(c.tensor("source"), {.indices = c.tensor("indices"),
-                                      .indices_dims = c.dims("indices_dim"),
-                                      .mode = mode,
-                                      .fill_value = c.maybe<Operand>(fill),
-                                      .out_dims = c.maybe<Dims>("out_dim"),
-                                      .use_mask = use_mask});
-}
-
-}  // namespace
-
-void bind_index(Bindings& ops) {
-  ops["gather"] = [](Args c) {
-    return gather(c.tensor("source"), {.indices = c.get<IntOrTensor>("indices"),
-                                       .axis = c.maybe<Dim>("axis"),
-                                       .clip_to_valid = c.flag("clip_to_valid")});
-  };
-  ops["slice"] = [](Args c) {
-    return slice(c.tensor("source"), {.axis = c.dim("axis"),
-                                      .start = c.maybe<Amount>("start"),
-                                      .end = c.maybe<Amount>("end"),
-                                      .step = c.maybe<Amount>("step"),
-                                      .size = c.maybe<Amount>("size"),
-                                      .out_dim = c.out_dim()});
-  };
-  ops["scatter"] = [](Args c) {
-    return scatter_in(c, scatter_mode(c), "fill_value", c.maybe<bool>("use_mask").value_or(true));
-  };
-  ops["scatter_mean"] = [](Args c) { return scatter_in(c, ScatterMode::mean); };
-  ops["scatter_logsumexp"] = [](Args c) { return scatter_in(c, ScatterMode::logsumexp); };
-  ops["scatter_logmeanexp"] = [](Args c) { return scatter_in(c, ScatterMode::logmeanexp); };
-  ops["scatter_argmax"] = [](Args c) { return scatter_in(c, ScatterMode::argmax, "invalid_idx"); };
-  ops["one_hot"] = [](Args c) { return one_hot(c.tensor("source")); };
-  ops["sparse_to_dense"] = [](Args c) {
-    return sparse_to_dense(c.get<IntOrTensor>("labels"), {.label_value = c.operand("label_value"),
-                                                          .other_value = c.operand("other_value"),
-                                                          .axis = c.maybe<Dim>("axis")});
-  };
+  PART(scatter_mode, dt::ScatterMode,
+       arg.choice<dt::ScatterMode>("mode", {{"sum", dt::ScatterMode::sum},
+                                            {"max", dt::ScatterMode::max},
+                                            {"min", dt::ScatterMode::min},
+                                            {"mean", dt::ScatterMode::mean},
+                                            {"logsumexp", dt::ScatterMode::logsumexp},
+                                            {"logmeanexp", dt::ScatterMode::logmeanexp},
+                                            {"argmax", dt::ScatterMode::argmax}}));
+  BIND("scatter",
+       dt::scatter(arg.tensor("source"), {.indices = arg.tensor("indices"),
+                                          .indices_dims = arg.dims("indices_dim"),
+                                          .mode = scatter_mode(arg),
+                                          .fill_value = arg.maybe<dt::Operand>("fill_value"),
+                                          .out_dims = arg.maybe<dt::Dims>("out_dim"),
+                                          .use_mask = arg.maybe<bool>("use_mask").value_or(true)}));
+  BIND("scatter_mean", dt::scatter(arg.tensor("source"), {.indices = arg.tensor("indices"),
+                                                          .indices_dims = arg.dims("indices_dim"),
+                                                          .mode = dt::ScatterMode::mean,
+                                                          .fill_value = arg.maybe<dt::Operand>("fill_value"),
+                                                          .out_dims = arg.maybe<dt::Dims>("out_dim")}));
+  BIND("scatter_logsumexp",
+       dt::scatter(arg.tensor("source"), {.indices = arg.tensor("indices"),
+                                          .indices_dims = arg.dims("indices_dim"),
+                                          .mode = dt::ScatterMode::logsumexp,
+                                          .fill_value = arg.maybe<dt::Operand>("fill_value"),
+                                          .out_dims = arg.maybe<dt::Dims>("out_dim")}));
+  BIND("scatter_logmeanexp",
+       dt::scatter(arg.tensor("source"), {.indices = arg.tensor("indices"),
+                                          .indices_dims = arg.dims("indices_dim"),
+                                          .mode = dt::ScatterMode::logmeanexp,
+                                          .fill_value = arg.maybe<dt::Operand>("fill_value"),
+                                          .out_dims = arg.maybe<dt::Dims>("out_dim")}));
+  BIND("scatter_argmax",
+       dt::scatter(arg.tensor("source"), {.indices = arg.tensor("indices"),
+                                          .indices_dims = arg.dims("indices_dim"),
+                                          .mode = dt::ScatterMode::argmax,
+                                          .fill_value = arg.maybe<dt::Operand>("invalid_idx"),
+                                          .out_dims = arg.maybe<dt::Dims>("out_dim")}));
 }
 
 }  // namespace dimfuzz::impl

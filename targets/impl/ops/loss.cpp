@@ -1,42 +1,33 @@
-#include "dimtag/loss.hpp"
-
-#include "targets/impl/ops.hpp"
+#include "targets/impl/entry.hpp"
 
 namespace dimfuzz::impl {
 
-using namespace dimtag;
-
-void bind_loss(Bindings& ops) {
-  ops["cross_entropy"] = [](Args c) {
-    using enum EstimatedType;
-    const auto type = c.choice<EstimatedType>(
-        "estimated_type", {{"logits", logits}, {"log-probs", log_probs}, {"probs", probs}});
-    return cross_entropy(c.tensor("estimated"),
-                         {.target = c.tensor("target"), .axis = c.dim("axis"), .estimated_type = type});
-  };
-  ops["label_smoothing"] = [](Args c) {
-    return label_smoothing(c.tensor("prob"), c.operand("smoothing"), c.maybe<Dim>("axis"));
-  };
-  ops["ctc_loss"] = [](Args c) {
-    return ctc_loss(c.tensor("logits"), {.targets = c.tensor("targets"),
-                                         .input_spatial_dim = c.dim("input_spatial_dim"),
-                                         .targets_spatial_dim = c.dim("targets_spatial_dim"),
-                                         .blank_index = c.get<std::int64_t>("blank_index"),
-                                         .logits_normalized = c.flag("logits_normalized"),
-                                         .max_approx = c.flag("max_approx"),
-                                         .label_loop = c.flag("label_loop")});
-  };
-  ops["ctc_greedy_decode"] = [](Args c) {
-    return ctc_greedy_decode(c.tensor("logits"), {.in_spatial_dim = c.dim("in_spatial_dim"),
-                                                  .blank_index = c.get<std::int64_t>("blank_index"),
-                                                  .out_spatial_dim = c.maybe<Dim>("out_spatial_dim"),
-                                                  .target_dim = c.maybe<Dim>("target_dim"),
-                                                  .wb_target_dim = c.maybe<Dim>("wb_target_dim")});
-  };
-  ops["edit_distance"] = [](Args c) {
-    return edit_distance({c.tensor("a"), c.dim("a_spatial_dim")}, {c.tensor("b"), c.dim("b_spatial_dim")},
-                         c.get<dimtag::DType>("dtype"));
-  };
+void bind_loss(Entries& entries) {
+  PART(estimated_type, dt::EstimatedType,
+       arg.choice<dt::EstimatedType>("estimated_type", {{"logits", dt::EstimatedType::logits},
+                                                        {"log-probs", dt::EstimatedType::log_probs},
+                                                        {"probs", dt::EstimatedType::probs}}));
+  BIND("cross_entropy", dt::cross_entropy(arg.tensor("estimated"), {.target = arg.tensor("target"),
+                                                                    .axis = arg.dim("axis"),
+                                                                    .estimated_type = estimated_type(arg)}));
+  BIND("label_smoothing",
+       dt::label_smoothing(arg.tensor("prob"), arg.operand("smoothing"), arg.maybe<dt::Dim>("axis")));
+  BIND("ctc_loss", dt::ctc_loss(arg.tensor("logits"), {.targets = arg.tensor("targets"),
+                                                       .input_spatial_dim = arg.dim("input_spatial_dim"),
+                                                       .targets_spatial_dim = arg.dim("targets_spatial_dim"),
+                                                       .blank_index = arg.get<Int>("blank_index"),
+                                                       .logits_normalized = arg.flag("logits_normalized"),
+                                                       .max_approx = arg.flag("max_approx"),
+                                                       .label_loop = arg.flag("label_loop")}));
+  BIND("ctc_greedy_decode",
+       dt::ctc_greedy_decode(arg.tensor("logits"), {.in_spatial_dim = arg.dim("in_spatial_dim"),
+                                                    .blank_index = arg.get<Int>("blank_index"),
+                                                    .out_spatial_dim = arg.maybe<dt::Dim>("out_spatial_dim"),
+                                                    .target_dim = arg.maybe<dt::Dim>("target_dim"),
+                                                    .wb_target_dim = arg.maybe<dt::Dim>("wb_target_dim")}));
+  BIND("edit_distance",
+       dt::edit_distance({arg.tensor("a"), arg.dim("a_spatial_dim")},
+                         {arg.tensor("b"), arg.dim("b_spatial_dim")}, arg.get<dt::DType>("dtype")));
 }
 
 }  // namespace dimfuzz::impl

@@ -1,31 +1,20 @@
-#include "dimtag/mask.hpp"
-
-#include "targets/impl/ops.hpp"
+#include "targets/impl/entry.hpp"
 
 namespace dimfuzz::impl {
 
-using namespace dimtag;
-
-void bind_mask(Bindings& ops) {
-  ops["range_over_dim"] = [](Args c) {
-    return range_over_dim(c.dim("dim"), c.maybe<dimtag::DType>("dtype"));
-  };
-  ops["sequence_mask"] = [](Args c) { return sequence_mask(c.dims("dims")); };
-  ops["range_over_dim_strided"] = [](Args c) {
-    return range_over_dim_strided(c.dim("dim"),
-                                  {.stride = c.get<IntOrTensor>("stride"),
-                                   .out_dim = c.out_dim(),
-                                   .dtype = c.maybe<dimtag::DType>("dtype").value_or(at::kInt)});
-  };
-  ops["range_over_merged_dims"] = [](Args c) {
-    return range_over_merged_dims(c.dims("dims"), c.maybe<dimtag::DType>("dtype").value_or(at::kInt));
-  };
-  ops["num_elements_of_shape"] = [](Args c) {
-    return num_elements_of_shape(c.dims("dims"), c.flag("use_mask"));
-  };
-  ops["copy_masked"] = [](Args c) {
-    return copy_masked(c.tensor("source"), c.operand("mask_value"), c.maybe<Dims>("dims"));
-  };
+void bind_mask(Entries& entries) {
+  BIND("range_over_dim", dt::range_over_dim(arg.dim("dim"), arg.maybe<dt::DType>("dtype")));
+  BIND("range_over_dim_strided",
+       dt::range_over_dim_strided(arg.dim("dim"),
+                                  {.stride = arg.get<IntOrTensor>("stride"),
+                                   .out_dim = arg.maybe<dt::Dim>("out_dim"),
+                                   .dtype = arg.maybe<dt::DType>("dtype").value_or(at::kInt)}));
+  BIND("range_over_merged_dims",
+       dt::range_over_merged_dims(arg.dims("dims"), arg.maybe<dt::DType>("dtype").value_or(at::kInt)));
+  BIND("sequence_mask", dt::sequence_mask(arg.dims("dims")));
+  BIND("num_elements_of_shape", dt::num_elements_of_shape(arg.dims("dims"), arg.flag("use_mask")));
+  BIND("copy_masked",
+       dt::copy_masked(arg.tensor("source"), arg.operand("mask_value"), arg.maybe<dt::Dims>("dims")));
 }
 
 }  // namespace dimfuzz::impl

@@ -1,30 +1,21 @@
-#include "dimtag/packing.hpp"
-
-#include "targets/impl/ops.hpp"
+#include "targets/impl/entry.hpp"
 
 namespace dimfuzz::impl {
 
-using namespace dimtag;
-
-void bind_packing(Bindings& ops) {
-  ops["masked_select"] = [](Args c) {
-    return masked_select(c.tensor("tensor"),
-                         {.mask = c.tensor("mask"), .dims = c.dims("dims"), .out_dim = c.out_dim()});
-  };
-  ops["masked_scatter"] = [](Args c) {
-    return masked_scatter(c.tensor("source"), {.mask = c.tensor("mask"),
-                                               .dims = c.dims("dims"),
-                                               .in_dim = c.dim("in_dim"),
-                                               .backup = c.maybe<Tensor>("backup")});
-  };
-  ops["pack_padded"] = [](Args c) {
-    return pack_padded(
-        c.tensor("source"),
-        {.dims = c.dims("dims"), .enforce_sorted = c.flag("enforce_sorted"), .out_dim = c.out_dim()});
-  };
-  ops["pad_packed"] = [](Args c) {
-    return pad_packed(c.tensor("source"), {.in_dim = c.dim("in_dim"), .dims = c.dims("dims")});
-  };
+void bind_packing(Entries& entries) {
+  BIND("masked_select", dt::masked_select(arg.tensor("tensor"), {.mask = arg.tensor("mask"),
+                                                                 .dims = arg.dims("dims"),
+                                                                 .out_dim = arg.maybe<dt::Dim>("out_dim")}));
+  BIND("masked_scatter",
+       dt::masked_scatter(arg.tensor("source"), {.mask = arg.tensor("mask"),
+                                                 .dims = arg.dims("dims"),
+                                                 .in_dim = arg.dim("in_dim"),
+                                                 .backup = arg.maybe<dt::Tensor>("backup")}));
+  BIND("pack_padded", dt::pack_padded(arg.tensor("source"), {.dims = arg.dims("dims"),
+                                                             .enforce_sorted = arg.flag("enforce_sorted"),
+                                                             .out_dim = arg.maybe<dt::Dim>("out_dim")}));
+  BIND("pad_packed",
+       dt::pad_packed(arg.tensor("source"), {.in_dim = arg.dim("in_dim"), .dims = arg.dims("dims")}));
 }
 
 }  // namespace dimfuzz::impl

@@ -1,60 +1,41 @@
-#include "dimtag/reduce.hpp"
-
-#include "targets/impl/ops.hpp"
+#include "targets/impl/entry.hpp"
 
 namespace dimfuzz::impl {
 
-using namespace dimtag;
+void bind_reduce(Entries& entries) {
+  PART(over_axes, dt::ReduceOptions, {.axes = arg.dims("axis"), .use_mask = arg.flag("use_mask")});
+  BIND("reduce_sum", dt::reduce_sum(arg.tensor("source"), over_axes(arg)));
+  BIND("reduce_mean", dt::reduce_mean(arg.tensor("source"), over_axes(arg)));
+  BIND("reduce_max", dt::reduce_max(arg.tensor("source"), over_axes(arg)));
+  BIND("reduce_min", dt::reduce_min(arg.tensor("source"), over_axes(arg)));
+  BIND("reduce_any", dt::reduce_any(arg.tensor("source"), over_axes(arg)));
+  BIND("reduce_all", dt::reduce_all(arg.tensor("source"), over_axes(arg)));
+  BIND("reduce_logsumexp", dt::reduce_logsumexp(arg.tensor("source"), over_axes(arg)));
+  BIND("reduce_logmeanexp", dt::reduce_logmeanexp(arg.tensor("source"), over_axes(arg)));
+  BIND("reduce_argmax", dt::reduce_argmax(arg.tensor("source"), over_axes(arg)));
+  BIND("reduce_argmin", dt::reduce_argmin(arg.tensor("source"), over_axes(arg)));
 
-namespace {
+  PART(reduce_mode, dt::ReduceMode,
+       arg.choice<dt::ReduceMode>("mode", {{"sum", dt::ReduceMode::sum},
+                                           {"mean", dt::ReduceMode::mean},
+                                           {"max", dt::ReduceMode::max},
+                                           {"min", dt::ReduceMode::min},
+                                           {"logsumexp", dt::ReduceMode::logsumexp},
+                                           {"any", dt::ReduceMode::any},
+                                           {"all", dt::ReduceMode::all},
+                                           {"argmax", dt::ReduceMode::argmax},
+                                           {"argmin", dt::ReduceMode::argmin}}));
+  BIND("reduce", dt::reduce(arg.tensor("source"), reduce_mode(arg), over_axes(arg)));
+  BIND("reduce_out",
+       dt::reduce_out(arg.tensor("source"), reduce_mode(arg),
+                      {.num_pieces = arg.get<Int>("num_pieces"), .out_dim = arg.maybe<dt::Dim>("out_dim")}));
 
-ReduceOptions over_axes(Args c) { return {.axes = c.dims("axis"), .use_mask = c.flag("use_mask")}; }
-
-ReduceMode mode_of(Args c) {
-  using enum ReduceMode;
-  return c.choice<ReduceMode>("mode", {{"sum", sum},
-                                       {"mean", mean},
-                                       {"max", max},
-                                       {"min", min},
-                                       {"logsumexp", logsumexp},
-                                       {"any", any},
-                                       {"all", all},
-                                       {"argmax", argmax},
-                                       {"argmin", argmin}});
-}
-
-Binding reduction(Tensor (*op)(const Tensor&, const ReduceOptions&)) {
-  return [op](Args c) { return op(c.tensor("source"), over_axes(c)); };
-}
-
-Binding along_axis(Tensor (*op)(const Tensor&, const AxisOptions&)) {
-  return [op](Args c) { return op(c.tensor("a"), {.axis = c.dim("axis"), .use_mask = c.flag("use_mask")}); };
-}
-
-}  // namespace
-
-void bind_reduce(Bindings& ops) {
-  ops["reduce_sum"] = reduction(reduce_sum);
-  ops["reduce_mean"] = reduction(reduce_mean);
-  ops["reduce_max"] = reduction(reduce_max);
-  ops["reduce_min"] = reduction(reduce_min);
-  ops["reduce_any"] = reduction(reduce_any);
-  ops["reduce_all"] = reduction(reduce_all);
-  ops["reduce_logsumexp"] = reduction(reduce_logsumexp);
-  ops["reduce_logmeanexp"] = reduction(reduce_logmeanexp);
-  ops["reduce_argmax"] = reduction(reduce_argmax);
-  ops["reduce_argmin"] = reduction(reduce_argmin);
-  ops["reduce"] = [](Args c) { return reduce(c.tensor("source"), mode_of(c), over_axes(c)); };
-  ops["reduce_out"] = [](Args c) {
-    return reduce_out(c.tensor("source"), mode_of(c),
-                      {.num_pieces = c.get<std::int64_t>("num_pieces"), .out_dim = c.out_dim()});
-  };
-  ops["softmax"] = along_axis(softmax);
-  ops["log_softmax"] = along_axis(log_softmax);
-  ops["cumsum"] = [](Args c) { return cumsum(c.tensor("source"), c.dim("spatial_dim")); };
-  ops["matmul"] = [](Args c) {
-    return matmul(c.tensor("a"), c.tensor("b"), {.axes = c.dims("reduce"), .use_mask = c.flag("use_mask")});
-  };
+  BIND("softmax", dt::softmax(arg.tensor("a"), {.axis = arg.dim("axis"), .use_mask = arg.flag("use_mask")}));
+  BIND("log_softmax",
+       dt::log_softmax(arg.tensor("a"), {.axis = arg.dim("axis"), .use_mask = arg.flag("use_mask")}));
+  BIND("cumsum", dt::cumsum(arg.tensor("source"), arg.dim("spatial_dim")));
+  BIND("matmul", dt::matmul(arg.tensor("a"), arg.tensor("b"),
+                            {.axes = arg.dims("reduce"), .use_mask = arg.flag("use_mask")}));
 }
 
 }  // namespace dimfuzz::impl

@@ -1,81 +1,49 @@
-#include "dimtag/shape.hpp"
-
-#include "targets/impl/ops.hpp"
+#include "targets/impl/entry.hpp"
 
 namespace dimfuzz::impl {
 
-using namespace dimtag;
-
-namespace {
-
-PadMode pad_mode(Args c) {
-  using enum PadMode;
-  return c.choice<PadMode>(
-      "mode",
-      {{"constant", constant}, {"reflect", reflect}, {"replicate", replicate}, {"circular", circular}});
-}
-
-bool handle_dynamic_dims(Args c) { return c.maybe<bool>("handle_dynamic_dims").value_or(true); }
-
-std::vector<Padding> padding(Args c) {
-  std::vector<Padding> amounts;
-  for (const auto& [left, right] : c.get<std::vector<std::pair<Amount, Amount>>>("padding"))
-    amounts.emplace_back(left, right);
-  return amounts;
-}
-
-Results each_of(const std::vector<Tensor>& tensors) {
-  return std::vector<Value>(tensors.begin(), tensors.end());
-}
-
-}  // namespace
-
-void bind_shape(Bindings& ops) {
-  ops["pad"] = [](Args c) {
-    return pad(c.tensor("source"), {.axes = c.dims("axes"),
-                                    .padding = padding(c),
-                                    .out_dims = c.maybe<Dims>("out_dims"),
-                                    .mode = pad_mode(c),
-                                    .value = c.maybe<Operand>("value"),
-                                    .handle_dynamic_dims = handle_dynamic_dims(c)});
-  };
-  ops["concat"] = [](Args c) {
-    return concat(c.get<std::vector<TensorAndDim>>("sources"),
-                  {.allow_broadcast = c.flag("allow_broadcast"),
-                   .out_dim = c.out_dim(),
-                   .handle_dynamic_dims = handle_dynamic_dims(c)});
-  };
-  ops["concat_features"] = [](Args c) {
-    return concat_features(c.get<std::vector<Tensor>>("sources"),
-                           {.allow_broadcast = c.flag("allow_broadcast")});
-  };
-  ops["merge_dims"] = [](Args c) {
-    return merge_dims(c.tensor("source"), {.dims = c.dims("dims"), .out_dim = c.out_dim()});
-  };
-  ops["split_dims"] = [](Args c) {
-    return split_dims(c.tensor("source"), {.axis = c.dim("axis"),
-                                           .dims = c.dims("dims"),
-                                           .pad_to_multiples = c.maybe<bool>("pad_to_multiples"),
-                                           .pad_value = c.maybe<Operand>("pad_value")});
-  };
-  ops["reshape"] = [](Args c) { return reshape(c.tensor("source"), c.dims("in_dims"), c.dims("out_dims")); };
-  ops["split"] = [](Args c) {
-    return each_of(split(c.tensor("source"), {.axis = c.dim("axis"), .out_dims = c.dims("out_dims")}));
-  };
-  ops["stack"] = [](Args c) { return stack(c.get<std::vector<Tensor>>("sources"), c.out_dim()); };
-  ops["unstack"] = [](Args c) { return each_of(unstack(c.tensor("source"), c.dim("axis"))); };
-  ops["expand_dim"] = [](Args c) { return expand_dim(c.tensor("source"), c.dim("dim")); };
-  ops["expand_dims"] = [](Args c) { return expand_dims(c.tensor("source"), c.dims("dims")); };
-  ops["squeeze"] = [](Args c) { return squeeze(c.tensor("source"), c.dim("axis")); };
-  ops["replace_dim"] = [](Args c) {
-    return replace_dim(c.tensor("source"), {.in_dim = c.dim("in_dim"), .out_dim = c.out_dim()});
-  };
-  ops["replace_dim_v2"] = [](Args c) {
-    return replace_dim_v2(c.tensor("source"), {.in_dim = c.dim("in_dim"),
-                                               .out_dim = c.dim("out_dim"),
-                                               .allow_expand = c.flag("allow_expand"),
-                                               .allow_shrink = c.flag("allow_shrink")});
-  };
+void bind_shape(Entries& entries) {
+  PART(pad_mode, dt::PadMode,
+       arg.choice<dt::PadMode>("mode", {{"constant", dt::PadMode::constant},
+                                        {"reflect", dt::PadMode::reflect},
+                                        {"replicate", dt::PadMode::replicate},
+                                        {"circular", dt::PadMode::circular}}));
+  BIND("pad", dt::pad(arg.tensor("source"),
+                      {.axes = arg.dims("axes"),
+                       .padding = arg.get<std::vector<dt::Padding>>("padding"),
+                       .out_dims = arg.maybe<dt::Dims>("out_dims"),
+                       .mode = pad_mode(arg),
+                       .value = arg.maybe<dt::Operand>("value"),
+                       .handle_dynamic_dims = arg.maybe<bool>("handle_dynamic_dims").value_or(true)}));
+  BIND("concat", dt::concat(arg.get<std::vector<dt::TensorAndDim>>("sources"),
+                            {.allow_broadcast = arg.flag("allow_broadcast"),
+                             .out_dim = arg.maybe<dt::Dim>("out_dim"),
+                             .handle_dynamic_dims = arg.maybe<bool>("handle_dynamic_dims").value_or(true)}));
+  BIND("concat_features", dt::concat_features(arg.get<std::vector<dt::Tensor>>("sources"),
+                                              {.allow_broadcast = arg.flag("allow_broadcast")}));
+  BIND("merge_dims", dt::merge_dims(arg.tensor("source"),
+                                    {.dims = arg.dims("dims"), .out_dim = arg.maybe<dt::Dim>("out_dim")}));
+  BIND("split_dims",
+       dt::split_dims(arg.tensor("source"), {.axis = arg.dim("axis"),
+                                             .dims = arg.dims("dims"),
+                                             .pad_to_multiples = arg.maybe<bool>("pad_to_multiples"),
+                                             .pad_value = arg.maybe<dt::Operand>("pad_value")}));
+  BIND("reshape", dt::reshape(arg.tensor("source"), arg.dims("in_dims"), arg.dims("out_dims")));
+  BIND_RETURNING(
+      Returns::list, "split",
+      dt::split(arg.tensor("source"), {.axis = arg.dim("axis"), .out_dims = arg.dims("out_dims")}));
+  BIND("stack", dt::stack(arg.get<std::vector<dt::Tensor>>("sources"), arg.maybe<dt::Dim>("out_dim")));
+  BIND_RETURNING(Returns::list, "unstack", dt::unstack(arg.tensor("source"), arg.dim("axis")));
+  BIND("expand_dim", dt::expand_dim(arg.tensor("source"), arg.dim("dim")));
+  BIND("expand_dims", dt::expand_dims(arg.tensor("source"), arg.dims("dims")));
+  BIND("squeeze", dt::squeeze(arg.tensor("source"), arg.dim("axis")));
+  BIND("replace_dim", dt::replace_dim(arg.tensor("source"), {.in_dim = arg.dim("in_dim"),
+                                                             .out_dim = arg.maybe<dt::Dim>("out_dim")}));
+  BIND("replace_dim_v2",
+       dt::replace_dim_v2(arg.tensor("source"), {.in_dim = arg.dim("in_dim"),
+                                                 .out_dim = arg.dim("out_dim"),
+                                                 .allow_expand = arg.flag("allow_expand"),
+                                                 .allow_shrink = arg.flag("allow_shrink")}));
 }
 
 }  // namespace dimfuzz::impl
