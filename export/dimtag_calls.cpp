@@ -49,11 +49,9 @@ class EntryPrinter {
 
   /// Reads up to the next comma or closing bracket.
   Source expression() {
-    skip_spaces();
+    take(spaces());
     Source whole = piece();
-    while (!rest_.empty() && !std::string_view(",)}").contains(rest_.front()))
-      whole = {whole.text + piece().text};
-    whole.text.erase(whole.text.find_last_not_of(' ') + 1);
+    while (!is_at_end_of_item()) whole = {whole.text + piece().text};
     return whole;
   }
 
@@ -152,15 +150,16 @@ class EntryPrinter {
     return text;
   }
 
-  void skip_spaces() {
-    while (rest_.starts_with(' ')) take(1);
+  [[nodiscard]] std::size_t spaces() const { return std::min(rest_.find_first_not_of(' '), rest_.size()); }
+
+  [[nodiscard]] bool is_at_end_of_item() const {
+    return spaces() == rest_.size() || std::string_view(",)}").contains(rest_[spaces()]);
   }
 
   /// Takes the token and the spaces before it, or else nothing.
   bool accept(std::string_view token) {
-    const std::size_t start = std::min(rest_.find_first_not_of(' '), rest_.size());
-    if (!rest_.substr(start).starts_with(token)) return false;
-    take(start + token.size());
+    if (!rest_.substr(spaces()).starts_with(token)) return false;
+    take(spaces() + token.size());
     return true;
   }
 

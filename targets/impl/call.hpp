@@ -148,6 +148,7 @@ class Call {
   static bool convert(const Term& term, As<bool>) { return term.as<bool>(); }
   static Int convert(const Term& term, As<Int>) { return term.as<Int>(); }
   static std::string convert(const Term& term, As<std::string>) { return term.as<std::string>(); }
+  static dt::SingleStep convert(const Term& /*unused*/, As<dt::SingleStep>) { return {}; }
   static double convert(const Term& term, As<double>) {
     return term.is<double>() ? term.as<double>() : static_cast<double>(term.as<Int>());
   }
@@ -193,11 +194,9 @@ class Call {
   [[nodiscard]] std::variant<Forms...> convert(const Term& term, As<std::variant<Forms...>>) const {
     std::optional<std::variant<Forms...>> found;
     const auto try_form = [&]<class Form>(As<Form>) {
-      if (found || !fits<Form>(term)) return;
-      if constexpr (std::same_as<Form, dt::SingleStep>) {
-        found.emplace(dt::single_step_dim);
-      } else if constexpr (requires { convert(term, As<Form>{}); }) {
-        found.emplace(std::in_place_type<Form>, read<Form>(term));
+      // An enum has no `convert`, since `choice` reads its words.
+      if constexpr (!std::is_enum_v<Form>) {
+        if (!found && fits<Form>(term)) found.emplace(std::in_place_type<Form>, read<Form>(term));
       }
     };
     (try_form(As<Forms>{}), ...);
