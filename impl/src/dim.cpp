@@ -1,12 +1,12 @@
 #include "dimtag/dim.hpp"
 
-#include <ATen/ops/arange.h>
 #include <ATen/ops/scalar_tensor.h>
 
 #include <mutex>
 #include <utility>
 
 #include "fail.hpp"
+#include "host.hpp"
 #include "layout.hpp"
 #include "operands.hpp"
 
@@ -41,13 +41,8 @@ Dim::Dim(std::int64_t size, DimOptions options) {
 Dim::Dim(const Tensor& sizes, DimOptions options) {
   require_dtype(sizes, Takes::ints, "sizes");
   at::Tensor raw = with_padding(sizes, 0);
-  std::int64_t largest = 0;
-  if (raw.numel() > 0) {
-    const auto [low, high] = raw.aminmax();
-    if (low.item<std::int64_t>() < 0)
-      fail("{} cannot have the size {}", options.name, low.item<std::int64_t>());
-    largest = high.item<std::int64_t>();
-  }
+  const auto [least, largest] = range_of(raw);
+  if (least < 0) fail("{} cannot have the size {}", options.name, least);
   state_ =
       std::make_shared<State>(with_short_name(std::move(options)), largest, sizes.dims(), std::move(raw));
 }
@@ -63,10 +58,7 @@ Tensor Dim::sizes() const {
 }
 
 Tensor Dim::mask() const {
-  std::call_once(state_->has_mask, [&] {
-    const at::Tensor lengths = sizes().raw();
-    state_->mask = at::arange(max_size(), lengths.options()).lt(lengths.unsqueeze(-1));
-  });
+  std::call_once(state_->has_mask, [&] { state_->mask = mask_below(sizes().raw(), max_size()); });
   return {state_->mask, chained(dependencies(), {*this})};
 }
 

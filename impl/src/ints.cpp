@@ -1,11 +1,11 @@
 #include "ints.hpp"
 
-#include <ATen/ops/arange.h>
 #include <ATen/ops/scalar_tensor.h>
 
 #include <limits>
 
 #include "fail.hpp"
+#include "host.hpp"
 #include "layout.hpp"
 #include "operands.hpp"
 
@@ -24,13 +24,19 @@ auto checked(Overflows overflows) {
   };
 }
 
+/// Whether `b` is the `neutral` number of an operation, which then need not touch the tensor in `a`.
+bool leaves_alone(const Ints& a, const Ints& b, std::int64_t neutral) {
+  return a.varies() && !b.varies() && b.value() == neutral;
+}
+
 }  // namespace
 
 Ints Ints::of(const Tensor& tensor) {
   require_dtype(tensor, Takes::ints, "sizes or indices");
   if (tensor.dims().empty()) return {tensor.raw().item<std::int64_t>(), false};
   Ints ints(0, false);
-  ints.varying_ = Tensor(tensor.raw().to(at::kLong), tensor.dims());
+  ints.varying_ =
+      Tensor(tensor.dtype() == at::kLong ? tensor.raw() : tensor.raw().to(at::kLong), tensor.dims());
   return ints;
 }
 
@@ -40,9 +46,7 @@ Ints Ints::lengths(const Dim& dim, const Dims& within) {
   return is_ragged_within(dim, within) ? of(dim.sizes()) : Ints(dim.max_size(), dim.is_static());
 }
 
-Ints Ints::positions(const Dim& dim) {
-  return of(Tensor(at::arange(dim.max_size(), on_device(at::kLong)), {dim}));
-}
+Ints Ints::positions(const Dim& dim) { return of(Tensor(first_ints(dim.max_size()), {dim})); }
 
 Tensor Ints::tensor() const {
   return varying_ ? *varying_ : Tensor(at::scalar_tensor(value_, on_device(at::kLong)), {});
@@ -50,18 +54,18 @@ Tensor Ints::tensor() const {
 
 Ints Ints::largest() const {
   if (!varying_) return max(*this, 0);
-  if (varying_->raw().numel() == 0) return {0, false};
-  return max(Ints(with_padding(*varying_, 0).max().item<std::int64_t>(), false), 0);
+  return {range_of(with_padding(*varying_, 0)).high, false};
 }
 
 bool Ints::any_negative(const Dims& within) const {
-  if (!varying_ && value_ >= 0) return false;
+  if ((varying_ ? range_of(varying_->raw()).low : value_) >= 0) return false;
   return any_valid(Tensor(tensor().raw().lt(0), dims()), within);
 }
 
 Dim Ints::to_dim(std::string name) const {
   if (is_static_) return Dim(value_, {.name = std::move(name)});
-  if ((std::numeric_limits<std::int32_t>::max() - *this).any_negative()) {
+  constexpr std::int64_t limit = std::numeric_limits<std::int32_t>::max();
+  if (range_of(tensor().raw()).high > limit && (limit - *this).any_negative()) {
     fail("the sizes of {} do not fit int32", name);
   }
   return Dim(Tensor(tensor().raw().to(at::kInt), dims()), {.name = std::move(name)});
@@ -76,17 +80,20 @@ Ints Ints::zip(const Ints& a, const Ints& b, OnHost on_host, OnTensors on_tensor
 }
 
 Ints operator+(const Ints& a, const Ints& b) {
+  if (leaves_alone(a, b, 0)) return a;
   return Ints::zip(a, b, checked([](auto x, auto y, auto* sum) { return __builtin_add_overflow(x, y, sum); }),
                    [](Raw x, Raw y) { return x.add(y); });
 }
 
 Ints operator-(const Ints& a, const Ints& b) {
+  if (leaves_alone(a, b, 0)) return a;
   return Ints::zip(a, b,
                    checked([](auto x, auto y, auto* rest) { return __builtin_sub_overflow(x, y, rest); }),
                    [](Raw x, Raw y) { return x.sub(y); });
 }
 
 Ints operator*(const Ints& a, const Ints& b) {
+  if (leaves_alone(a, b, 1)) return a;
   return Ints::zip(
       a, b, checked([](auto x, auto y, auto* product) { return __builtin_mul_overflow(x, y, product); }),
       [](Raw x, Raw y) { return x.mul(y); });
@@ -101,6 +108,7 @@ Ints max(const Ints& a, const Ints& b) {
 }
 
 Ints floor_div(const Ints& a, const Ints& b) {
+  if (leaves_alone(a, b, 1)) return a;
   return Ints::zip(
       a, max(b, 1), [](std::int64_t x, std::int64_t y) { return (x / y) - (x % y < 0 ? 1 : 0); },
       [](Raw x, Raw y) { return x.div(y, "floor"); });

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "fail.hpp"
+#include "host.hpp"
 
 namespace dimtag {
 
@@ -107,11 +108,11 @@ std::optional<Tensor> valid_mask(const Dims& axes, const Dims& within) {
 }
 
 bool any_valid(const Tensor& flags, const Dims& within) {
-  if (!flags.raw().any().item<bool>()) return false;
+  if (range_of(flags.raw()).high == 0) return false;
   const Dims dims = united(flags.dims(), within);
   if (count_of(dims) == 0) return false;
   const std::optional<Tensor> valid = valid_mask(dims, dims);
-  return !valid || flags.raw_as(dims).logical_and(valid->raw_as(dims)).any().item<bool>();
+  return !valid || range_of(flags.raw_as(dims).logical_and(valid->raw_as(dims))).high > 0;
 }
 
 at::Tensor with_padding(const Tensor& tensor, const at::Scalar& fill) {

@@ -194,8 +194,8 @@ class Call {
   [[nodiscard]] std::variant<Forms...> convert(const Term& term, As<std::variant<Forms...>>) const {
     std::optional<std::variant<Forms...>> found;
     const auto try_form = [&]<class Form>(As<Form>) {
-      // An enum has no `convert`, since `choice` reads its words.
-      if constexpr (!std::is_enum_v<Form>) {
+      // A form that is given as a word has no `convert`, since `choice` reads it.
+      if constexpr (requires { this->convert(term, As<Form>{}); }) {
         if (!found && fits<Form>(term)) found.emplace(std::in_place_type<Form>, read<Form>(term));
       }
     };

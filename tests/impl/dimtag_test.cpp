@@ -175,6 +175,39 @@ TEST_F(Ragged, CallsWithoutMeaningAreRefused) {
   EXPECT_THROW(masked_scatter(x, {.mask = greater(x, 1), .dims = {time}, .in_dim = time}), Error);
 }
 
+Tensor recorded(const Tensor& x) { return {x.raw().clone().requires_grad_(), x.dims()}; }
+
+TEST_F(Ragged, ConvKeepsAWindowOfThePaddingOutOfGradients) {
+  const Dim in(1);
+  const Dim out(1);
+  const Dim taps(2);
+  // The second sequence is too short for a window, so only windows of the padding cover its value.
+  for (const double uncovered : {4.0, inf, junk}) {
+    const Tensor source = recorded(make({time, batch, in}, {1, uncovered, 2, junk, 3, junk}));
+    const Tensor filter = recorded(make({out, in, taps}, {10, 1}));
+    const auto [y, dims] = conv(
+        source,
+        {.in_dim = in, .out_dim = out, .in_spatial_dims = {time}, .filter = filter, .filter_size = {taps}});
+    EXPECT_EQ(values(y, {batch, dims[0], out}), (Values{12, 23}));
+    EXPECT_EQ(values(gradient(y, filter), filter.dims()), (Values{3, 5}));
+    EXPECT_EQ(values(gradient(y, source), {batch, time, in}), (Values{10, 11, 1, 0}));
+  }
+}
+
+TEST_F(Ragged, AttentionKeepsPaddingAndBatchMatesOutOfGradients) {
+  const Dim key(1);
+  for (const double mate : {1.0, inf, junk}) {
+    for (const auto& causal : {std::optional<Dim>(), std::optional(time)}) {
+      const Tensor all = recorded(make({time, batch, key}, {mate, 4, 2, junk, 3, inf}));
+      const Tensor y =
+          dot_attention(all, all, all, {.key_dim = key, .axis = time, .causal_query_spatial_dim = causal});
+      // The second sequence has one frame, which can only attend to itself.
+      EXPECT_EQ(values(y, {batch, time, key}).back(), 4);
+      EXPECT_EQ(values(gradient(y, all), {batch, time, key}).back(), 1);
+    }
+  }
+}
+
 TEST(Empty, ABatchWithoutRowsPassesThrough) {
   const Dim batch(0);
   const Dim time(make({batch}, {}, at::kInt));

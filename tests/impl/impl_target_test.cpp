@@ -100,6 +100,17 @@ TEST(ImplTarget, BlamesAFailedKernelOnItsStepAndAsksForARestart) {
   EXPECT_FALSE(run(ragged() + "y = reduce_sum(lens, axis=time)").needs_restart);
 }
 
+TEST(ImplTarget, RefusesWhatTheClassOfAModuleLacks) {
+  const Trace trace = run(R"(
+d = dim(1)
+x = tensor([d], "float32", [1])
+m = Linear(d, d)
+y = call(m, x, axis=d)
+s = initial_state(m, batch_dims=[]))");
+  EXPECT_EQ(std::get<Exception>(trace.steps[3]).message, "this module takes no axis");
+  EXPECT_EQ(std::get<Exception>(trace.steps[4]).message, "this module has no initial_state");
+}
+
 TEST(ImplTarget, RefusesMalformedValues) {
   for (const char* arguments : {
            R"([batch, time], "int32", [[1, 2], [3, 4]])",

@@ -5,6 +5,7 @@
 
 #include "dimtag/module/base.hpp"
 #include "fail.hpp"
+#include "layout.hpp"
 
 namespace dimtag {
 
@@ -20,7 +21,9 @@ void Module::set_parameters(const std::vector<NamedParameter>& values) {
     if (value.sizes() != shape) {
       fail("{} has the shape [{}], not [{}]", name, fmt::join(shape, ", "), fmt::join(value.sizes(), ", "));
     }
-    if (!value.to(at::kFloat).isfinite().all().item<bool>()) fail("the values for {} are not finite", name);
+    const at::Tensor rounded = value.to(at::kFloat);
+    if (!is_surely_finite(rounded) && !rounded.isfinite().all().item<bool>())
+      fail("the values for {} are not finite", name);
     if (std::ranges::count(values, name, &NamedParameter::name) > 1) fail("{} is given twice", name);
   }
   const at::NoGradGuard no_gradient;
