@@ -48,19 +48,20 @@ std::optional<Tensor> attend_by_kernel(const Tensor& query, const Tensor& keys, 
     return (zeroes_padding ? with_padding(x, order, 0) : expanded(x, order))
         .reshape({count_of(batch), 1, count_of(down), count_of(across)});
   };
-  // Only going backwards does one row of the query touch the others, through the keys and values.
   const bool is_recorded =
       query.raw().requires_grad() || keys.raw().requires_grad() || values.raw().requires_grad();
+  // NaN in a row of the padding would spoil valid gradients, and a hidden energy that overflows its own row.
+  // Either shows in the result, once the query's padding is 0. Otherwise that padding is harmless.
+  const bool needs_check = is_recorded || causal;
   // Causality already hides the padding from each valid query.
   std::optional<at::Tensor> is_valid;
   if (axis.is_ragged() && !causal) is_valid = matrices(axis.mask(), {}, {axis}, false);
   const at::Tensor raw =
-      at::scaled_dot_product_attention(matrices(query, rows, {key_dim}, is_recorded),
+      at::scaled_dot_product_attention(matrices(query, rows, {key_dim}, needs_check),
                                        matrices(as_tensor(keys, query.dtype()), {axis}, {key_dim}, true),
                                        matrices(as_tensor(values, query.dtype()), {axis}, columns, true),
                                        is_valid, 0, causal.has_value(), scale_of(options));
-  // NaN in a row of the padding would spoil valid gradients, and a hidden energy that overflows its own row.
-  if ((is_recorded || causal) && !is_surely_finite(raw)) return {};
+  if (needs_check && !is_surely_finite(raw)) return {};
   const Dims dims = chained(chained(batch, rows), columns);
   return result_of(std::array{query, values}, raw.reshape(shape_of(dims)), dims, std::nullopt);
 }
