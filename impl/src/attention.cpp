@@ -50,18 +50,19 @@ std::optional<Tensor> attend_by_kernel(const Tensor& query, const Tensor& keys, 
   };
   const bool is_recorded =
       query.raw().requires_grad() || keys.raw().requires_grad() || values.raw().requires_grad();
-  // NaN in a row of the padding would spoil valid gradients, and a hidden energy that overflows its own row.
-  // Either shows in the result, once the query's padding is 0. Otherwise that padding is harmless.
-  const bool needs_check = is_recorded || causal;
+  // Going backwards, inf or NaN would spread through the rows of the padding, and with causality forward
+  // through hidden keys. The kernel can swallow NaN, so its inputs are checked as well as its result.
+  const bool needs_finite = is_recorded || causal;
+  const std::array inputs{matrices(query, rows, {key_dim}, needs_finite),
+                          matrices(as_tensor(keys, query.dtype()), {axis}, {key_dim}, true),
+                          matrices(as_tensor(values, query.dtype()), {axis}, columns, true)};
+  if (needs_finite && !std::ranges::all_of(inputs, is_surely_finite)) return {};
   // Causality already hides the padding from each valid query.
   std::optional<at::Tensor> is_valid;
   if (axis.is_ragged() && !causal) is_valid = matrices(axis.mask(), {}, {axis}, false);
-  const at::Tensor raw =
-      at::scaled_dot_product_attention(matrices(query, rows, {key_dim}, needs_check),
-                                       matrices(as_tensor(keys, query.dtype()), {axis}, {key_dim}, true),
-                                       matrices(as_tensor(values, query.dtype()), {axis}, columns, true),
-                                       is_valid, 0, causal.has_value(), scale_of(options));
-  if (needs_check && !is_surely_finite(raw)) return {};
+  const at::Tensor raw = at::scaled_dot_product_attention(inputs[0], inputs[1], inputs[2], is_valid, 0,
+                                                          causal.has_value(), scale_of(options));
+  if (needs_finite && !is_surely_finite(raw)) return {};
   const Dims dims = chained(chained(batch, rows), columns);
   return result_of(std::array{query, values}, raw.reshape(shape_of(dims)), dims, std::nullopt);
 }
