@@ -3,7 +3,10 @@
 #include <ATen/ops/cat.h>
 #include <ATen/ops/where.h>
 
+#include <cmath>
+
 #include "fail.hpp"
+#include "host.hpp"
 
 namespace dimtag {
 
@@ -105,16 +108,23 @@ std::optional<Tensor> valid_mask(const Dims& axes, const Dims& within) {
 }
 
 bool any_valid(const Tensor& flags, const Dims& within) {
-  if (!flags.raw().any().item<bool>()) return false;
+  if (range_of(flags.raw()).high == 0) return false;
   const Dims dims = united(flags.dims(), within);
   if (count_of(dims) == 0) return false;
   const std::optional<Tensor> valid = valid_mask(dims, dims);
-  return !valid || flags.raw_as(dims).logical_and(valid->raw_as(dims)).any().item<bool>();
+  return !valid || range_of(flags.raw_as(dims).logical_and(valid->raw_as(dims))).high > 0;
 }
 
 at::Tensor with_padding(const Tensor& tensor, const at::Scalar& fill) {
-  const std::optional<Tensor> valid = valid_mask(tensor.dims(), tensor.dims());
-  return valid ? at::where(valid->raw_as(tensor.dims()), tensor.raw(), fill) : tensor.raw();
+  return with_padding(tensor, tensor.dims(), fill);
 }
+
+at::Tensor with_padding(const Tensor& tensor, const Dims& order, const at::Scalar& fill) {
+  const std::optional<Tensor> valid = valid_mask(order, order);
+  const at::Tensor raw = expanded(tensor, order);
+  return valid ? at::where(valid->raw_as(order), raw, fill) : raw;
+}
+
+bool is_surely_finite(const at::Tensor& raw) { return std::isfinite(raw.detach().sum().item<double>()); }
 
 }  // namespace dimtag
