@@ -1,7 +1,5 @@
 #include "dimtag/attention.hpp"
 
-#include <ATen/ops/scaled_dot_product_attention.h>
-
 #include <cmath>
 #include <limits>
 
@@ -10,6 +8,7 @@
 #include "dimtag/reduce.hpp"
 #include "dimtag/shape.hpp"
 #include "fail.hpp"
+#include "fused_attention.hpp"
 #include "layout.hpp"
 #include "operands.hpp"
 
@@ -60,8 +59,7 @@ std::optional<Tensor> attend_by_kernel(const Tensor& query, const Tensor& keys, 
   // Causality already hides the padding from each valid query.
   std::optional<at::Tensor> is_valid;
   if (axis.is_ragged() && !causal) is_valid = matrices(axis.mask(), {}, {axis}, false);
-  const at::Tensor raw = at::scaled_dot_product_attention(inputs[0], inputs[1], inputs[2], is_valid, 0,
-                                                          causal.has_value(), scale_of(options));
+  const at::Tensor raw = fused_attention(inputs, is_valid, causal.has_value(), scale_of(options));
   if (needs_finite && !is_surely_finite(raw)) return {};
   const Dims dims = chained(chained(batch, rows), columns);
   return result_of(std::array{query, values}, raw.reshape(shape_of(dims)), dims, std::nullopt);

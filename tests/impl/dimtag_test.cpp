@@ -1,9 +1,11 @@
 // The library as a user meets it, without the fuzzer.
 #include "dimtag/dimtag.hpp"
 
+#include <ATen/TensorOperators.h>
 #include <ATen/ops/tensor.h>
 #include <ATen/record_function.h>
 #include <gtest/gtest.h>
+#include <torch/csrc/autograd/autograd.h>
 
 #include <cmath>
 #include <limits>
@@ -215,6 +217,32 @@ TEST(Empty, ABatchWithoutRowsPassesThrough) {
   EXPECT_EQ(padded.dims[0].max_size(), 0);
   EXPECT_EQ(values(reduce_sum(padded.tensor, {.axes = padded.tensor.dims()}), {}), (Values{0}));
   EXPECT_EQ(reduce_max(padded.tensor, {.axes = padded.dims}).dims(), (Dims{batch}));
+}
+
+TEST(Attention, HasSecondDerivatives) {
+  const Dim batch(2);
+  const Dim time(make({batch}, {3, 2}, at::kInt));
+  const Dim feat(1);
+  const at::Tensor start = make({batch, time, feat}, {0.3, -0.7, 1.1, 0.4, 0.9, junk}, at::kDouble).raw();
+  for (const std::optional<Dim>& causal : {std::optional<Dim>(), std::optional(time)}) {
+    const auto slope = [&](const at::Tensor& raw, bool is_recorded) {
+      const Tensor x(raw, {batch, time, feat});
+      const Tensor y =
+          dot_attention(x, x, x, {.key_dim = feat, .axis = time, .causal_query_spatial_dim = causal});
+      const at::Tensor total = reduce_sum(y * y, {.axes = y.dims()}).raw();
+      return torch::autograd::grad({total}, {raw}, {}, true, is_recorded)[0][1][0][0];
+    };
+    const auto moved = [&](double step) {
+      at::Tensor raw = start.clone();
+      raw[1][1] += step;
+      return raw.requires_grad_();
+    };
+    const at::Tensor raw = moved(0);
+    EXPECT_NEAR(slope(raw, true).item<double>(), slope(raw, false).item<double>(), 1e-12);
+    const at::Tensor by_differences = (slope(moved(1e-5), false) - slope(moved(-1e-5), false)) / 2e-5;
+    EXPECT_NEAR(torch::autograd::grad({slope(raw, true)}, {raw})[0][1][1][0].item<double>(),
+                by_differences.item<double>(), 1e-7);
+  }
 }
 
 TEST(Encoding, DimsOfEqualSizeShareAResultButNotItsDims) {
