@@ -19,8 +19,7 @@ from dimfuzz_worker.torch_device import synchronize
 from returnn.tensor import Dim, Tensor, single_step_dim
 
 from .backend import select_backend, use_native_extension
-from .export import write_test
-from .family import load_families
+from .family import all_families, name_after_result
 from .release_name import padded_release
 
 #: What `returnn.frontend` does not import itself.
@@ -53,20 +52,15 @@ class Returnn(Adapter):
                     **vars(importlib.import_module(f"returnn.frontend.{module}")),
                     **self._declared,
                 }
-        families = load_families()
-        self._statements = {op: run for family in families for op, run in family.statements.items()}
-        self._wrappers = {op: run for family in families for op, run in family.wrappers.items()}
-        self._own = {op: names for family in families for op, names in family.own_parameters.items()}
-        self._checks = [family.check_forms for family in families if family.check_forms]
-        self.refusals = [refusal for family in families for refusal in family.refusals]
-        self._narrow_refusals = [each for family in families for each in family.narrow_refusals]
+        self._families = all_families()
+        self.refusals = self._families.refusals
         select_backend()
         # Releases before 2025 have no such class.
         cache = getattr(sys.modules.get("returnn.frontend._cache"), "Cache", None)
         self._caches = [each for each in gc.get_objects() if type(each) is cache]
 
     def parameters(self, op: str, wanted: list[str]) -> list[str] | None:
-        if op in self._statements:
+        if op in self._families.statements:
             return wanted
         if not callable(self._declared.get(op)):
             return None
@@ -76,32 +70,34 @@ class Returnn(Adapter):
             parameter.kind is parameter.VAR_KEYWORD and name != "compat_kwargs"
             for name, parameter in declared.items()
         )
-        return [name for name in wanted if takes_any or name in declared or name in self._own.get(op, ())]
+        own = self._families.own_parameters.get(op, ())
+        return [name for name in wanted if takes_any or name in declared or name in own]
 
     def public_functions(self) -> list[str]:
         return self._public
 
     def call(self, call: Call) -> Any:
-        if call.op in ("dim", "tensor") and call.kwargs.get("name") is None:
-            call.kwargs["name"] = call.results[0]
-        if call.op in self._statements:
-            return self._statements[call.op](*call.args, **call.kwargs)
-        if call.op not in self._declared:
-            raise Unsupported(f"this release has no {call.op}")
-        for check_forms in self._checks:
-            check_forms(call, self._declared[call.op])
-        function: Any = getattr(rf, call.op, self._declared[call.op])
+        op, args, kwargs, _ = call
+        if statement := self._families.statements.get(op):
+            name_after_result(call)
+            return statement(*args, **kwargs)
+        declared = self._declared.get(op)
+        if declared is None:
+            raise Unsupported(f"this release has no {op}")
+        for check_form in self._families.form_checks:
+            check_form(call, declared)
+        function: Any = getattr(rf, op, declared)
         try:
-            if call.op in self._wrappers:
-                return self._wrappers[call.op](function, *call.args, **call.kwargs)
-            return function(*call.args, **call.kwargs)
+            if wrapper := self._families.wrappers.get(op):
+                return wrapper(function, *args, **kwargs)
+            return function(*args, **kwargs)
         except Exception as error:
             self._skip_if_refused(call, error)
             raise
 
     @own_work
     def _skip_if_refused(self, call: Call, error: Exception) -> None:
-        for refusal, applies in self._narrow_refusals:
+        for refusal, applies in self._families.narrow_refusals:
             if (refusal.op, refusal.type) == (call.op, type(error).__name__) and applies(call):
                 message = describe_exception(error, self.package, call.op)["raised"]["message"]
                 if refusal.message in message:
@@ -135,7 +131,9 @@ class Returnn(Adapter):
         return int(dim.get_dim_value())
 
     def write_test(self, plan: dict[str, Any]) -> str:
-        return write_test(plan, self._declared)
+        from .export import write_test  # which a worker that runs cases need not load
+
+        return write_test(plan, self._families, self._declared)
 
     def set_up(self, setup: str) -> None:
         if setup != "native-off":

@@ -15,13 +15,14 @@ from dimfuzz_worker.pytest_source import (
 )
 
 from .backend import BEHAVIOR_VERSION
-from .spelling import HOMES, Speller
+from .family import Family
+from .literals import LAYOUT_HELPERS
+from .recorder import Recorder
 
 IMPORTS = {
     "rf": "import returnn.frontend as rf",
     **dict.fromkeys(("_native", "attention"), "returnn.frontend"),
     "global_backend": "returnn.frontend._backend",
-    **{name: f"returnn.frontend.{home}" for name, home in HOMES.items()},
     **dict.fromkeys(("Dim", "Tensor", "single_step_dim"), "returnn.tensor"),
     "BehaviorVersion": "returnn.util.basic",
 }
@@ -53,67 +54,19 @@ def empty_caches(monkeypatch):
 CACHING_OPS = re.compile("positional_encoding|RelPos|RotaryPos|Transformer|Conformer")
 
 HELPERS = {
-    "column_major": """
-def column_major(raw):
-    backwards = list(reversed(range(raw.ndim)))
-    return raw.permute(backwards).contiguous().permute(backwards)
-""",
-    "gapped": """
-def gapped(raw, pad):
-    return torch.stack([torch.full_like(raw, pad), raw], -1)[..., 1]
-""",
-    "relabelled": """
-def relabelled(x, old, new):
-    return Tensor(x.name, [new if dim == old else dim for dim in x.dims], x.dtype, raw_tensor=x.raw_tensor)
-""",
-    "load": """
-def load(module, values):
-    for name, parameter in module.named_parameters():
-        parameter.raw_tensor.detach().copy_(torch.tensor(values[name]))
-""",
     "snapshot": """
 def snapshot(x):
     x = x.get_size_tensor() if isinstance(x, Dim) else x
     return repr([x.dims, x.dtype, x.sparse_dim, x.feature_dim, x.raw_tensor.tolist()])
 """,
-    "split_complex": """
-def split_complex(x, *dims):
-    real, imag = x.raw_tensor.real, x.raw_tensor.imag
-    dtype = str(real.dtype).removeprefix("torch.")
-    parts = [Tensor("part", x.dims, dtype, feature_dim=x.feature_dim, raw_tensor=raw) for raw in (real, imag)]
-    return *parts, *dims
-""",
-    "scan_with": """
-def scan_with(body, initial, **options):
-    def step(x, state):
-        new_state = body(state, x)
-        new_state.feature_dim = state.feature_dim
-        return new_state, new_state
-
-    return rf.scan(initial=initial, ys=initial.copy_template(), body=step, **options)[:2]
-""",
-    "gradient": '''
-def gradient(y, x, seed=1):
-    """Of the sum of `y * seed`, without the padding of `y`."""
-    weights = torch.ones_like(y.raw_tensor)
-    weights *= seed.copy_compatible_to_dims_raw(y.dims).detach() if isinstance(seed, Tensor) else seed
-    for dim, extent in zip(y.dims, weights.shape):
-        sizes = dim.get_size_tensor()
-        if sizes.dims and set(sizes.dims) <= set(y.dims):
-            places = torch.arange(extent).view([extent if other == dim else 1 for other in y.dims])
-            weights = weights.masked_fill(places >= sizes.copy_compatible_to_dims_raw(y.dims), 0)
-    raw = None
-    if y.raw_tensor.requires_grad:
-        [raw] = torch.autograd.grad(y.raw_tensor, x.raw_tensor, weights, retain_graph=True, allow_unused=True)
-    raw = torch.zeros_like(x.raw_tensor) if raw is None else raw
-    return Tensor("gradient", x.dims, x.dtype, raw_tensor=raw)
-''',
 }
 
 
-def write_test(plan: Json, declared: dict[str, Any]) -> str:
-    speller = Speller(declared)
-    body = [line for step in plan["statements"] for line in _statement(step, speller)]
+def write_test(plan: Json, families: Family, declared: dict[str, Any]) -> str:
+    recorder = Recorder(families, declared)
+    with recorder.recording():
+        body = [line for step in plan["statements"] for line in _statement(step, recorder)]
+    imports = IMPORTS | {name: home for name, home in recorder.imports.items() if name not in IMPORTS}
     is_native_off = plan["setup"] == "native-off"
     own_process = "the native extension cannot be unloaded" if is_native_off else ends_process(plan)
     if own_process:
@@ -122,20 +75,25 @@ def write_test(plan: Json, declared: dict[str, Any]) -> str:
     return pytest_file(
         plan["name"],
         body,
-        helpers=HELPERS,
-        imports=IMPORTS,
+        helpers=LAYOUT_HELPERS | recorder.helpers | HELPERS,
+        imports=dict(sorted(imports.items(), key=_import_order)),
         setup="" if own_process else FIXTURE + (EMPTY_CACHES if uses_caches else ""),
         description=plan["description"],
         own_process=own_process,
     )
 
 
-def _statement(step: Json, speller: Speller) -> list[str]:
+def _import_order(entry: tuple[str, str]) -> tuple[bool, str]:
+    _, home = entry
+    return not home.startswith("import "), home
+
+
+def _statement(step: Json, recorder: Recorder) -> list[str]:
     if step["op"] == "drop":
         return [f"del {', '.join(map(spelt, step['args']))}"]
     if step["op"] == "collect":
         return ["gc.collect()"]
-    lines = [] if step["op"] == "expect" else speller.lines(step)
+    lines = [] if step["op"] == "expect" else recorder.lines(step)
     if step["refused"]:
         return ["with pytest.raises(Exception):", *(f"    {line}" for line in lines)]
     if step["fails"] and step["result_dims"] == [[]]:

@@ -1,9 +1,12 @@
-"""What the adapter must know of a family of ops, beyond calling the functions of their names."""
+"""What the adapter must know of a family of ops, beyond calling the functions of their names.
+
+Statements and wrappers also write the exported tests; see marks.py.
+"""
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from types import MappingProxyType, ModuleType
 from typing import Any, NamedTuple
 
 from dimfuzz_worker import Call, Refusal
@@ -16,15 +19,44 @@ class Family(NamedTuple):
     wrappers: Mapping[str, Callable[..., Any]] = MappingProxyType({})
     #: For an op with a wrapper, the parameters that the wrapper takes itself.
     own_parameters: Mapping[str, Sequence[str]] = MappingProxyType({})
+    #: For an op whose results come in lists, the names of the step as they nest. A test unpacks them so.
+    nested_results: Mapping[str, Callable[[Call], list[Any]]] = MappingProxyType({})
     #: Exceptions by which RETURNN says that it does not offer something, unless a docstring promises it.
     refusals: Sequence[Refusal] = ()
-    #: Sees every call with its function, and raises Unsupported for a form that the annotations exclude.
-    check_forms: Callable[[Call, Any], None] | None = None
+    #: Each sees every call with its function, and raises Unsupported for a form that the annotations exclude.
+    form_checks: Sequence[Callable[[Call, Any], None]] = ()
     #: Refusals whose words also come for calls that RETURNN offers. Each counts only if its test holds.
     narrow_refusals: Sequence[tuple[Refusal, Callable[[Call], bool]]] = ()
 
 
-def load_families() -> list[Family]:
+def family_modules() -> list[ModuleType]:
     package = importlib.import_module(".families", __package__)
     names = [module.name for module in pkgutil.iter_modules(package.__path__)]
-    return [importlib.import_module(f".{name}", package.__name__).FAMILY for name in names]
+    return [importlib.import_module(f".{name}", package.__name__) for name in names]
+
+
+def all_families() -> Family:
+    """Joined into one."""
+    fields: list[Any] = []
+    for parts in zip(*(module.FAMILY for module in family_modules()), strict=True):
+        if isinstance(parts[0], Mapping):
+            fields.append({op: entry for part in parts for op, entry in part.items()})
+        else:
+            fields.append([entry for part in parts for entry in part])
+    return Family(*fields)
+
+
+def name_after_result(call: Call) -> None:
+    """RETURNN's dims and tensors have names, which a case may leave out."""
+    if call.op in ("dim", "tensor") and call.kwargs.get("name") is None:
+        call.kwargs["name"] = call.results[0]
+
+
+def tensor_and_list(call: Call) -> list[Any]:
+    """For `nested_results`: a tensor, then a list of the other results."""
+    return [call.results[0], call.results[1:]]
+
+
+def nested_like(structure: Any, names: Iterator[str]) -> Any:
+    """For `nested_results`: takes a name for each leaf of an argument."""
+    return [nested_like(item, names) for item in structure] if isinstance(structure, list) else next(names)

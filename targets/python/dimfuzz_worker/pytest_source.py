@@ -129,12 +129,22 @@ def pytest_file(
     decorator = f"@in_own_process  # {own_process}\n" if own_process else ""
     lines = [*_docstring(description), *(body or ["pass"])]
     test = f"{decorator}def test_{name}():\n" + "\n".join(f"    {line}" if line else "" for line in lines)
-    used = [source.strip() for helper, source in {**HELPERS, **helpers}.items() if helper in _names_in(test)]
-    code = "\n\n\n".join(filter(None, [setup, *used, test]))
+    code = "\n\n\n".join(filter(None, [setup, *_helpers_used_by(test, {**HELPERS, **helpers}), test]))
     needed = _names_in(code)
     groups = [_import_lines(table, needed) for table in (STANDARD_IMPORTS, {**IMPORTS, **(imports or {})})]
     head = "\n\n".join(filter(None, groups))
     return f"{head}\n\n\n{code}\n".lstrip()
+
+
+def _helpers_used_by(test: str, helpers: Mapping[str, str]) -> list[str]:
+    """Also those that it uses through other helpers."""
+    used: set[str] = set()
+    waiting = [test]
+    while waiting:
+        found = (_names_in(waiting.pop()) & helpers.keys()) - used
+        used |= found
+        waiting += [helpers[name] for name in found]
+    return [source.strip() for name, source in helpers.items() if name in used]
 
 
 def _docstring(paragraphs: Sequence[str]) -> list[str]:

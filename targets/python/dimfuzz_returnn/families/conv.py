@@ -3,9 +3,10 @@ from typing import Any
 
 import returnn.frontend as rf
 from dimfuzz_worker import Call, Refusal, Unsupported, own_work
-from returnn.tensor import Tensor
+from returnn.tensor import Dim, Tensor
 
-from ..family import Family
+from ..family import Family, tensor_and_list
+from ..marks import helper, is_bare, named, worker_only
 
 POOLS = ("pool", "pool1d", "pool2d", "pool3d")
 
@@ -19,21 +20,31 @@ def _convolve(convolve: Callable[..., Any], source: Tensor, **kwargs: Any) -> An
     if len(others) != 1 or (groups == 1 and in_dim != out_dim):
         return convolve(source, **kwargs)
     if groups == 1:
-        channels = kwargs["in_dim"] = rf.dim_match_priority_when_needed(in_dim, out_dim)
+        channels = kwargs["in_dim"] = named("in_channels", rf.dim_match_priority_when_needed(in_dim, out_dim))
     else:
         channels = in_dim // groups
-    if channels in kwargs["filter_size"] or (groups > 1 and channels == out_dim):
-        raise Unsupported("a filter with the dim of its input channels in a second role")
-    if channels.dimension == others[0].dimension:
-        dims = [channels if dim == others[0] else dim for dim in weights.dims]
-        kwargs["filter"] = Tensor(weights.name, dims, weights.dtype, raw_tensor=weights.raw_tensor)
+    _require_one_role(channels, [*kwargs["filter_size"], *([out_dim] if groups > 1 else [])])
+    kwargs["filter"] = relabelled(weights, others[0], channels)
     return convolve(source, **kwargs)
+
+
+@worker_only
+def _require_one_role(channels: Dim, other_roles: list[Dim]) -> None:
+    if channels in other_roles:
+        raise Unsupported("a filter with the dim of its input channels in a second role")
+
+
+@helper
+def relabelled(x: Tensor, old: Dim, new: Dim) -> Tensor:
+    if new.dimension != old.dimension:
+        return x
+    return Tensor(x.name, [new if dim == old else dim for dim in x.dims], x.dtype, raw_tensor=x.raw_tensor)
 
 
 def _length(calculate: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """A case has no int results, so it binds a tensor without dims."""
     length = calculate(*args, **kwargs)
-    return rf.convert_to_tensor(length, dtype="int64") if isinstance(length, int) else length
+    return rf.convert_to_tensor(length, dtype="int64") if is_bare(length, int) else length
 
 
 def _as_list(value: Any, count: int = 3) -> list[Any]:
@@ -63,6 +74,9 @@ FAMILY = Family(
         "calc_conv_out_length": _length,
         "calc_transposed_conv_out_length": _length,
     },
+    nested_results=dict.fromkeys(
+        ("conv", "transposed_conv", "pool", "max_pool", "pool2d", "pool3d"), tensor_and_list
+    ),
     refusals=(
         Refusal("transposed_conv", "NotImplementedError", "same", 'transposed_conv with "same" padding'),
         *(
@@ -70,7 +84,7 @@ FAMILY = Family(
             for op in POOLS
         ),
     ),
-    check_forms=_check_forms,
+    form_checks=(_check_forms,),
     narrow_refusals=(
         (
             Refusal(

@@ -4,13 +4,15 @@ from dimfuzz_worker import Unsupported
 from returnn.tensor import Dim, Tensor
 
 from ..family import Family
+from ..marks import worker_only
 
 
-def size_of(dim: Dim) -> Tensor:
-    sizes = dim.get_size_tensor()
+@worker_only
+def _apart_from_dim(sizes: Tensor) -> Tensor:
     return Tensor(sizes.name, sizes.dims, sizes.dtype, raw_tensor=sizes.raw_tensor)
 
 
+@worker_only
 def _left(operand: Dim | int) -> Dim:
     if isinstance(operand, int):
         raise Unsupported("an int on the left of a dim's subtraction or division")
@@ -19,7 +21,7 @@ def _left(operand: Dim | int) -> Dim:
 
 FAMILY = Family(
     statements={
-        "size_of": size_of,
+        "size_of": lambda dim: _apart_from_dim(dim.get_size_tensor()),
         "feature_dim_of": lambda x: x.feature_dim,
         "dim_add": lambda a, b: a + b,
         "dim_sub": lambda a, b: _left(a) - b,

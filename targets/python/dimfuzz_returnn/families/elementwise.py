@@ -5,6 +5,7 @@ import returnn.frontend as rf
 from dimfuzz_worker import Call, Refusal, Unsupported, own_work
 
 from ..family import Family
+from ..marks import is_bare
 
 
 @own_work
@@ -17,7 +18,7 @@ def _check_forms(call: Call, declared: Any) -> None:
 def _with_tensor_result(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """A name in a case cannot stand for a bare bool or number."""
     result = function(*args, **kwargs)
-    return rf.convert_to_tensor(result) if isinstance(result, (int, float)) else result
+    return rf.convert_to_tensor(result) if is_bare(result, (int, float)) else result
 
 
 FAMILY = Family(
@@ -27,5 +28,5 @@ FAMILY = Family(
             "", "TypeError", "dimOrder is not supported for scalar", "dim_order with a number as operand"
         ),
     ),
-    check_forms=_check_forms,
+    form_checks=(_check_forms,),
 )

@@ -5,43 +5,55 @@ from dimfuzz_worker import Refusal, Unsupported, own_work
 from returnn.tensor import Dim, Tensor
 
 from ..family import Family
+from ..marks import helper, worker_only
 
 
+@helper
 @own_work
 def gradient(y: Tensor, x: Tensor, *, seed: Tensor | float | None = None) -> Tensor:
-    if not x.raw_tensor.requires_grad:
-        raise Unsupported("a gradient by a tensor that records none")
+    """Of the sum of `y * seed`, without the padding of `y`."""
+    _require_recording(x)
     raw = None
     if y.raw_tensor.requires_grad:
-        (raw,) = torch.autograd.grad(
-            y.raw_tensor, x.raw_tensor, _weights(y, seed).detach(), retain_graph=True, allow_unused=True
-        )
-    return Tensor(
-        "gradient", x.dims, x.dtype, raw_tensor=torch.zeros_like(x.raw_tensor) if raw is None else raw
-    )
+        weights = weights_of(y, seed).detach()
+        [raw] = torch.autograd.grad(y.raw_tensor, x.raw_tensor, weights, retain_graph=True, allow_unused=True)
+    raw = torch.zeros_like(x.raw_tensor) if raw is None else raw
+    return Tensor("gradient", x.dims, x.dtype, raw_tensor=raw)
 
 
-def _weights(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
+@helper
+def weights_of(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
     """The seed at each valid element of `y`, and 0 in its padding."""
     weights = torch.ones_like(y.raw_tensor)
     if seed is not None:
-        weights = weights * (_aligned(seed.raw_tensor, seed.dims, y) if isinstance(seed, Tensor) else seed)
-    for dim, extent in zip(y.dims, y.raw_tensor.shape, strict=True):
+        weights = weights * (aligned(seed.raw_tensor, seed.dims, y) if isinstance(seed, Tensor) else seed)
+    for axis, dim in enumerate(y.dims):
         sizes = dim.get_size_tensor()
         if sizes.dims and all(row in y.dims for row in sizes.dims):
-            is_valid = _aligned(torch.arange(extent), [dim], y) < _aligned(sizes.raw_tensor, sizes.dims, y)
-            weights = weights.where(is_valid, 0)
+            places = aligned(torch.arange(y.raw_tensor.shape[axis]), [dim], y)
+            weights = weights.where(places < aligned(sizes.raw_tensor, sizes.dims, y), 0)
     return weights
 
 
-def _aligned(raw: torch.Tensor, dims: list[Dim], y: Tensor) -> torch.Tensor:
+@helper
+def aligned(raw: torch.Tensor, dims: list[Dim], y: Tensor) -> torch.Tensor:
     """A view that broadcasts against the storage of `y`."""
     axes = [y.dims.index(dim) for dim in dims]
+    _require_distinct(axes, y)
+    raw = raw.to(y.raw_tensor.device)[(..., *[None] * (len(y.dims) - len(dims)))]
+    return raw.movedim(list(range(len(dims))), axes)
+
+
+@worker_only
+def _require_recording(x: Tensor) -> None:
+    if not x.raw_tensor.requires_grad:
+        raise Unsupported("a gradient by a tensor that records none")
+
+
+@worker_only
+def _require_distinct(axes: list[int], y: Tensor) -> None:
     if len(set(axes)) < len(axes) or len(set(y.dims)) < len(y.dims):
         raise Unsupported("the meaning hangs on which dims the target calls equal")
-    return raw.to(y.raw_tensor.device)[(..., *[None] * (len(y.dims) - len(dims)))].movedim(
-        list(range(len(dims))), axes
-    )
 
 
 FAMILY = Family(

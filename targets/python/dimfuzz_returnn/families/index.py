@@ -22,5 +22,5 @@ FAMILY = Family(
             for op in ("scatter", "scatter_logsumexp", "scatter_logmeanexp")
         ),
     ),
-    check_forms=_check_forms,
+    form_checks=(_check_forms,),
 )

@@ -6,6 +6,7 @@ from dimfuzz_worker import Refusal, Unsupported
 from returnn.tensor import Dim, Tensor
 
 from ..family import Family
+from ..marks import is_bare, worker_only
 
 
 def copy_masked(source: Tensor, mask_value: Any, **options: Any) -> Tensor:
@@ -15,26 +16,42 @@ def copy_masked(source: Tensor, mask_value: Any, **options: Any) -> Tensor:
 def num_elements_of_shape(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
     """A case has no name for an int, so one becomes a tensor without dims."""
     count = function(*args, **options)
-    return rf.convert_to_tensor(count) if isinstance(count, int) else count
+    return rf.convert_to_tensor(count) if is_bare(count, int) else count
 
 
 def range_over_dim_strided(function: Callable[..., Any], dim: Dim, *, stride: Any, **options: Any) -> Any:
+    result = function(dim, stride=_scalar(stride), **options)
+    return _without_capacity(result, stride, options.get("out_dim"))
+
+
+@worker_only
+def _scalar(stride: Tensor | int) -> Tensor | int:
     if isinstance(stride, Tensor) and stride.dims:
         raise Unsupported("a stride that is not scalar")
-    result, out_dim = function(dim, stride=stride, **options)
+    return stride
+
+
+@worker_only
+def _without_capacity(result: Any, stride: Tensor | int, given_dim: Dim | None) -> Any:
+    _, out_dim = result
     # RETURNN keeps the shape the same for any stride, as static graphs need. A case cannot say that.
-    if isinstance(stride, Tensor) and options.get("out_dim") is None and out_dim.capacity is not None:
+    if isinstance(stride, Tensor) and given_dim is None and out_dim.capacity is not None:
         raise Unsupported("a dim that is stored at a capacity, not at its largest size")
-    return result, out_dim
+    return result
 
 
 def range_over_merged_dims(function: Callable[..., Any], dims: list[Dim], **options: Any) -> Any:
+    return function(_without_own_rows(dims), **options)
+
+
+@worker_only
+def _without_own_rows(dims: list[Dim]) -> list[Dim]:
     sizes = [dim.dyn_size_ext for dim in dims[1:]]
     if any(each is not None and set(each.dims) & set(dims) for each in sizes):
         raise Unsupported(
             "merging a ragged dim with its rows, for which RETURNN documents another sparse_dim"
         )
-    return function(dims, **options)
+    return dims
 
 
 FAMILY = Family(

@@ -2,8 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import Any
 
 import returnn.frontend as rf
@@ -14,6 +13,7 @@ from returnn.frontend.encoder.conformer import ConformerConvSubsample
 from returnn.tensor import Dim, Tensor
 
 from ..family import Family
+from ..marks import exported_as, helper, worker_only
 
 LAYERS = ("Linear", "Embedding", "LayerNorm", "RMSNorm", "BatchNorm", "LSTM", "CrossAttention")
 SELF_ATTENTIONS = tuple(
@@ -34,6 +34,7 @@ def _declared(function: Any) -> frozenset[str]:
     return frozenset(inspect.signature(function).parameters)
 
 
+@exported_as(lambda recorder, name: recorder.function(name))
 def _named(name: str) -> Any:
     found = getattr(rf, name, None) or getattr(transformer, name, None)
     if found is None:
@@ -41,48 +42,60 @@ def _named(name: str) -> Any:
     return found
 
 
-@contextmanager
-def _without_random_weights() -> Iterator[None]:
+@worker_only
+def _without_random_weights(cls: Any) -> Callable[..., Any]:
     """Drawing them takes much of the time, and they would be overwritten."""
-    draw = rf.init.VarianceScaling.__call__
-    rf.init.VarianceScaling.__call__ = lambda *_, **__: 0.0
-    try:
-        yield
-    finally:
-        rf.init.VarianceScaling.__call__ = draw
+
+    def construct(*args: Any, **kwargs: Any) -> Any:
+        draw = rf.init.VarianceScaling.__call__
+        rf.init.VarianceScaling.__call__ = lambda *_, **__: 0.0
+        try:
+            return cls(*args, **kwargs)
+        finally:
+            rf.init.VarianceScaling.__call__ = draw
+
+    return construct
 
 
-def _load(module: Any, parameters: Sequence[tuple[str, Any]]) -> None:
-    own = dict(module.named_parameters())
-    differing = own.keys() ^ {name for name, _ in parameters}
+@helper
+def load(module: Any, values: dict[str, Any]) -> None:
+    parameters = dict(module.named_parameters())
+    _require_same_names(module, parameters, values)
+    for name, parameter in parameters.items():
+        given = torch.tensor(values[name], dtype=torch.float32)
+        _require_same_shape(name, parameter.raw_tensor, given)
+        parameter.raw_tensor.detach().copy_(given)
+
+
+@worker_only
+def _require_same_names(module: Any, parameters: dict[str, Any], values: dict[str, Any]) -> None:
+    differing = parameters.keys() ^ values.keys()
     # Releases differ in when the Conformer projects its input, and none of them promises a rule.
     if differing == {"input_projection.weight"}:
         raise Unsupported("this release decides otherwise whether to project a Conformer's input")
-    if differing or len(own) != len(parameters):
+    if differing:
         raise ValueError(f"the parameters of {module} differ from the case's in {sorted(differing)}")
-    for name, values in parameters:
-        raw, given = own[name].raw_tensor, torch.tensor(values, dtype=torch.float32)
-        if raw.shape != given.shape:
-            raise ValueError(f"{name} has the shape {list(raw.shape)}, not {list(given.shape)}")
-        raw.detach().copy_(given)
+
+
+@worker_only
+def _require_same_shape(name: str, raw: torch.Tensor, given: torch.Tensor) -> None:
+    if raw.shape != given.shape:
+        raise ValueError(f"{name} has the shape {list(raw.shape)}, not {list(given.shape)}")
 
 
 def _construct(cls: Any, *args: Any, parameters: Any = None, seed: int = 0, **kwargs: Any) -> Opaque:
     """`parameters` holds what follows from `seed`. Only a call that is to be refused comes without them."""
-    with _without_random_weights():
-        module = cls(*args, **kwargs)
+    module = _without_random_weights(cls)(*args, **kwargs)
     if parameters is not None:
-        _load(module, parameters)
+        load(module, dict(parameters))
     return Opaque(module)
 
 
 @own_work
-def model_options(
-    cls: Any, kwargs: dict[str, Any], named: Callable[[str], Any], subsampling: Callable[[], Any]
-) -> dict[str, Any]:
-    """The arguments of a case as the class takes them. The two functions make the objects among them."""
+def _model_options(cls: Any, kwargs: dict[str, Any], subsampling: Callable[[], Any]) -> dict[str, Any]:
+    """The arguments of a case as the class takes them."""
     options = {
-        key: (subsampling() if key == "input_layer" else named(value)) if isinstance(value, str) else value
+        key: (subsampling() if key == "input_layer" else _named(value)) if isinstance(value, str) else value
         for key, value in kwargs.items()
         if value is not None or key not in UNSPECIFIED_BY_NONE
     }
@@ -99,20 +112,29 @@ def _construct_model(cls: Any, *args: Any, **kwargs: Any) -> Opaque:
         channels = [Dim(2, name="channels")]
         return ConformerConvSubsample(args[0], out_dims=channels, filter_sizes=[3], strides=[2])
 
-    return _construct(cls, *args, **model_options(cls, kwargs, _named, subsampling))
+    return _construct(cls, *args, **_model_options(cls, kwargs, subsampling))
 
 
 @own_work
-def given_to_call(kwargs: dict[str, Any]) -> dict[str, Any]:
+def _given_to_call(kwargs: dict[str, Any]) -> dict[str, Any]:
     """One statement serves all classes, so its defaults stand for arguments that a class may not have."""
     return {key: value for key, value in kwargs.items() if value is not None and value is not False}
 
 
 def call(module: Any, source: Tensor, **kwargs: Any) -> Any:
-    given = given_to_call(kwargs)
-    if "output_only_last_frame" in given.keys() - _declared(type(module).__call__):
+    given = _given_to_call(kwargs)
+    _require_options(module, given)
+    return _with_opaque_state(module(source, **given))
+
+
+@worker_only
+def _require_options(module: Any, given: dict[str, Any]) -> None:
+    if "output_only_last_frame" in given and "output_only_last_frame" not in _declared(type(module).__call__):
         raise Unsupported(f"this release's {type(module).__name__} has no output_only_last_frame")
-    result = module(source, **given)
+
+
+@worker_only
+def _with_opaque_state(result: Any) -> Any:
     if isinstance(result, tuple) and isinstance(result[1], rf.State):
         return result[0], Opaque(result[1])
     return result
@@ -146,5 +168,5 @@ FAMILY = Family(
         ),
         Refusal("call", "ValueError", "more than 1 value per channel", "batch statistics of one value"),
     ),
-    check_forms=_check_forms,
+    form_checks=(_check_forms,),
 )

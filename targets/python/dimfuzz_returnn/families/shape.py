@@ -1,6 +1,8 @@
+from typing import Any
+
 from dimfuzz_worker import Call, Refusal
 
-from ..family import Family
+from ..family import Family, tensor_and_list
 
 
 def _has_no_elements(call: Call) -> bool:
@@ -8,7 +10,12 @@ def _has_no_elements(call: Call) -> bool:
     return 0 in call.args[0].raw_tensor.shape
 
 
+def _one_list(call: Call) -> list[Any]:
+    return [call.results]
+
+
 FAMILY = Family(
+    nested_results={"pad": tensor_and_list, "split": _one_list, "unstack": _one_list},
     refusals=(
         Refusal("pad", "AssertionError", "needs masking, not supported", "pad with a ragged left amount"),
         Refusal(

@@ -1,20 +1,24 @@
 from collections.abc import Callable
 from typing import Any
 
-from returnn.tensor import Dim, Tensor
+from returnn.tensor import Tensor
 
 from ..family import Family
+from ..marks import helper
 
 
-def _stft(stft: Callable[..., Any], *args: Any, **kwargs: Any) -> tuple[Tensor, Tensor, Dim, Dim]:
+def _stft(stft: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     """A case has no complex dtype, so it binds the real and the imaginary part."""
-    spectrum, frames, bins = stft(*args, **kwargs)
+    return split_complex(stft(*args, **kwargs))
 
-    def part(raw: Any) -> Tensor:
-        dtype = str(raw.dtype).removeprefix("torch.")
-        return Tensor(spectrum.name, spectrum.dims, dtype, feature_dim=spectrum.feature_dim, raw_tensor=raw)
 
-    return part(spectrum.raw_tensor.real), part(spectrum.raw_tensor.imag), frames, bins
+@helper
+def split_complex(result: Any) -> Any:
+    x, frames, bins = result
+    real, imag = x.raw_tensor.real, x.raw_tensor.imag
+    dtype = str(real.dtype).removeprefix("torch.")
+    parts = [Tensor(x.name, x.dims, dtype, feature_dim=x.feature_dim, raw_tensor=raw) for raw in (real, imag)]
+    return *parts, frames, bins
 
 
 FAMILY = Family(wrappers={"stft": _stft})

@@ -2,36 +2,50 @@ from collections.abc import Callable
 from typing import Any
 
 import returnn.frontend as rf
-from dimfuzz_worker import Opaque
-from returnn.tensor import Dim, Tensor
+from dimfuzz_worker import Call, Opaque
+from returnn.tensor import Tensor
 
-from ..family import Family
+from ..family import Family, nested_like
+from ..marks import helper, worker_only
+from .language import on_cpu
 
 
 def _with_mask_cpu(function: Callable[..., Any], *structures: Any, mask: Tensor, **options: Any) -> Any:
-    mask_cpu = rf.copy_to_device(mask, "cpu") if mask.raw_tensor.is_cuda else mask
-    return function(*structures, mask=mask, mask_cpu=mask_cpu, **options)
+    return function(*structures, mask=mask, mask_cpu=on_cpu(mask), **options)
 
 
 def _masked_select_nested(function: Callable[..., Any], s: Any, **options: Any) -> Any:
     if options.get("dim_map") is not None:
         # RETURNN adds to the map that it is given, but the values of a case never change.
-        options["dim_map"] = dict(options["dim_map"])
-    selected, packed, dim_map = _with_mask_cpu(function, s, **options)
+        options["dim_map"] = options["dim_map"].copy()
+    return _with_opaque_map(_with_mask_cpu(function, s, **options))
+
+
+@worker_only
+def _with_opaque_map(result: Any) -> Any:
+    selected, packed, dim_map = result
     return selected, packed, Opaque(dim_map)
 
 
-def _scan(function: Callable[..., Any], *, spatial_dim: Dim, initial: Tensor, xs: Tensor, body: str) -> Any:
+def _scan(_: Any, *, body: str, **options: Any) -> Any:
+    return scan_with(**options, body=getattr(rf, body))
+
+
+@helper
+def scan_with(body: Callable[..., Tensor], initial: Tensor, **options: Any) -> Any:
     def step(x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        new_state = getattr(rf, body)(state, x)
+        new_state = body(state, x)
         # A body must return its state with the metadata that it came with.
         new_state.feature_dim = state.feature_dim
         return new_state, new_state
 
-    ys, last, _ = function(
-        spatial_dim=spatial_dim, initial=initial, xs=xs, ys=initial.copy_template(), body=step
-    )
+    ys, last, _ = rf.scan(initial=initial, ys=initial.copy_template(), body=step, **options)
     return ys, last
+
+
+def _like_first_argument(call: Call) -> list[Any]:
+    names = iter(call.results)
+    return [nested_like(call.args[0], names), *names]
 
 
 FAMILY = Family(
@@ -41,4 +55,8 @@ FAMILY = Family(
         "masked_scatter_nested": _with_mask_cpu,
         "scan": _scan,
     },
+    nested_results=dict.fromkeys(
+        ("mask_nested", "gather_nested", "masked_select_nested", "masked_scatter_nested"),
+        _like_first_argument,
+    ),
 )
