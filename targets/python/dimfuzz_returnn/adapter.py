@@ -5,6 +5,7 @@ import functools
 import gc
 import importlib
 import inspect
+import marshal
 import sys
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,8 @@ from .release_name import padded_release
 
 #: What `returnn.frontend` does not import itself.
 MODELS = ("nested", "encoder.conformer", "encoder.transformer", "decoder.transformer")
+#: Up to this many elements, `tolist` reads a tensor faster than NumPy does.
+FEW_ELEMENTS = 64
 
 
 @functools.cache
@@ -116,6 +119,18 @@ class Returnn(Adapter):
             array, raw_dtype = raw.numpy(force=raw.requires_grad or raw.is_cuda), _dtype_name(raw.dtype)
         dtype = value.dtype if value.dtype == raw_dtype else f"{value.dtype} (raw {raw_dtype})"
         return TensorFields(value.dims, dtype, array, value.sparse_dim, value.feature_dim)
+
+    def fingerprint(self, value: Any) -> object:
+        if not isinstance(value, Tensor):
+            return None
+        raw = value.raw_tensor
+        if raw is None or raw.numel() > FEW_ELEMENTS:
+            return super().fingerprint(value)
+        # Unlike the numbers themselves, their bytes tell -0.0 from 0.0 and equal a NaN's. Version 2 of the
+        # format is the last that does not depend on which objects are shared.
+        content = marshal.dumps(raw.tolist(), 2)
+        metadata = id(value.sparse_dim), id(value.feature_dim), value.dtype
+        return *map(id, value.dims), metadata, raw.dtype, raw.shape, content
 
     def known_sizes(self, dim: Any) -> Any:
         if dim.size is not None:

@@ -31,6 +31,7 @@ def select_backend() -> None:
     # The first gradient of each fork would import it, and SymPy with it.
     with contextlib.suppress(ImportError):
         importlib.import_module("torch.fx.experimental.symbolic_shapes")
+    _warm_up_torch()
     BehaviorVersion.set(min(BEHAVIOR_VERSION, BehaviorVersion._latest_behavior_version))
 
     # Older releases insist on g++, which the environment of ./dev lacks.
@@ -49,6 +50,21 @@ def select_backend() -> None:
         prepare_kernels()
     if DEVICE != "cpu":
         rf.set_default_device(DEVICE)
+
+
+def _warm_up_torch() -> None:
+    """First calls load kernels and build tables, which each fork would do again.
+
+    No call here reaches RETURNN or draws a random number. Nor is there a backward pass, whose threads a
+    fork could not use.
+    """
+    for dtype in (torch.float32, torch.float64):
+        x = torch.from_numpy(torch.ones(2, 2, 4, dtype=dtype).numpy())
+        torch.where(x < torch.arange(4), x.exp(), x.tanh()).softmax(0).sum(0)[0, :, None].tolist()
+        torch.nn.functional.conv1d(x, torch.nn.functional.gelu(x @ x.mT))
+        torch.fft.rfft(x)
+    with contextlib.suppress(RuntimeError):  # the first C++ exception binds the unwinder
+        x.reshape(3)
 
 
 def _uncompiled(function: Any = None, **_options: Any) -> Any:

@@ -1,5 +1,6 @@
 """The storage of a `tensor` statement. The worker pads the values itself, and a test gets them padded."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -44,30 +45,43 @@ def _literal(
 def raw_tensor(
     dims: list[Dim], dtype: str, values: Any, order: list[Dim] | None, pad: float, strides: str
 ) -> torch.Tensor:
-    padded = np.full([int(each.get_dim_value()) for each in dims], pad, dtype)
-    _fill(padded, dims, values)
+    shape = [int(each.get_dim_value()) for each in dims]
+    padded = np.empty(shape, dtype)
+    cells: list[float] = []
+    _append_padded(cells, dims, shape, values, _as_element(pad, dtype))
+    _fill(padded.ravel(), cells)
     if order is not None:
         padded = padded.transpose(_axes(dims, order))
     return on_device(_lay_out(padded, strides, pad))
 
 
-def _fill(padded: NDArray[Any], dims: list[Dim], values: Any) -> None:
+def _append_padded(cells: list[float], dims: list[Dim], shape: list[int], values: Any, pad: float) -> None:
+    """In row-major order. Lists are faster at this than NumPy, whose every call costs as much as a row."""
     if not dims:
-        _fill_row(padded.reshape(1), [values])
-    elif len(values) > len(padded) or dims[0].size not in (None, len(values)):
+        cells.append(values)
+        return
+    missing = shape[0] - len(values)
+    if missing < 0 or dims[0].size not in (None, len(values)):
         raise ValueError(f"{len(values)} values do not fit {dims[0]}")
-    elif len(dims) == 1:
-        _fill_row(padded[: len(values)], values)
+    if len(dims) == 1:
+        cells += values
     else:
-        for index, inner in enumerate(values):
-            _fill(padded[index], dims[1:], inner)
+        inner_dims, inner_shape = dims[1:], shape[1:]
+        for inner in values:
+            _append_padded(cells, inner_dims, inner_shape, inner, pad)
+    if missing:
+        cells += [pad] * (missing * math.prod(shape[1:]))
+
+
+def _as_element(pad: float, dtype: str) -> Any:
+    return pad and np.full((), pad, dtype).item()
 
 
 @own_work
-def _fill_row(row: NDArray[Any], values: list[float]) -> None:
-    row[:] = values
-    if row.dtype.kind != "f" and row.tolist() != values:
-        raise ValueError(f"{values} do not fit {row.dtype}")
+def _fill(flat: NDArray[Any], cells: list[float]) -> None:
+    flat[:] = cells
+    if flat.dtype.kind != "f" and flat.tolist() != cells:
+        raise ValueError(f"{cells} do not fit {flat.dtype}")
 
 
 @own_work

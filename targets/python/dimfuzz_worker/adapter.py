@@ -90,6 +90,17 @@ class Adapter(ABC):
     def fields(self, value: Any) -> TensorFields | None:
         """None if the value is no tensor. Must not compute anything that the library would remember."""
 
+    def fingerprint(self, value: Any) -> object:
+        """Differs whenever the value's `fields` do. None if it is no tensor.
+
+        It is taken of each input before and after each step, so an adapter may have a faster way.
+        """
+        fields = self.fields(value)
+        if fields is None:
+            return None
+        dims, dtype, raw, sparse_dim, feature_dim = fields
+        return *map(id, dims), id(sparse_dim), id(feature_dim), dtype, raw.shape, raw.tobytes()
+
     @abstractmethod
     def known_sizes(self, dim: Any) -> Any:
         """An int, a tensor, or None if the library has not computed the sizes yet."""

@@ -39,7 +39,10 @@ def adapter_failure(error: Exception, adapter: Adapter) -> str | None:
         code, module = entry.tb_frame.f_code, entry.tb_frame.f_globals.get("__name__")
         # An adapter's file may lie inside the package.
         is_library = code.co_filename.startswith(folders) and module != type(adapter).__module__
-        below = [] if is_library else [*below, entry]
+        if is_library:
+            below.clear()
+        else:
+            below.append(entry)
         entry = entry.tb_next
     is_own = any(each.tb_frame.f_code in _OWN_WORK for each in below)
     if not below or not (is_own or _is_slip(error, below[-1], adapter)):

@@ -24,7 +24,7 @@ class Channel:
     def receive(self) -> dict[str, Any] | None:
         """None once the harness has gone."""
         line = self._requests.readline()
-        return json.loads(line) if line else None
+        return json.loads(line.decode()) if line else None
 
     def skip_to_restart(self) -> bool:
         """Discards requests, or what a dead fork has left of one. False once the harness has gone."""

@@ -15,6 +15,8 @@ def function_name(code: CodeType) -> str:
     name = getattr(code, "co_qualname", None)  # from Python 3.11 on
     if name is None:
         name = _names_in(code.co_filename).get((code.co_name, code.co_firstlineno), code.co_name)
+    if "<" not in name:
+        return name
     for comprehension in COMPREHENSIONS:
         name = name.replace(f".<locals>.{comprehension}", "").replace(f".{comprehension}", "")
     return name

@@ -7,7 +7,6 @@ runs in a call of its own, whose locals end with it.
 import bdb
 import gc
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 from .adapter import Adapter, Call, Opaque, Unsupported
@@ -23,6 +22,8 @@ PLACEHOLDER = "_"
 HARNESS_OPS = ("expect", "expect_refusal")
 #: No adapter is asked about these.
 BUILT_IN_OPS = ("drop", "collect", *HARNESS_OPS)
+#: The types of those terms that are not their own value.
+COMPOUND = frozenset((list, dict))
 SPOILT = "an earlier step left the device unusable"
 
 
@@ -38,14 +39,16 @@ def run_case(
     inspection = Inspection(request["inspect"], adapter.package, ask) if "inspect" in request else None
     if watcher:
         watcher.begin_case(lambda: observer.step)
-    around: AbstractContextManager[Json] = (
-        inspection.around_case(lambda: observer.step) if inspection else nullcontext({})
-    )
-    with around as extras:
-        trace = _Interpreter(adapter, observer, inspection).run(
-            request["steps"], request["observe"] == "every_step", announce
-        )
-    return trace | extras | ({"reached": watcher.end_case()} if watcher else {})
+    arguments = request["steps"], request["observe"] == "every_step", announce
+    if inspection:
+        with inspection.around_case(lambda: observer.step) as extras:
+            trace = _Interpreter(adapter, observer, inspection).run(*arguments)
+        trace |= extras
+    else:
+        trace = _Interpreter(adapter, observer, None).run(*arguments)
+    if watcher:
+        trace["reached"] = watcher.end_case()
+    return trace
 
 
 def skip_case(request: Json, reason: str) -> Json:
@@ -86,23 +89,21 @@ class _Interpreter:
             announce(index)
             self._observer.step = index
             outcomes[index] = self._step(steps[index], observed=every_step or index == ours[-1])
-            with suppress(Exception):  # a step that ended early may have started kernels too
-                self._synchronize()
+            self._check_device()  # a step that ended early may have started kernels too
         if not self._is_spoilt:
             self._catch_up()
             self._observer.force_all(announce)
-            with suppress(Exception):  # the dim whose sizes caused it has an exception of its own
-                self._synchronize()
-        return {"steps": outcomes, "dims": self._observer.dims} | (
-            {"restart": True} if self._is_spoilt else {}
-        )
+            self._check_device()  # the dim whose sizes spoil it has an exception of its own
+        trace: Json = {"steps": outcomes, "dims": self._observer.dims}
+        if self._is_spoilt:
+            trace["restart"] = True
+        return trace
 
-    def _synchronize(self) -> None:
+    def _check_device(self) -> None:
         try:
             self._adapter.synchronize()
         except Exception:
             self._is_spoilt = True
-            raise
 
     def _step(self, step: Json, observed: bool) -> Json | None:
         try:
@@ -134,31 +135,42 @@ class _Interpreter:
             self._unobserved.pop(name, None)
 
     def _call(self, step: Json, observed: bool) -> Json:
+        observer, op, names = self._observer, step["op"], step["results"]
         inputs: dict[str, Any] = {}
         args = self._resolve(step["args"], inputs)
-        kwargs = {key: self._resolve(term, inputs) for key, term in step["kwargs"].items()}
-        names = step["results"]
-        changed_inputs = self._observer.watch(inputs if observed else {})
+        kwargs = step["kwargs"].copy()
+        for key, term in kwargs.items():
+            if type(term) in COMPOUND:
+                kwargs[key] = self._resolve(term, inputs)
+        changed_inputs = observer.watch(inputs) if observed else list
 
         if self._inspection:
-            self._inspection.before_call(self._observer.step)
-        values = flatten(self._adapter.call(Call(step["op"], args, kwargs, names)))
-        self._synchronize()
+            self._inspection.before_call(observer.step)
+        values = flatten(self._adapter.call(Call(op, args, kwargs, names)))
+        try:
+            self._adapter.synchronize()
+        except Exception:
+            self._is_spoilt = True
+            raise
         if len(values) != len(names):
-            raise ValueError(f"{step['op']} returned {len(values)} results, not {len(names)}")
+            raise ValueError(f"{op} returned {len(values)} results, not {len(names)}")
 
         reports: list[Json | None] = [None] * len(names)
-        returned = {"results": reports, "changed_inputs": changed_inputs()}
-        for place, (name, value) in enumerate(zip(names, values, strict=True)):
+        returned: Json = {"results": reports}
+        if changed := changed_inputs():
+            returned["changed_inputs"] = changed
+        for place, name in enumerate(names):
+            value = values[place]
             if name != PLACEHOLDER:
                 self._names[name] = value
             if observed:
-                self._catch_up()
-                reports[place] = self._observer.describe(value)
+                if self._unobserved:
+                    self._catch_up()
+                reports[place] = observer.describe(value)
                 if name == PLACEHOLDER:
-                    self._observer.force_held_by(value)
+                    observer.force_held_by(value)
             elif name != PLACEHOLDER:
-                self._unobserved[name] = (self._observer.step, reports, place)
+                self._unobserved[name] = (observer.step, reports, place)
         return returned
 
     def _catch_up(self) -> None:
@@ -170,10 +182,9 @@ class _Interpreter:
         self._unobserved.clear()
 
     def _resolve(self, term: Any, inputs: dict[str, Any]) -> Any:
+        """Takes a compound term. Most terms are the numbers of a literal, which so cost no call each."""
         if type(term) is list:
-            return [self._resolve(item, inputs) for item in term]
-        if type(term) is not dict:
-            return term
+            return [self._resolve(item, inputs) if type(item) in COMPOUND else item for item in term]
         if "float" in term:
             return float(term["float"])
         name = term["name"]

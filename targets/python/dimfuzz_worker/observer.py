@@ -10,7 +10,7 @@ from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
 
-from .adapter import Adapter, Opaque, TensorFields
+from .adapter import Adapter, Opaque
 from .blame import adapter_failure
 from .function_names import COMPREHENSIONS, function_name
 from .source import name_in
@@ -68,21 +68,18 @@ class Observer:
 
         For a dim it watches the size tensor that the dim has now. A library is free to compute lazy sizes.
         """
-        watched = {
-            name: self._adapter.known_sizes(value) if self._adapter.is_dim(value) else value
-            for name, value in inputs.items()
-        }
-        before = {name: self._fingerprint(value) for name, value in watched.items()}
-        return lambda: [
-            name for name, old in before.items() if old and old != self._fingerprint(watched[name])
-        ]
-
-    def _fingerprint(self, value: Any) -> tuple[Any, ...] | None:
-        fields = self._adapter.fields(value)
-        if fields is None:
-            return None
-        dims, dtype, raw, sparse_dim, feature_dim = fields
-        return *map(id, dims), id(sparse_dim), id(feature_dim), dtype, raw.shape, raw.tobytes()
+        adapter = self._adapter
+        watched = []
+        for name, value in inputs.items():
+            if adapter.is_dim(value):
+                value = adapter.known_sizes(value)
+                if type(value) is int:
+                    continue
+            if (before := adapter.fingerprint(value)) is not None:
+                watched.append((name, value, before))
+        if not watched:
+            return list
+        return lambda: [name for name, value, before in watched if before != adapter.fingerprint(value)]
 
     def _number(self, dim: Any) -> int:
         number = self._numbers.get(id(dim))
@@ -126,22 +123,25 @@ class Observer:
             # No dtype has this name, so the harness reports the step.
             dtype = f"{type(value).__name__} (not a tensor)"
             return {"tensor": {"dims": [], "shape": [], "dtype": dtype, "ints": [0]}}
-        report = {"dims": [self._number(dim) for dim in fields.dims], **_describe_raw(fields)}
-        if fields.sparse_dim is not None:
-            report["sparse_dim"] = self._number(fields.sparse_dim)
-        if fields.feature_dim is not None:
-            report["feature_dim"] = self._number(fields.feature_dim)
+        dims, dtype, raw, sparse_dim, feature_dim = fields
+        report: Json = {"dims": [self._number(dim) for dim in dims], "shape": raw.shape, "dtype": dtype}
+        kind = raw.dtype.kind
+        if kind == "f":
+            report["floats"] = _with_finite_numbers(raw.ravel().tolist())
+        else:
+            report["ints"] = (raw if kind == "i" else raw.astype("int64")).ravel().tolist()
+        if sparse_dim is not None:
+            report["sparse_dim"] = self._number(sparse_dim)
+        if feature_dim is not None:
+            report["feature_dim"] = self._number(feature_dim)
         return {"tensor": report}
 
 
-def _describe_raw(fields: TensorFields) -> Json:
-    raw = fields.raw
-    if raw.dtype.kind != "f":
-        return {"shape": raw.shape, "dtype": fields.dtype, "ints": raw.astype("int64").ravel().tolist()}
-    floats = raw.ravel().tolist()
-    if not math.isfinite(sum(floats)):
-        floats = [value if math.isfinite(value) else {"float": str(value)} for value in floats]
-    return {"shape": raw.shape, "dtype": fields.dtype, "floats": floats}
+def _with_finite_numbers(floats: list[float]) -> list[Any]:
+    """JSON has no others, so those become objects."""
+    if math.isfinite(sum(floats)):
+        return floats
+    return [value if math.isfinite(value) else {"float": str(value)} for value in floats]
 
 
 def describe_exception(
@@ -150,17 +150,13 @@ def describe_exception(
     """Blames the innermost function in the package, or the op when native code raised without a frame."""
     function, caller, message = op, "", str(error)
     inside = f"{package}{os.sep}"
-    frames = [
-        (frame.f_code, line)
-        for frame, line in traceback.walk_tb(error.__traceback__)
-        if frame.f_code.co_filename.startswith(inside)
-    ]
+    stack = list(traceback.walk_tb(error.__traceback__))
+    frames = [(frame.f_code, line) for frame, line in stack if frame.f_code.co_filename.startswith(inside)]
     frames = _without_comprehensions(frames)
     if frames:
         code, line = frames[-1]
         function = function_name(code)
-        *_, (raising, _) = traceback.walk_tb(error.__traceback__)
-        caller = checked_op(raising) or _caller(code, [outer for outer, _ in frames[:-1]])
+        caller = checked_op(stack[-1][0]) or _caller(code, [outer for outer, _ in frames[:-1]])
         # A bare `assert` says nothing but what its line says.
         message = message or linecache.getline(code.co_filename, line).strip()
     places = [

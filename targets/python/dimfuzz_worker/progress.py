@@ -23,8 +23,10 @@ class Progress:
 
     def rest(self) -> None:
         """From here on the supervisor writes nothing, so the fork is free to."""
-        with self._locked():
-            self._shared[0] = self._shared[1] = IDLE
+        # Once for each case, so without the cost of a context manager.
+        fcntl.lockf(self._lock, fcntl.LOCK_EX)
+        self._shared[0] = self._shared[1] = IDLE
+        fcntl.lockf(self._lock, fcntl.LOCK_UN)
 
     def report(self, announce: Callable[[int], None]) -> bool:
         """For the supervisor: announces the step, or returns True if it is still the one announced."""

@@ -4,21 +4,22 @@ import contextlib
 import faulthandler
 import gc
 import importlib
+import itertools
 import os
 import resource
 import select
 import signal
 import sys
-import tempfile
 import traceback
 from collections.abc import Callable
-from typing import Any, NoReturn, TextIO
+from typing import Any, NoReturn
 
 from .adapter import Adapter, Unsupported
 from .blame import adapter_failure, own_work
 from .channel import Channel
 from .coverage import CAN_COVER, Coverage
 from .debugger import Ask
+from .huge_pages import move_heap_to_huge_pages
 from .interpreter import BUILT_IN_OPS, reset, run_case, skip_case
 from .progress import Progress
 from .source import describe_source
@@ -33,6 +34,8 @@ REPORT_SECONDS = 0.05
 #: A step that has taken this long prints its stack, which says where it is if it turns out to hang.
 SLOW_SECONDS = 5
 SHOW_STACK = signal.SIGUSR2
+#: Moving the heap takes as long as it saves on this many forks, so a short command is better off without.
+FORKS_BEFORE_HUGE_PAGES = 32
 
 
 def serve(load: Callable[[], Adapter]) -> None:
@@ -98,37 +101,39 @@ def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:
 
 def _supervise(adapter: Adapter, channel: Channel) -> None:
     """This process runs no case itself, so each of its forks starts from a library that is just loaded."""
-    restarted = False
     progress = Progress()
-    while True:
+    for earlier_forks in itertools.count():
+        if earlier_forks == FORKS_BEFORE_HUGE_PAGES:
+            move_heap_to_huge_pages()
         progress.rest()
-        with tempfile.TemporaryFile("w+") as imports:
-            # The pipe ends when the fork does, and unlike `waitpid` can be waited for with a limit.
-            ending, held_by_fork = os.pipe()
-            fork = os.fork()
-            if fork == 0:
-                _be_fork(adapter, channel, progress, restarted, imports)
-            os.close(held_by_fork)
-            _report_until(ending, fork, progress, channel)
-            os.close(ending)
-            status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
-            progress.report(channel.announce)
-            imports.seek(0)
-            _import_ahead(imports.read().split())
+        # The fork names its imports in this pipe. It ends when the fork does, and unlike `waitpid` can be
+        # waited for with a limit.
+        from_fork, to_supervisor = os.pipe()
+        fork = os.fork()
+        if fork == 0:
+            _be_fork(adapter, channel, progress, earlier_forks > 0, to_supervisor)
+        os.close(to_supervisor)
+        imports = b""
+        while more := _read_while_reporting(from_fork, fork, progress, channel):
+            imports += more
+        os.close(from_fork)
+        status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
+        progress.report(channel.announce)
+        _import_ahead(imports.decode().split())
         if status != RESTARTING:
             cause = f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
             channel.send("died", {"message": cause})
             if not channel.skip_to_restart():
                 return
-        restarted = True
 
 
-def _report_until(ending: int, fork: int, progress: Progress, channel: Channel) -> None:
+def _read_while_reporting(pipe: int, fork: int, progress: Progress, channel: Channel) -> bytes:
     reports_in_step = 0
-    while not select.select([ending], [], [], REPORT_SECONDS)[0]:
+    while not select.select([pipe], [], [], REPORT_SECONDS)[0]:
         reports_in_step = reports_in_step + 1 if progress.report(channel.announce) else 0
         if reports_in_step == round(SLOW_SECONDS / REPORT_SECONDS):
             os.kill(fork, SHOW_STACK)
+    return os.read(pipe, 1 << 16)
 
 
 def _import_ahead(modules: list[str]) -> None:
@@ -179,7 +184,7 @@ class _Runner:
 
 
 def _be_fork(
-    adapter: Adapter, channel: Channel, progress: Progress, restarted: bool, imports: TextIO
+    adapter: Adapter, channel: Channel, progress: Progress, restarted: bool, to_supervisor: int
 ) -> NoReturn:
     def ask(prompt: str) -> str:
         with progress.paused():
@@ -196,7 +201,9 @@ def _be_fork(
             progress.rest()
             channel.send("trace", trace)
             reset(adapter)
-        print(*list(sys.modules)[inherited:], file=imports, flush=True)
+        # From the end, since to touch the name of an inherited module is to copy the page that it is on.
+        imports = list(itertools.islice(reversed(sys.modules), max(0, len(sys.modules) - inherited)))
+        os.write(to_supervisor, " ".join(reversed(imports)).encode())
         os._exit(0 if request is None else RESTARTING)
     except BaseException:
         traceback.print_exc()
