@@ -3,12 +3,18 @@
 import ast
 import gc
 import inspect
+import json
+import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 import returnn_install
-from dimfuzz_worker import Call
+from dimfuzz_returnn.helper_source import helper_sources
+from dimfuzz_returnn.marks import helper, worker_only
+from dimfuzz_worker import Call, Unsupported
 from dimfuzz_worker.interpreter import reset, run_case
+from dimfuzz_worker.server import FORKS_BEFORE_HUGE_PAGES
 from dimfuzz_worker.watcher import TOOL, Watcher
 
 RELEASE = "1.20250119.205709"
@@ -255,6 +261,84 @@ def test_changed_inputs_and_false_dtypes_show(adapter, add_op):
     trace = run(adapter, RAGGED + "y = spoil(lens, time, batch)")
     assert trace["steps"][-1]["returned"]["changed_inputs"] == ["lens", "time"]
     assert last_tensor(trace)["dtype"] == "int64 (raw int32)"
+
+
+@pytest.mark.parametrize("size", [2, 100])
+@pytest.mark.parametrize(("first", "changed"), [(0.0, None), (-0.0, ["x"])])
+def test_an_input_changes_with_its_bits(adapter, add_op, size, first, changed):
+    def overwrite(x):
+        x.raw_tensor[0] = first
+        return ()
+
+    add_op(overwrite)
+    values = ", ".join(["0"] + ["nan"] * (size - 1))
+    trace = run(adapter, f'n = dim({size})\nx = tensor([n], "float32", [{values}])\noverwrite(x)')
+    assert trace["steps"][-1]["returned"].get("changed_inputs") == changed
+
+
+def exported(adapter, text):
+    """The test for steps that claim nothing."""
+    defaults = {"refused": False, "fails": False, "stored": None, "watched": [], "claims": []}
+    statements = [defaults | step(each) | {"result_dims": [None]} for each in ast.parse(text).body]
+    plan = {"name": "it", "description": [], "setup": "", "can_end_process": False, "statements": statements}
+    return adapter.write_test(plan)
+
+
+def test_a_new_statement_runs_and_is_exported_from_one_function(adapter, monkeypatch):
+    monkeypatch.setitem(adapter._families.statements, "dim_halo", lambda a, b: (2 * b + a).ceildiv_right(b))
+    text = "a = dim(5)\nc = dim_halo(a, 2)"
+    assert run(adapter, text)["dims"][-1]["sizes"] == 5
+    assert exported(adapter, text).endswith('    a = Dim(5, name="a")\n    c = (4 + a).ceildiv_right(2)\n')
+
+
+def test_a_statement_that_branches_on_a_value_is_not_exported_by_guessing(adapter, monkeypatch):
+    monkeypatch.setitem(adapter._families.statements, "dim_static", lambda a: a if a.is_static() else a + 1)
+    with pytest.raises(TypeError, match=r"cannot look at a\.is_static\(\)"):
+        exported(adapter, "a = dim(5)\nb = dim_static(a)")
+
+
+@worker_only
+def require_positive(number):
+    if number <= 0:
+        raise Unsupported("not positive")
+
+
+@helper
+def halved(number: int) -> int:
+    return number // 2
+
+
+@helper
+def quartered(
+    number: int,
+    rest: int = 0,
+) -> int:
+    require_positive(number)
+    return halved(halved(number)) + rest
+
+
+def test_a_helper_is_copied_with_its_helpers_and_without_its_guards():
+    assert helper_sources(quartered, globals()) == {
+        "halved": "def halved(number):\n    return number // 2",
+        "quartered": "def quartered(number, rest=0):\n    return halved(halved(number)) + rest",
+    }
+
+
+def test_forks_give_the_same_results_once_the_heap_has_moved():
+    worker = Path(returnn_install.__file__).with_name("returnn_worker.py")
+    command = [sys.executable, worker, returnn_install.release(RELEASE), returnn_install.extras()]
+    case = RAGGED + 'x = tensor([batch, time], "float32", [[1], [2, 3]])\ny = reduce_sum(x, axis=time)'
+    request = {"run": {"observe": "every_step", "steps": [step(each) for each in ast.parse(case).body]}}
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+
+        def ask(message):
+            print(json.dumps(message), file=process.stdin, flush=True)
+            return next(reply for reply in map(json.loads, process.stdout) if "step" not in reply)
+
+        assert "welcome" in ask({"hello": {"protocol": 1, "ops": {}}})
+        for _ in range(FORKS_BEFORE_HUGE_PAGES + 2):
+            assert last_tensor(ask(request)["trace"])["floats"] == [1, 5]
+            assert ask({"restart": {}}) == {"ready": {}}
 
 
 def test_capabilities_are_those_of_the_release(adapter):

@@ -120,12 +120,12 @@ class Returnn(Adapter):
         dtype = value.dtype if value.dtype == raw_dtype else f"{value.dtype} (raw {raw_dtype})"
         return TensorFields(value.dims, dtype, array, value.sparse_dim, value.feature_dim)
 
-    def fingerprint(self, value: Any) -> object:
+    def fields_fingerprint(self, value: Any) -> object:
         if not isinstance(value, Tensor):
             return None
         raw = value.raw_tensor
         if raw is None or raw.numel() > FEW_ELEMENTS:
-            return super().fingerprint(value)
+            return super().fields_fingerprint(value)
         # Unlike the numbers themselves, their bytes tell -0.0 from 0.0 and equal a NaN's. Version 2 of the
         # format is the last that does not depend on which objects are shared.
         content = marshal.dumps(raw.tolist(), 2)

@@ -90,7 +90,7 @@ class Adapter(ABC):
     def fields(self, value: Any) -> TensorFields | None:
         """None if the value is no tensor. Must not compute anything that the library would remember."""
 
-    def fingerprint(self, value: Any) -> object:
+    def fields_fingerprint(self, value: Any) -> object:
         """Differs whenever the value's `fields` do. None if it is no tensor.
 
         It is taken of each input before and after each step, so an adapter may have a faster way.

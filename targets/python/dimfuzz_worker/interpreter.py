@@ -142,7 +142,7 @@ class _Interpreter:
         for key, term in kwargs.items():
             if type(term) in COMPOUND:
                 kwargs[key] = self._resolve(term, inputs)
-        changed_inputs = observer.watch(inputs) if observed else list
+        changed_inputs = observer.watch(inputs if observed else {})
 
         if self._inspection:
             self._inspection.before_call(observer.step)

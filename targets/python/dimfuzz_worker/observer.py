@@ -75,11 +75,11 @@ class Observer:
                 value = adapter.known_sizes(value)
                 if type(value) is int:
                     continue
-            if (before := adapter.fingerprint(value)) is not None:
+            if (before := adapter.fields_fingerprint(value)) is not None:
                 watched.append((name, value, before))
-        if not watched:
-            return list
-        return lambda: [name for name, value, before in watched if before != adapter.fingerprint(value)]
+        return lambda: [
+            name for name, value, before in watched if before != adapter.fields_fingerprint(value)
+        ]
 
     def _number(self, dim: Any) -> int:
         number = self._numbers.get(id(dim))
