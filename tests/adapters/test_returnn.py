@@ -324,7 +324,7 @@ def test_a_helper_is_copied_with_its_helpers_and_without_its_guards():
     }
 
 
-def test_forks_give_the_same_results_once_the_heap_has_moved():
+def test_many_forks_give_the_same_results_and_leave_no_files():
     worker = Path(returnn_install.__file__).with_name("returnn_worker.py")
     command = [sys.executable, worker, returnn_install.release(RELEASE), returnn_install.extras()]
     case = RAGGED + 'x = tensor([batch, time], "float32", [[1], [2, 3]])\ny = reduce_sum(x, axis=time)'
@@ -336,9 +336,12 @@ def test_forks_give_the_same_results_once_the_heap_has_moved():
             return next(reply for reply in map(json.loads, process.stdout) if "step" not in reply)
 
         assert "welcome" in ask({"hello": {"protocol": 1, "ops": {}}})
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children")
         for _ in range(FORKS_BEFORE_HUGE_PAGES + 2):
             assert last_tensor(ask(request)["trace"])["floats"] == [1, 5]
+            fork = children.read_text().strip()
             assert ask({"restart": {}}) == {"ready": {}}
+            assert fork and not list(Path("/dev/shm").glob(f"__KMP_REGISTERED_LIB_{fork}_*"))
 
 
 def test_capabilities_are_those_of_the_release(adapter):

@@ -14,6 +14,7 @@ import traceback
 from collections.abc import Callable
 from typing import Any, NoReturn
 
+from . import openmp
 from .adapter import Adapter, Unsupported
 from .blame import adapter_failure, own_work
 from .channel import Channel
@@ -117,6 +118,7 @@ def _supervise(adapter: Adapter, channel: Channel) -> None:
         while more := _read_while_reporting(from_fork, fork, progress, channel):
             imports += more
         os.close(from_fork)
+        openmp.remove_registration(fork)
         status = os.waitstatus_to_exitcode(os.waitpid(fork, 0)[1])
         progress.report(channel.announce)
         _import_ahead(imports.decode().split())
