@@ -6,9 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-
 import dimfuzz_returnn
+import pytest
 
 PROGRAM = """
 import sys

@@ -1,7 +1,6 @@
 import itertools
 
 import pytest
-
 from regressions.draw import draws
 from regressions.edits import HERE, listed, ops_with_known_bugs, regressions
 from regressions.release import text_of

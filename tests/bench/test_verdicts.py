@@ -1,7 +1,6 @@
 """Short seeded campaigns, whose exit status must tell a regression from a harmless edit."""
 
 import pytest
-
 from regressions import catches
 from regressions.edits import listed
 from regressions.release import RELEASE, edited_target

@@ -1,7 +1,7 @@
 """The worker's life: load the library once, shake hands, then run cases in forks."""
 
-import dataclasses
 import contextlib
+import dataclasses
 import faulthandler
 import gc
 import importlib
