@@ -1,34 +1,54 @@
-"""Measures how time and memory grow when a case, a corpus or an output folder is ten times as large."""
+"""Measures how time and memory grow when a case, a corpus or an output folder is ten times as large.
+
+The time and memory of starting, as a trivial run of the same job has them, are left out.
+"""
 
 import json
+import math
 import os
-import resource
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from campaigns import WORKED, command, dimfuzz, table
 
 CORPUS = Path(__file__).resolve().parent.parent / "corpus"
 
 
-def many_steps(count: int) -> list[object]:
-    lines = ["n = dim(3)", "y0 = ones([n])", *(f"y{i + 1} = tanh(y{i})" for i in range(count))]
+def replay(*lines: str) -> list[object]:
     Path("a.case").write_text("\n".join(lines))
     return ["replay", "a.case"]
 
 
+def many_steps(count: int) -> list[object]:
+    return replay("n = dim(3)", "y0 = ones([n])", *(f"y{i + 1} = tanh(y{i})" for i in range(count)))
+
+
 def many_elements(count: int) -> list[object]:
-    Path("a.case").write_text(
-        f'n = dim({count})\nx = tensor([n], "float32", {[0.5] * count})\ny = softmax(x, axis=n)'
+    return replay(
+        f"n = dim({count})", f'x = tensor([n], "float32", {[0.5] * count})', "y = softmax(x, axis=n)"
     )
-    return ["replay", "a.case"]
+
+
+def cumsum(count: int) -> list[object]:
+    return replay(f"n = dim({count})", "x = ones([n])", "y = cumsum(x, spatial_dim=n)")
+
+
+def matmul(products: int) -> list[object]:
+    dims = (f"{name} = dim({round(math.cbrt(products))})" for name in "abc")
+    return replay(*dims, "x = ones([a, b])", "y = ones([b, c])", "z = matmul(x, y, reduce=b)")
+
+
+def softmax_gradient(count: int) -> list[object]:
+    x = f'x = tensor([n], "float32", {[0.5] * count}, requires_grad=True)'
+    return replay(f"n = dim({count})", x, "y = softmax(x, axis=n)", "g = gradient(y, x)")
 
 
 def many_files(copies: int) -> list[object]:
-    return ["replay", *[CORPUS] * copies]
+    return ["replay", *[CORPUS] * copies] if copies else many_steps(1)
 
 
 def folder_of(count: int) -> str:
@@ -61,19 +81,36 @@ def folder_of(count: int) -> str:
 JOBS: list[tuple[str, int, Callable[[int], list[object]]]] = [
     ("`replay`: statements of a case", 900, many_steps),
     ("`replay`: elements of a tensor", 100_000, many_elements),
+    ("`replay`: elements of a `cumsum`", 100_000, cumsum),
+    ("`replay`: products of a `matmul`", 2_700_000, matmul),
+    ("`replay`: elements of a `softmax` with its gradient", 20_000, softmax_gradient),
     ("`replay`: copies of `corpus/`", 1, many_files),
     ("`report`: findings", 500, lambda count: ["report", folder_of(count)]),
     ("`merge`: findings", 500, lambda count: ["merge", "--out", f"merged-{count}", folder_of(count)]),
 ]
 
 
-def usage_of(arguments: list[object]) -> resource.struct_rusage:
+class Usage(NamedTuple):
+    seconds: float
+    mib: float
+
+
+def usage_of(arguments: list[object]) -> Usage:
     """That of the command, and of the worker that it has waited for."""
     with subprocess.Popen(command(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
         _, status, usage = os.wait4(run.pid, 0)
     if os.waitstatus_to_exitcode(status) not in WORKED:
         raise SystemExit(f"dimfuzz {arguments[0]} failed")
-    return usage
+    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def usage_beyond(start: Usage, arguments: list[object]) -> Usage:
+    whole = usage_of(arguments)
+    return Usage(max(whole.seconds - start.seconds, 0), max(whole.mib - start.mib, 0))
+
+
+def ratio(large: float, small: float, noise: float) -> str:
+    return f"{large / small:.1f}" if small > noise else "-"
 
 
 def main() -> None:
@@ -81,10 +118,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for what, size, job in JOBS:
-            small, large = usage_of(job(size)), usage_of(job(10 * size))
-            seconds = [each.ru_utime + each.ru_stime for each in (small, large)]
-            ratios = f"{seconds[1] / seconds[0]:.1f}", f"{large.ru_maxrss / small.ru_maxrss:.1f}"
-            rows.append((what, f"{10 * size:,}", f"{seconds[1]:.1f}", large.ru_maxrss // 1024, *ratios))
+            start = usage_of(job(1 if size > 1 else 0))
+            small, large = (usage_beyond(start, job(count)) for count in (size, 10 * size))
+            ratios = ratio(large.seconds, small.seconds, noise=0.03), ratio(large.mib, small.mib, noise=2)
+            rows.append((what, f"{10 * size:,}", f"{large.seconds:.1f}", f"{large.mib:.0f}", *ratios))
     print(table(["Job", "Size", "CPU seconds", "MiB", "Time over a tenth's", "Memory likewise"], rows))
 
 

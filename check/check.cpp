@@ -11,6 +11,7 @@
 #include "lang/error.hpp"
 #include "lang/schema.hpp"
 #include "reference/evaluate.hpp"
+#include "reference/work.hpp"
 #include "traits/input_features.hpp"
 
 namespace dimfuzz {
@@ -24,7 +25,7 @@ bool has_inputs(const Step& step, const Scope& scope) {
   return std::ranges::all_of(step.inputs(), [&](const std::string& name) { return scope.contains(name); });
 }
 
-/// Over all results of a user's case. The reference holds some 60 bytes for each.
+/// Over all results of a user's case. The reference holds 40 bytes for each.
 constexpr std::int64_t max_case_elements = 1 << 22;
 
 std::int64_t elements_in(const Results& results) {
@@ -240,6 +241,7 @@ class Lockstep {
 }  // namespace
 
 std::optional<Failure> check_on_reference(const Case& program, const std::string& file) {
+  const WorkBudget budget;
   Scope scope;
   std::optional<Failure> unmet;
   std::int64_t elements = 0;

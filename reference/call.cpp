@@ -8,6 +8,11 @@ void require_same_sizes(const Dim& given, const Dim& wanted) {
   }
 }
 
+const Term& Call::operator[](std::string_view parameter) const {
+  if (const Term* given = step_.find(parameter)) return *given;
+  return schema_ != nullptr ? (*schema_)[parameter].fallback.value() : step_[parameter];
+}
+
 bool Call::is_tensor(const Term& term) const {
   return term.is<Name>() && term.as<Name>().text != single_step_name &&
          std::holds_alternative<Tensor>(value(term));
@@ -34,8 +39,11 @@ std::optional<Dim> Call::optional_dim(std::string_view parameter) const {
 }
 
 Dims Call::dims(std::string_view parameter) const {
+  const Term& given = (*this)[parameter];
+  if (!given.is<Term::List>()) return given.is<None>() ? Dims{} : Dims{dim(given)};
   Dims listed;
-  for (const Term& item : step_[parameter].items()) listed.push_back(dim(item));
+  listed.reserve(given.as<Term::List>().size());
+  for (const Term& item : given.as<Term::List>()) listed.push_back(dim(item));
   require_distinct(listed);
   return listed;
 }
@@ -48,14 +56,17 @@ const Tensor& Call::mask(std::string_view parameter) const {
 }
 
 bool Call::flag(std::string_view parameter, bool if_none) const {
-  return has(parameter) ? step_[parameter].as<bool>() : if_none;
+  const Term& given = (*this)[parameter];
+  return given.is<None>() ? if_none : given.as<bool>();
 }
 
 DType Call::dtype(std::string_view parameter, DType if_none) const {
   return has(parameter) ? *dtype_named(text(parameter)) : if_none;
 }
 
-const std::string& Call::text(std::string_view parameter) const { return step_[parameter].as<std::string>(); }
+const std::string& Call::text(std::string_view parameter) const {
+  return (*this)[parameter].as<std::string>();
+}
 
 Dim Call::out_dim(const Dim& computed, std::string_view parameter) const {
   if (!has(parameter)) return computed;

@@ -25,14 +25,14 @@ void require_same_sizes(const Dim& given, const Dim& wanted);
 
 class Call {
  public:
-  Call(const Step& step, const Scope& scope) : step_(step), scope_(scope) {}
+  Call(const Step& step, const Scope& scope) : step_(step), scope_(scope), schema_(find_schema(step.op)) {}
 
   [[nodiscard]] const Step& step() const { return step_; }
   [[nodiscard]] const Value& value(const Term& term) const { return scope_.at(term.as<Name>().text); }
 
   /// The argument or its default.
-  const Term& operator[](std::string_view parameter) const { return step_[parameter]; }
-  [[nodiscard]] bool has(std::string_view parameter) const { return !step_[parameter].is<None>(); }
+  const Term& operator[](std::string_view parameter) const;
+  [[nodiscard]] bool has(std::string_view parameter) const { return !(*this)[parameter].is<None>(); }
   /// True for an explicit None too.
   [[nodiscard]] bool is_given(std::string_view parameter) const { return step_.find(parameter) != nullptr; }
 
@@ -45,8 +45,8 @@ class Call {
   /// An int, dim or int tensor, as a dim of those sizes.
   [[nodiscard]] Dim amount(const Term& term) const;
 
-  [[nodiscard]] const Tensor& tensor(std::string_view parameter) const { return tensor(step_[parameter]); }
-  [[nodiscard]] const Dim& dim(std::string_view parameter) const { return dim(step_[parameter]); }
+  [[nodiscard]] const Tensor& tensor(std::string_view parameter) const { return tensor((*this)[parameter]); }
+  [[nodiscard]] const Dim& dim(std::string_view parameter) const { return dim((*this)[parameter]); }
   [[nodiscard]] std::optional<Dim> optional_dim(std::string_view parameter) const;
   /// One dim, a list of distinct dims, or none.
   [[nodiscard]] Dims dims(std::string_view parameter) const;
@@ -56,15 +56,15 @@ class Call {
   [[nodiscard]] DType dtype(std::string_view parameter, DType if_none = DType::float32) const;
   [[nodiscard]] const std::string& text(std::string_view parameter) const;
   [[nodiscard]] std::int64_t integer(std::string_view parameter) const {
-    return step_[parameter].as<std::int64_t>();
+    return (*this)[parameter].as<std::int64_t>();
   }
   [[nodiscard]] Number number(std::string_view parameter, DType dtype) const {
-    return Number::of_term(dtype, step_[parameter]);
+    return Number::of_term(dtype, (*this)[parameter]);
   }
   /// What a module, state or dim map holds.
   template <class Content>
   [[nodiscard]] const Content& content(std::string_view parameter) const {
-    const auto* held = std::any_cast<Content>(&std::get<Handle>(value(step_[parameter])).content);
+    const auto* held = std::any_cast<Content>(&std::get<Handle>(value((*this)[parameter])).content);
     require(held != nullptr, "'{}' was made for another call", parameter);
     return *held;
   }
@@ -75,6 +75,8 @@ class Call {
  private:
   const Step& step_;
   const Scope& scope_;
+  /// Looked up once, since each default is read from it. Null for an unknown op.
+  const OpSchema* schema_;
 };
 
 /// What each op means, by name. Every family's file adds its own.

@@ -4,15 +4,17 @@
 #include <ranges>
 
 #include "reference/tensor.hpp"
+#include "reference/walk.hpp"
 
 namespace dimfuzz::reference {
 namespace {
 
-void visit_cells(std::span<const Dim> dims, Point& at, const std::function<void(const Point&)>& visit) {
-  for (std::int64_t i = 0, size = dims.front().largest(); i < size; ++i) {
-    at.set(dims.front(), i);
-    dims.size() == 1 ? visit(at) : visit_cells(dims.subspan(1), at, visit);
-  }
+void require_valid_size(std::int64_t size) {
+  require(size >= 0, "a size cannot be negative, as {} is", size);
+}
+
+void require_within_limit(std::int64_t size) {
+  require<TooLarge>(size <= max_elements, "a size is above the limit of {}", max_elements);
 }
 
 }  // namespace
@@ -25,23 +27,23 @@ struct Dim::Data : Outline {
 
 Dim::Data& Dim::data() const { return static_cast<Data&>(*data_); }
 
-Dim::Dim(std::int64_t size)
-    : Dim(scalar(Number::of_int(std::in_range<std::int32_t>(size) ? DType::int32 : DType::int64, size))) {
-  data_->is_static = true;
+Dim::Dim(std::int64_t size) {
+  require_valid_size(size);
+  require_within_limit(size);
+  data_ = std::make_shared<Data>(Outline{.largest = size, .is_static = true},
+                                 scalar(Number::of_int(DType::int32, size)));
 }
 
 Dim::Dim(const Tensor& sizes) {
   require(is_int(sizes.dtype()), "sizes must be ints, not {}", name_of(sizes.dtype()));
   data_ = std::make_shared<Data>(Outline{sizes.dims()}, tabulate({sizes.dims(), sizes.dtype()},
                                                                  [&](const Point& at) { return sizes[at]; }));
-  for_each_point(sizes.dims(), {}, [&](const Point& at) {
-    const Number size = sizes[at];
-    require(size.integer() >= 0, "a size cannot be negative, as {} is", size.integer());
+  data_->is_open = !is_specified(data().sizes);
+  for (const Number& size : data().sizes.cells()) {
+    require_valid_size(size.integer());
     data_->largest = std::max(data_->largest, size.integer());
-    data_->is_open |= !size.specified();
-  });
-  if (data_->largest > max_elements)
-    throw TooLarge(fmt::format("a size is above the limit of {}", max_elements));
+  }
+  require_within_limit(data_->largest);
 }
 
 Dim::Dim(const Tensor& sizes, const Tensor& stopped) : Dim(sizes) { data().stopped = stopped; }
@@ -71,12 +73,6 @@ bool Point::has_all(const Dims& dims) const {
 }
 
 void Point::refuse_lacking(const Dim& dim) { throw std::logic_error("the point lacks dim " + dim.name()); }
-
-Point Point::with(const Dim& dim, std::int64_t index) const {
-  Point moved = *this;
-  moved.set(dim, index);
-  return moved;
-}
 
 Point Point::only(const Dims& dims) const {
   Point part;
@@ -161,16 +157,11 @@ Point with_flat_index(Point at, const Dims& dims, std::int64_t index) {
 }
 
 void for_each_cell(const Dims& dims, const Point& at, const std::function<void(const Point&)>& visit) {
-  if (dims.empty()) return visit(at);
-  Point cursor = at;
-  if (volume(dims) > 0) visit_cells(dims, cursor, visit);
+  Walk(dims, at, /*masked=*/false).run([&](const Point& cell, std::int64_t) { visit(cell); });
 }
 
 void for_each_point(const Dims& dims, const Point& at, const std::function<void(const Point&)>& visit) {
-  if (std::ranges::none_of(dims, &Dim::is_ragged)) return for_each_cell(dims, at, visit);
-  for_each_cell(dims, at, [&](const Point& cell) {
-    if (is_inside(dims, cell)) visit(cell);
-  });
+  Walk(dims, at, /*masked=*/true).run([&](const Point& point, std::int64_t) { visit(point); });
 }
 
 bool is_inside(const Dims& dims, const Point& at) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <memory>
 #include <string>
@@ -74,6 +75,14 @@ inline const std::string& format_as(const Dim& dim) { return dim.name(); }
 
 class Point {
  public:
+  // Most of a point's room is unused, so these neither clear nor copy all of it.
+  Point() noexcept : count_(0) {}
+  Point(const Point& other) noexcept { copy(other); }
+  Point& operator=(const Point& other) noexcept {
+    if (this != &other) copy(other);
+    return *this;
+  }
+
   [[nodiscard]] bool has(const Dim& dim) const { return find(dim) < count_; }
   [[nodiscard]] bool has_all(const Dims& dims) const;
   std::int64_t operator[](const Dim& dim) const {
@@ -87,7 +96,11 @@ class Point {
     indices_[slot] = static_cast<std::int32_t>(std::clamp<std::int64_t>(index, -1, max_elements));
     count_ = std::max(count_, slot + 1);
   }
-  [[nodiscard]] Point with(const Dim& dim, std::int64_t index) const;
+  [[nodiscard]] Point with(const Dim& dim, std::int64_t index) const {
+    Point moved = *this;
+    moved.set(dim, index);
+    return moved;
+  }
   [[nodiscard]] Point only(const Dims& dims) const;
 
  private:
@@ -96,12 +109,23 @@ class Point {
     while (slot < count_ && dims_[slot] != dim.data_.get()) ++slot;
     return slot;
   }
+  void copy(const Point& other) {
+    constexpr std::size_t usual_rank = 6;
+    count_ = other.count_;
+    count_ <= usual_rank ? copy_slots<usual_rank>(other) : copy_slots<2 * max_rank>(other);
+  }
+  template <std::size_t count>
+  void copy_slots(const Point& other) {
+    std::memcpy(static_cast<void*>(dims_.data()), static_cast<const void*>(other.dims_.data()),
+                count * sizeof(void*));
+    std::memcpy(indices_.data(), other.indices_.data(), count * sizeof(std::int32_t));
+  }
   [[noreturn]] static void refuse_lacking(const Dim& dim);
 
   // Fixed, since points are copied for every element. An op indexes two operands at most.
   std::array<const void*, 2 * max_rank> dims_;
   std::array<std::int32_t, 2 * max_rank> indices_;
-  std::size_t count_ = 0;
+  std::size_t count_;
 };
 
 bool contains(const Dims& dims, const Dim& dim);

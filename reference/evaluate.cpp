@@ -4,30 +4,38 @@
 
 #include "lang/schema.hpp"
 #include "reference/tape.hpp"
+#include "reference/work.hpp"
 
 namespace dimfuzz::reference {
 namespace {
 
-void require_dtypes(const Step& step, const Call& call) {
-  const OpSchema& schema = schema_of(step.op);
-  for (const Argument& argument : step.arguments) {
-    const DTypes allowed = schema[argument.parameter].dtypes;
-    if (allowed == DTypes::any) continue;
-    for_each_term(argument.term, [&](const Term& term) {
-      if (!call.is_tensor(term)) return;
-      const DType dtype = call.tensor(term).dtype();
-      require(contains(allowed, dtype), "'{}' of {} cannot be {}", argument.parameter, step.op,
-              name_of(dtype));
-    });
+void require_dtypes(const Call& call, const Parameter& parameter, const Term& term) {
+  if (term.is<Term::List>()) {
+    for (const Term& item : term.as<Term::List>()) require_dtypes(call, parameter, item);
+  } else if (call.is_tensor(term)) {
+    const DType dtype = call.tensor(term).dtype();
+    require(contains(parameter.dtypes, dtype), "'{}' of {} cannot be {}", parameter.name, call.step().op,
+            name_of(dtype));
   }
 }
 
-/// The parser takes any int for any of the int forms.
-void require_positive_ints(const Step& step) {
-  for (const auto& [name, term] : step.arguments) {
-    if (!term.is<std::int64_t>() || !schema_of(step.op)[name].takes(Form::positive)) continue;
-    require(term.as<std::int64_t>() > 0, "'{}' of {} must be above 0", name, step.op);
+/// What the parser cannot check, or does not: it takes any int for any of the int forms.
+void require_fitting_arguments(const Call& call, const OpSchema& schema) {
+  for (const auto& [name, term] : call.step().arguments) {
+    const Parameter& parameter = schema[name];
+    if (parameter.dtypes != DTypes::any) require_dtypes(call, parameter, term);
+    if (term.is<std::int64_t>() && parameter.takes(Form::positive))
+      require(term.as<std::int64_t>() > 0, "'{}' of {} must be above 0", name, schema.name);
   }
+}
+
+const Meanings::mapped_type& meaning_of(const OpSchema& schema) {
+  static const auto by_place =
+      all_schemas() | std::views::transform([](const OpSchema& op) { return meanings().find(op.name); }) |
+      std::ranges::to<std::vector>();
+  const auto found = by_place[&schema - all_schemas().data()];
+  if (found == meanings().end()) throw std::out_of_range(fmt::format("{} has no meaning", schema.name));
+  return found->second;
 }
 
 }  // namespace
@@ -45,10 +53,11 @@ const Meanings& meanings() {
 }
 
 Results evaluate(const Step& step, const Scope& scope) {
+  const WorkBudget budget;
   const Call call(step, scope);
-  require_dtypes(step, call);
-  require_positive_ints(step);
-  Results results = meanings().at(step.op)(call);
+  const OpSchema& schema = schema_of(step.op);
+  require_fitting_arguments(call, schema);
+  Results results = meaning_of(schema)(call);
   require(step.results.empty() || step.results.size() == results.size(), "{} returns {} values here, not {}",
           step.op, results.size(), step.results.size());
   return results;
@@ -86,8 +95,7 @@ Results stored(const Results& results) {
   Results held = results;
   for (Value& value : held) {
     auto* tensor = std::get_if<Tensor>(&value);
-    if (tensor == nullptr || !is_float(tensor->dtype())) continue;
-    *tensor = tabulate(tensor->type(), [&](const Point& at) { return (*tensor)[at].stored(); });
+    if (tensor != nullptr && is_float(tensor->dtype())) *tensor = tensor->stored();
   }
   return held;
 }

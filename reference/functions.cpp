@@ -5,6 +5,8 @@
 #include <numbers>
 #include <vector>
 
+#include "reference/work.hpp"
+
 namespace dimfuzz::reference {
 namespace {
 
@@ -15,17 +17,20 @@ Number like(N a, double value) { return Number::of_real(a.dtype(), value); }
 /// A monotonic function. NaN outside its domain and its values at infinity and at its `pole` are exact.
 Number monotonic(N a, double (*f)(double), double pole = 0) {
   if (!a.specified()) return a.constant();
+  spend(1);
   const double value = f(a.real());
   const bool is_exact = a.error() == 0 && (std::isnan(value) || a.real() == pole || !a.is_finite());
   if (is_exact && !std::isfinite(value)) return like(a, value);
+  if (a.error() == 0) return Number::computed(a.dtype(), value, std::abs(value), 0);
   const double spread =
       std::max(std::abs(f(a.real() - a.error()) - value), std::abs(f(a.real() + a.error()) - value));
-  return Number::computed(a.dtype(), value, std::abs(value), a.error() == 0 ? 0 : spread);
+  return Number::computed(a.dtype(), value, std::abs(value), spread);
 }
 
 /// Libraries may shift or reduce the angle first, which rounds in proportion to it.
 Number periodic(N angle, double value) {
   if (!angle.specified()) return angle.constant();
+  spend(1);
   if (std::isnan(value)) return like(angle, value);
   return Number::computed(angle.dtype(), value, 1 + std::abs(angle.real()), angle.error());
 }

@@ -8,13 +8,10 @@
 #include "lang/print.hpp"
 #include "reference/functions.hpp"
 #include "reference/invalid.hpp"
+#include "reference/running_sum.hpp"
 
 namespace dimfuzz::reference {
 namespace {
-
-/// Epsilons allowed for one operation: vector maths libraries promise one or two, and the reference
-/// rounds as much as a float64 target does.
-constexpr double roundings = 4;
 
 bool both_specified(const Number& a, const Number& b) { return a.specified() && b.specified(); }
 bool both_finite(const Number& a, const Number& b) {
@@ -67,6 +64,7 @@ template <class Slopes>
 Number with_slopes(const Number& a, const Number& b, Number y, const Slopes& slopes) {
   if (!a.varies() && !b.varies()) return y;
   const auto [by_a, by_b] = slopes(a.constant(), b.constant());
+  if (!a.varies() || !b.varies()) return a.varies() ? y.with_slope(a, by_a) : y.with_slope(b, by_b);
   return y.with_slope(a, by_a).with_slope(b, by_b);
 }
 
@@ -118,27 +116,6 @@ Number picked(N winner, N loser) {
 
 }  // namespace
 
-Number Number::of_int(DType dtype, std::int64_t value) {
-  Number number(dtype);
-  const std::int64_t greatest = facts_of(dtype).greatest;
-  if (is_int(dtype) && (value > greatest || value < -greatest - 1)) return number;
-  number.specified_ = true;
-  number.integer_ = dtype == DType::boolean ? static_cast<std::int64_t>(value != 0) : value;
-  number.real_ = rounded_to(dtype, number.integer_);
-  return number;
-}
-
-Number Number::of_real(DType dtype, double value) {
-  if (dtype == DType::boolean) return of_bool(value != 0);
-  if (is_int(dtype)) {
-    return std::abs(value) < 0x1p63 ? of_int(dtype, static_cast<std::int64_t>(value)) : unspecified(dtype);
-  }
-  Number number(dtype);
-  number.specified_ = true;
-  number.real_ = rounded_to(dtype, value);
-  return number;
-}
-
 Number Number::of_term(DType dtype, const Term& term) {
   if (term.is<double>() && is_float(dtype)) return of_real(dtype, term.as<double>());
   if (term.is<bool>() && dtype == DType::boolean) return of_bool(term.as<bool>());
@@ -150,18 +127,7 @@ Number Number::of_term(DType dtype, const Term& term) {
   throw Invalid(fmt::format("{} is no value of dtype {}", print(term), name_of(dtype)));
 }
 
-Number Number::computed(DType dtype, double value, double magnitude, double inherited) {
-  const DTypeFacts& facts = facts_of(dtype);
-  Number number(dtype);
-  number.real_ = value;
-  number.error_ =
-      inherited + roundings * facts.epsilon * magnitude + facts.smallest;  // `smallest` covers underflow
-  number.specified_ = magnitude + number.error_ < facts.largest;
-  return number;
-}
-
-Number Number::to(DType dtype) const {
-  if (dtype == dtype_) return *this;
+Number Number::converted_to(DType dtype) const {
   Number converted = is_float(dtype_) ? of_real(dtype, real_) : of_int(dtype, integer_);
   if (!specified_ || (std::isinf(converted.real_) && !std::isinf(real_))) converted = unspecified(dtype);
   if (!is_float(dtype)) return converted;
@@ -195,12 +161,6 @@ Term Number::term() const {
       return {real_};
   }
   std::unreachable();
-}
-
-Number Number::with_tangent(Tangent tangent) const {
-  Number number = *this;
-  number.tangent_ = std::move(tangent);
-  return number;
 }
 
 Number Number::with_slope(const Number& operand, const Number& slope) const {
@@ -307,27 +267,9 @@ Number logical_or(const Number& a, const Number& b) { return bool_result(a, b, a
 Number logical_not(const Number& a) { return bool_result(a, a, !a.truth()); }
 
 Number sum(DType dtype, std::span<const Number> terms) {
-  if (!is_float(dtype) || terms.empty()) {
-    return std::ranges::fold_left(
-        terms, Number::of_int(dtype, 0),
-        [&](const Number& total, const Number& term) { return total + term.to(dtype); });
-  }
-  double total = 0;
-  double magnitude = 0;
-  double inherited = 0;
-  for (const Number& term : terms) {
-    if (!term.specified()) magnitude = std::numeric_limits<double>::infinity();
-    total += term.real();
-    magnitude += std::isfinite(term.real()) ? std::abs(term.real()) : 0;
-    inherited += term.error();
-  }
-  inherited += static_cast<double>(terms.size()) * facts_of(dtype).epsilon * magnitude;
-  const Number bounded = Number::computed(dtype, total, magnitude, inherited);
-  Number result = bounded.specified() && !std::isfinite(total) ? Number::of_real(dtype, total) : bounded;
-  for (const Number& term : terms) {
-    if (term.varies()) result = result.with_slope(term, like(term, 1));
-  }
-  return result;
+  RunningSum running(dtype);
+  for (const Number& term : terms) running += term;
+  return running.total();
 }
 
 }  // namespace dimfuzz::reference

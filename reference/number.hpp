@@ -33,7 +33,7 @@ class Number {
   /// How far a correct float may lie from `real()`. Zero for floats that were only moved.
   [[nodiscard]] double error() const { return error_; }
 
-  [[nodiscard]] Number to(DType dtype) const;
+  [[nodiscard]] Number to(DType dtype) const { return dtype == dtype_ ? *this : converted_to(dtype); }
   /// As a target would hold it: rounded to the dtype, and exact from then on.
   [[nodiscard]] Number stored() const;
   /// Whether a target is right to give `got` for this element.
@@ -56,7 +56,12 @@ class Number {
   [[nodiscard]] Number derivative(Variable variable, DType dtype) const;
 
  private:
+  /// Epsilons allowed for one operation: vector maths libraries promise one or two, and the reference
+  /// rounds as much as a float64 target does.
+  static constexpr double roundings = 4;
+
   explicit Number(DType dtype) : dtype_(dtype) {}
+  [[nodiscard]] Number converted_to(DType dtype) const;
 
   double real_ = 0;
   double error_ = 0;
@@ -65,6 +70,49 @@ class Number {
   DType dtype_;
   bool specified_ = false;
 };
+
+// These run for each element, so they are here to be inlined.
+
+inline Number Number::of_int(DType dtype, std::int64_t value) {
+  Number number(dtype);
+  const std::int64_t greatest = facts_of(dtype).greatest;
+  if (is_int(dtype) && (value > greatest || value < -greatest - 1)) return number;
+  number.specified_ = true;
+  number.integer_ = dtype == DType::boolean ? static_cast<std::int64_t>(value != 0) : value;
+  number.real_ = rounded_to(dtype, number.integer_);
+  return number;
+}
+
+inline Number Number::of_real(DType dtype, double value) {
+  if (dtype == DType::boolean) return of_bool(value != 0);
+  if (is_int(dtype)) {
+    return std::abs(value) < 0x1p63 ? of_int(dtype, static_cast<std::int64_t>(value)) : unspecified(dtype);
+  }
+  Number number(dtype);
+  number.specified_ = true;
+  number.real_ = rounded_to(dtype, value);
+  return number;
+}
+
+inline Number Number::computed(DType dtype, double value, double magnitude, double inherited) {
+  const DTypeFacts& facts = facts_of(dtype);
+  Number number(dtype);
+  number.real_ = value;
+  number.error_ =
+      inherited + roundings * facts.epsilon * magnitude + facts.smallest;  // `smallest` covers underflow
+  number.specified_ = magnitude + number.error_ < facts.largest;
+  return number;
+}
+
+inline Number Number::with_tangent(Tangent tangent) const {
+  Number number(dtype_);
+  number.real_ = real_;
+  number.error_ = error_;
+  number.integer_ = integer_;
+  number.tangent_ = std::move(tangent);
+  number.specified_ = specified_;
+  return number;
+}
 
 // Both operands have one dtype. The result is unspecified if either is.
 Number operator+(const Number& a, const Number& b);

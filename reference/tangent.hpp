@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace dimfuzz::reference {
@@ -35,23 +36,43 @@ struct Partial {
   double limit;
 };
 
+/// A node in a graph of the operations that led to a number. Tangents share it, so an operation costs the
+/// same however many variables there are.
 class Tangent {
  public:
   Tangent() = default;
   /// That of the variable itself.
   explicit Tangent(Variable variable);
 
-  [[nodiscard]] bool is_zero() const { return slopes_ == nullptr; }
-  /// By variable, for those that have a path here.
-  [[nodiscard]] std::span<const Slope> slopes() const {
-    return is_zero() ? std::span<const Slope>() : *slopes_;
+  // Nearly all numbers have no tangent, so copying one must cost no more than a test for null.
+  Tangent(const Tangent& other) noexcept : node_(other.node_) {
+    if (node_ != nullptr) retain(node_);
   }
+  Tangent(Tangent&& other) noexcept : node_(std::exchange(other.node_, nullptr)) {}
+  Tangent& operator=(Tangent other) noexcept {
+    std::swap(node_, other.node_);
+    return *this;
+  }
+  ~Tangent() {
+    if (node_ != nullptr) release(node_);
+  }
+
+  [[nodiscard]] bool is_zero() const { return node_ == nullptr; }
+  /// By variable, for those that have a path here. The first call goes through the graph.
+  [[nodiscard]] std::span<const Slope> slopes() const;
 
   /// This plus `partial` times `operand`: the chain rule.
   [[nodiscard]] Tangent plus(const Partial& partial, const Tangent& operand) const;
 
  private:
-  std::shared_ptr<const std::vector<Slope>> slopes_;
+  friend class Sweep;
+  struct Node;
+
+  Tangent(Tangent base, const Partial& partial, Tangent operand, double peak);
+  static void retain(Node* node) noexcept;
+  static void release(Node* node) noexcept;
+
+  Node* node_ = nullptr;
 };
 
 }  // namespace dimfuzz::reference

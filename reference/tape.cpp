@@ -6,18 +6,24 @@
 namespace dimfuzz::reference {
 namespace {
 
+bool mentions_tracked(const Term& term, const Scope& scope) {
+  if (term.is<Term::List>()) {
+    return std::ranges::any_of(term.as<Term::List>(),
+                               [&](const Term& item) { return mentions_tracked(item, scope); });
+  }
+  const auto found = term.is<Name>() ? scope.find(term.as<Name>().text) : scope.end();
+  return found != scope.end() && provenance_of(found->second).origin != nullptr;
+}
+
 std::shared_ptr<const RecordedStep> record_of(const Step& step, const Results& results, const Scope& scope) {
   if (step.op == "tensor" && step["requires_grad"].as<bool>()) {
     return std::make_shared<RecordedStep>(Step{step.results, step.op}, Scope{}, results);
   }
   if (!schema_of(step.op).has_gradient) return nullptr;
-  const std::vector<std::string> names = step.inputs();
-  const auto is_tracked = [&](const std::string& name) {
-    return provenance_of(scope.at(name)).origin != nullptr;
-  };
-  if (std::ranges::none_of(names, is_tracked)) return nullptr;
+  const auto is_tracked = [&](const Argument& argument) { return mentions_tracked(argument.term, scope); };
+  if (std::ranges::none_of(step.arguments, is_tracked)) return nullptr;
   Scope inputs;
-  for (const std::string& name : names) inputs.emplace(name, scope.at(name));
+  for (const std::string& name : step.inputs()) inputs.emplace(name, scope.at(name));
   return std::make_shared<RecordedStep>(step, std::move(inputs), results);
 }
 

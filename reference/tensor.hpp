@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "reference/dim.hpp"
@@ -50,6 +51,13 @@ class Tensor {
   [[nodiscard]] std::int64_t size(const Dim& axis, const Point& at) const {
     return axis.size(at.only(dims()));
   }
+  /// Row-major over `dims()`, each at its largest size, as `flat_index` counts them.
+  [[nodiscard]] std::span<const Number> cells() const { return data_->cells; }
+  /// How many cells lie inside the sequences, and how many of those are specified. Both take constant time.
+  [[nodiscard]] std::int64_t element_count() const { return data_->element_count; }
+  [[nodiscard]] std::int64_t specified_count() const { return data_->specified_count; }
+  /// Only the type and the elements, each as a target would hold it.
+  [[nodiscard]] Tensor stored() const;
   /// With `filler` in the cells outside the sequences, which are otherwise unspecified.
   [[nodiscard]] Tensor padded_with(const Number& filler) const;
 
@@ -67,9 +75,12 @@ class Tensor {
 
  private:
   friend Tensor tabulate(Type type, const ElementAt& element);
+  friend Tensor scalar(const Number& value);
   struct Data {
     Type type;
     std::vector<Number> cells;
+    std::int64_t element_count;
+    std::int64_t specified_count;
   };
   std::shared_ptr<const Data> data_;
 };

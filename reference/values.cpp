@@ -14,6 +14,7 @@ void require_nesting(std::span<const Dim> dims, const Term& values, const Point&
     throw WrongLength(fmt::format("a list for dim {} has {} items where its size is {}", outer, items.size(),
                                   outer.size(at)));
   }
+  if (dims.size() == 1 && std::ranges::none_of(items, &Term::is<Term::List>)) return;
   for (std::int64_t i = 0; i < std::ssize(items); ++i)
     require_nesting(dims.subspan(1), items[i], at.with(outer, i));
 }

@@ -4,7 +4,9 @@
 
 #include "reference/functions.hpp"
 #include "reference/invoke.hpp"
+#include "reference/line.hpp"
 #include "reference/ops/attention.hpp"
+#include "reference/work.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -68,16 +70,11 @@ Tensor section(const Tensor& x, const Dim& axis, std::int64_t start, const Dim& 
 Tensor Linear::operator()(const Tensor& x) const {
   Type type = x.type().without({in}).with({out});
   type.feature_dim = out;
+  require_affordable(volume(type.dims) * in.largest());
   return tabulate(type, [&](const Point& at) {
-    Point input = at;
-    Point cell = at;
-    // A library may start the sum with the bias.
-    return sum_below(module_dtype, in.largest() + (bias ? 1 : 0), [&](std::int64_t i) {
-      if (bias && i == in.largest()) return (*bias)[at];
-      input.set(in, i);
-      cell.set(rows, i);
-      return x[input] * weight[cell];
-    });
+    RunningSum sum = sum_of_products(Line(x, in, at), Line(weight, rows, at), in.largest(), module_dtype);
+    if (bias) sum += (*bias)[at];  // a library may start the sum with it
+    return sum.total();
   });
 }
 

@@ -7,6 +7,8 @@
 
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
+#include "reference/line.hpp"
+#include "reference/work.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -16,33 +18,55 @@ std::int64_t visible(const Attention& attention, const Point& at) {
   return attention.causal ? at[*attention.causal] + 1 : attention.axis.size(at);
 }
 
-/// Over `queries` and `places`, which stands for `axis` as the keys have it.
-Tensor energies_of(const Attention& attention, const Dims& queries, const Dim& places) {
+/// What one query makes of the keys.
+struct Weighing {
+  /// Also of the keys that are hidden from it.
+  std::vector<Number> energies;
+  /// The softmax over the visible keys, before it is divided by `total`.
+  std::vector<Number> weights;
+  Number total;
+};
+
+Number energy_of(const Attention& attention, const Point& at, std::int64_t position) {
   const Dim& key_dim = attention.key_dim;
-  const DType dtype = attention.query.dtype();
-  const Number scale =
-      attention.scale.value_or(Number::of_int(dtype, 1) / sqrt(Number::of_int(dtype, key_dim.largest())));
-  return tabulate(Type{queries, dtype}.with({places}), [&](const Point& at) {
-    const Point key = at.with(attention.axis, at[places]);
-    const Number product = sum_below(dtype, key_dim.largest(), [&](std::int64_t i) {
-      return attention.query[at.with(key_dim, i)] * attention.keys[key.with(key_dim, i)];
-    });
-    return (attention.bias ? product + attention.bias(at, at[places]) : product) * scale;
-  });
+  const Line query(attention.query, key_dim, at);
+  const Line key(attention.keys, key_dim, at.with(attention.axis, position));
+  const Number product = sum_of_products(query, key, key_dim.largest(), attention.query.dtype()).total();
+  return attention.bias ? product + attention.bias(at, position) : product;
 }
 
-/// The softmax over the visible keys, before it is divided by its sum.
-Tensor weights_of(const Attention& attention, const Tensor& energies, const Dim& places) {
-  const DType dtype = energies.dtype();
-  const Tensor peak = tabulate(energies.type().without({places}), [&](const Point& at) {
-    double largest = std::numeric_limits<float>::lowest();
-    for (std::int64_t j = 0; j < visible(attention, at); ++j)
-      largest = std::max(largest, energies[at.with(places, j)].real());
-    return Number::of_real(dtype, largest);  // any shift cancels, so this one needs no bound
-  });
-  return tabulate(energies.type(), [&](const Point& at) {
-    return at[places] < visible(attention, at) ? exp(energies[at] - peak[at]) : Number::unspecified(dtype);
-  });
+Weighing weigh(const Attention& attention, const Number& scale, const Point& at) {
+  const std::int64_t count = visible(attention, at);
+  std::vector<Number> energies;
+  energies.reserve(attention.axis.largest());
+  for (std::int64_t j = 0, end = std::max(count, attention.axis.size(at)); j < end; ++j)
+    energies.push_back(energy_of(attention, at, j) * scale);
+
+  double largest = std::numeric_limits<float>::lowest();
+  for (std::int64_t j = 0; j < count; ++j) largest = std::max(largest, energies[j].real());
+  const Number peak = Number::of_real(scale.dtype(), largest);  // any shift cancels, so it needs no bound
+  std::vector<Number> weights;
+  weights.reserve(count);
+  for (std::int64_t j = 0; j < count; ++j) weights.push_back(exp(energies[j] - peak));
+  Number total = sum(scale.dtype(), weights);
+  return {std::move(energies), std::move(weights), std::move(total)};
+}
+
+Number weighted_mean(const Weighing& weighing, const Line& values) {
+  const auto& [energies, weights, total] = weighing;
+  spend(std::ssize(energies));
+  RunningSum sum(total.dtype());
+  for (std::int64_t j = 0; j < std::ssize(weights); ++j) sum += weights[j] * values[j];
+  Number mean = sum.total() / total;
+  // A library hides later keys by a weight of 0, which does not hide NaN, forwards or backwards.
+  bool is_open = weights.empty();
+  for (std::int64_t j = std::ssize(weights); j < std::ssize(energies); ++j) {
+    for (const Number* hidden : {&energies[j], &values[j]}) {
+      is_open |= !hidden->specified();
+      mean = mean.with_slope(*hidden, Number::of_int(total.dtype(), 0));
+    }
+  }
+  return is_open ? Number::unspecified(total.dtype()).kinked_by(mean) : mean;
 }
 
 void require_causal_dim(const Attention& attention, const Dim& causal) {
@@ -89,36 +113,27 @@ Tensor attend(const Attention& attention) {
 
   const Dims queries = (attention.query.dims() | (attention.keys.dims() - Dims{axis}) | axis.dependencies()) -
                        Dims{attention.key_dim};
-  const Dim places(axis.largest());
-  const Tensor energies = energies_of(attention, queries, places);
-  const Tensor weights = weights_of(attention, energies, places);
-  const Tensor totals = tabulate({queries, dtype}, [&](const Point& at) {
-    return sum_below(dtype, visible(attention, at),
-                     [&](std::int64_t j) { return weights[at.with(places, j)]; });
-  });
-  return tabulate({queries | (attention.values.dims() - Dims{axis}), dtype}, [&](const Point& at) {
-    const std::int64_t count = visible(attention, at);
-    const auto value = [&](std::int64_t j) { return attention.values[at.with(axis, j)]; };
-    Number mean =
-        sum_below(dtype, count, [&](std::int64_t j) { return weights[at.with(places, j)] * value(j); }) /
-        totals[at];
-    // A library hides later keys by a weight of 0, which does not hide NaN, forwards or backwards.
-    bool is_open = count == 0;
-    for (std::int64_t j = count; j < axis.size(at); ++j) {
-      for (const Number& hidden : {energies[at.with(places, j)], value(j)}) {
-        is_open |= !hidden.specified();
-        mean = mean.with_slope(hidden, Number::of_int(dtype, 0));
-      }
-    }
-    return is_open ? Number::unspecified(dtype).kinked_by(mean) : mean;
+  const Type type{queries | (attention.values.dims() - Dims{axis}), dtype};
+  const std::int64_t width = attention.key_dim.largest();
+  require_affordable(axis.largest() * (volume(queries) * (width + 1) + volume(type.dims)));
+  const Number scale =
+      attention.scale.value_or(Number::of_int(dtype, 1) / sqrt(Number::of_int(dtype, width)));
+
+  // The queries are the outer dims, so the elements of each come in a row and one weighing is kept at a time.
+  std::optional<Weighing> weighing;
+  std::int64_t weighed = -1;
+  return tabulate(type, [&](const Point& at) {
+    const std::int64_t query = flat_index(queries, at);
+    if (std::exchange(weighed, query) != query) weighing = weigh(attention, scale, at);
+    return weighted_mean(*weighing, Line(attention.values, axis, at));
   });
 }
 
 Number sum_below(DType dtype, std::int64_t count, const std::function<Number(std::int64_t)>& term) {
-  std::vector<Number> terms;
-  terms.reserve(count);
-  for (std::int64_t i = 0; i < count; ++i) terms.push_back(term(i));
-  return sum(dtype, terms);
+  spend(count);
+  RunningSum sum(dtype);
+  for (std::int64_t i = 0; i < count; ++i) sum += term(i);
+  return sum.total();
 }
 
 Tensor finite_part(const Tensor& x) {

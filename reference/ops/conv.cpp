@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "reference/ops/sliding.hpp"
+#include "reference/running_sum.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -46,22 +47,21 @@ Results convolve(const Call& call, const std::vector<Slide>& slides, std::int64_
   const Dims rows = type.dims - windows.outs() - Dims{out};
 
   Results results{tabulate(type, [&](const Point& at) {
-    std::vector<Number> terms;
+    RunningSum sum(x.dtype());
     std::vector<Number> weights_outside;
-    if (bias) terms.push_back((*bias)[at]);
+    if (bias) sum += (*bias)[at];
     const std::int64_t group = at[out] / (out.largest() / groups);
     for (std::int64_t channel = 0; channel < channels.largest(); ++channel) {
       const Point row = at.only(rows).with(in, group * channels.largest() + channel);
       windows.for_each_tap(at, row, [&](const Point& tap, const std::optional<Number>& element) {
         const Number weight = filter[tap.with(out, at[out]).with(channels, channel)];
-        if (element) terms.push_back(*element * weight);
+        if (element) sum += *element * weight;
         if (!element) weights_outside.push_back(weight);
       });
     }
     // A library may multiply each by a zero of its padding, forwards and backwards, or skip it.
-    if (!std::ranges::all_of(weights_outside, &Number::is_finite))
-      terms.push_back(Number::unspecified(x.dtype()));
-    Number total = sum(x.dtype(), terms);
+    if (!std::ranges::all_of(weights_outside, &Number::is_finite)) sum += Number::unspecified(x.dtype());
+    Number total = sum.total();
     for (const Number& weight : weights_outside)
       total = total.with_slope(weight, Number::of_int(x.dtype(), 0));
     return total;

@@ -1,4 +1,5 @@
-// Lists CTC alignments one by one. Libraries use dynamic programming, so the reference shares no recurrence.
+// Lists CTC alignments one by one: the definition against which the dynamic programme of `ctc_loss` is
+// tested.
 #pragma once
 
 #include <cstdint>

@@ -65,6 +65,7 @@ Tensor as_tensor(const Operand& operand, DType dtype) {
 
 std::vector<Tensor> tensors_among(std::initializer_list<Operand> operands) {
   std::vector<Tensor> tensors;
+  tensors.reserve(operands.size());
   for (const Operand& operand : operands) {
     if (const auto* tensor = std::get_if<Tensor>(&operand)) tensors.push_back(*tensor);
   }
@@ -73,7 +74,7 @@ std::vector<Tensor> tensors_among(std::initializer_list<Operand> operands) {
 
 DType common_dtype(const std::vector<Tensor>& tensors) {
   require(!tensors.empty(), "one operand must be a tensor");
-  const DType widest = std::ranges::max(tensors, {}, &Tensor::dtype).dtype();
+  const DType widest = std::ranges::max_element(tensors, {}, &Tensor::dtype)->dtype();
   const auto has_dims = [](const Tensor& x) { return !x.dims().empty(); };
   const auto decides = [&](const Tensor& x) { return x.dtype() == widest && has_dims(x); };
   require(std::ranges::any_of(tensors, decides) || std::ranges::none_of(tensors, has_dims),
@@ -98,8 +99,9 @@ Tensor apply(const Binary& op, const Operand& left, const Operand& right, bool b
     type.sparse_dim = sparse_a ? sparse_a : sparse_b;
   }
   // A bad divisor or exponent makes the call invalid even where no element of the result comes from it.
-  for (const Number& element : elements_along(b, b.dims(), {}))
-    op.apply(Number::unspecified(dtype), element.to(dtype));
+  if (is_int(dtype))
+    for_each_point(b.dims(), {},
+                   [&](const Point& at) { op.apply(Number::unspecified(dtype), b[at].to(dtype)); });
   return tabulate(type, [&](const Point& at) { return op.apply(a[at].to(dtype), b[at].to(dtype)); });
 }
 

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "reference/evaluate.hpp"
 #include "reference/tape.hpp"
@@ -14,8 +15,7 @@ std::int64_t count_unspecified(const Results& results) {
   std::int64_t count = 0;
   for (const Value& result : results) {
     if (const auto* tensor = std::get_if<Tensor>(&result))
-      for_each_point(tensor->dims(), {},
-                     [&](const Point& at) { count += (*tensor)[at].specified() ? 0 : 1; });
+      count += tensor->element_count() - tensor->specified_count();
   }
   return count;
 }
@@ -36,10 +36,8 @@ class Differentiation {
  public:
   explicit Differentiation(const Tensor& x) : x_(x.provenance), ancestors_(lineage(x)) {
     ancestors_.pop_back();
-    variables_ = tabulate(x.type(), [&](const Point& at) {
-      is_open_.push_back(!x[at].is_finite());
-      return x[at].as_variable(std::ssize(is_open_) - 1);
-    });
+    variables_ =
+        tabulate(x.type(), [&](const Point& at) { return x[at].as_variable(flat_index(x.dims(), at)); });
   }
 
   /// The value with its tangents, or nothing if it is not computed from `x`.
@@ -49,18 +47,24 @@ class Differentiation {
     const RecordedStep* origin = provenance.origin.get();
     if (origin == nullptr) return std::nullopt;
     // An op may return its operand itself, so a library cannot tell `x` from what it was computed from.
-    if (std::ranges::contains(ancestors_, origin)) is_open_.assign(is_open_.size(), true);
+    if (std::ranges::contains(ancestors_, origin)) is_all_open_ = true;
     if (!duals_.contains(origin)) duals_[origin] = run_again(*origin);
     const Results& results = duals_[origin];
     return results.empty() ? std::nullopt : std::optional(results[provenance.place]);
   }
 
-  /// The derivatives of one number by each element of `x`.
-  [[nodiscard]] Tensor gradient_of(const Number& total) const {
+  /// The derivatives by each element of `x` of the sum of `y * seed`.
+  [[nodiscard]] Tensor gradient_of(const Tensor& y, const Tensor& seed) const {
+    const Number zero = Number::of_int(y.dtype(), 0);
+    Number total = zero.with_tangent(unused_.tangent());  // only its tangent counts
+    for_each_point(y.dims(), {}, [&](const Point& at) {
+      total = total.with_slope(zero.with_tangent(y[at].tangent()), seed[at]);
+    });
     const DType dtype = variables_.dtype();
     return tabulate({variables_.dims(), dtype}, [&](const Point& at) {
-      const Variable variable = variables_[at].tangent().slopes().front().variable;
-      return is_open_[variable] ? Number::unspecified(dtype) : total.derivative(variable, dtype);
+      const bool is_open = is_all_open_ || !variables_[at].is_finite();
+      return is_open ? Number::unspecified(dtype)
+                     : total.derivative(flat_index(variables_.dims(), at), dtype);
     });
   }
 
@@ -76,7 +80,7 @@ class Differentiation {
     if (!varies) return {};
     Results results = evaluate(origin.step, inputs);
     // The padding of an input may have been computed from any of its elements.
-    if (has_read_padding(origin.step, inputs, results)) open_inputs_at(inputs, {});
+    if (has_read_padding(origin.step, inputs, results)) open_inputs(inputs);
     for (const auto& [result, held] : std::views::zip(results, origin.results)) {
       auto* tensor = std::get_if<Tensor>(&result);
       if (tensor != nullptr && is_float(tensor->dtype()))
@@ -87,41 +91,56 @@ class Differentiation {
 
   /// The dims that the op makes are new in each run, and correspond by position.
   Tensor with_values(const Tensor& held, const Tensor& dual, const Scope& inputs) {
+    std::vector<std::int64_t> flawed;
+    bool has_gaps = false;
     for_each_point(held.dims(), {}, [&](const Point& at) {
-      // No op was asked for an element that never existed, so any input may have gone there.
-      if (!held[at].is_finite()) open_inputs_at(inputs, never_existed(held.dims(), at) ? Point{} : at);
+      if (held[at].is_finite()) return;
+      flawed.push_back(flat_index(held.dims(), at));
+      has_gaps = has_gaps || never_existed(held.dims(), at);
     });
+    // No op was asked for an element that never existed, so any input may have gone there.
+    has_gaps ? open_inputs(inputs) : open_inputs_at(inputs, held.dims(), flawed);
     return tabulate(held.type(), [&](const Point& at) {
       Point there;
       for (const auto& [ours, theirs] : std::views::zip(held.dims(), dual.dims()))
         there.set(theirs, at[ours]);
-      const Number element = dual[there];
-      // Going backwards, a library multiplies by such slopes and values even where `y` does not use them.
-      for (const Slope& slope : element.tangent().slopes()) {
-        if (!slope.specified() || !held[at].is_finite()) is_open_[slope.variable] = true;
-      }
-      return held[at].with_tangent(element.tangent());
+      Number value = held[at].with_tangent(dual[there].tangent());
+      unused_ = unused_.with_slope(value, Number::of_int(unused_.dtype(), 0));
+      return value;
     });
   }
 
   /// An element that has no finite value may stem from any that lies with it on the dims that both have.
-  void open_inputs_at(const Scope& inputs, const Point& at) {
+  /// `cells` are flat indices over `dims`.
+  void open_inputs_at(const Scope& inputs, const Dims& dims, const std::vector<std::int64_t>& cells) {
+    if (cells.empty()) return;
     for (const Value& input : inputs | std::views::values) {
       const auto* tensor = std::get_if<Tensor>(&input);
       if (tensor == nullptr || !is_float(tensor->dtype())) continue;
-      Dims others = tensor->dims();
-      std::erase_if(others, [&](const Dim& dim) { return at.has(dim); });
-      for (const Number& element : elements_along(*tensor, others, at)) {
-        for (const Slope& slope : element.tangent().slopes()) is_open_[slope.variable] = true;
+      const Dims others = tensor->dims() - dims;
+      // Cells that differ only in dims that the input neither has nor depends on open the same elements.
+      Dims deciding = tensor->dims();
+      for (const Dim& dim : others) deciding = deciding | dim.dependencies();
+      deciding = deciding & dims;
+      std::set<std::int64_t> opened;
+      for (const std::int64_t cell : cells) {
+        const Point at = with_flat_index({}, dims, cell);
+        if (!opened.insert(flat_index(deciding, at)).second) continue;
+        for (const Number& element : elements_along(*tensor, others, at))
+          unused_ = unused_.kinked_by(element);
       }
     }
   }
 
+  void open_inputs(const Scope& inputs) { open_inputs_at(inputs, {}, {0}); }
+
   Provenance x_;
   std::vector<const RecordedStep*> ancestors_;
   Tensor variables_;
-  /// By variable: whether its gradient is unspecified, however `y` goes on.
-  std::vector<bool> is_open_;
+  bool is_all_open_ = false;
+  /// 0 times each value that was computed. Going backwards, a library multiplies by slopes and values even
+  /// where `y` does not use them, so one that is unspecified here is so however `y` goes on.
+  Number unused_ = Number::of_int(DType::float64, 0);
   /// Empty for a step that does not depend on `x`.
   std::map<const RecordedStep*, Results> duals_;
 };
@@ -139,12 +158,7 @@ Results gradient(const Call& call) {
 
   Differentiation by_x(x);
   const Tensor dual = std::get<Tensor>(by_x.dual(y).value_or(y));
-  const Number zero = Number::of_int(y.dtype(), 0);
-  Number total = zero;  // only its tangent counts
-  for_each_point(y.dims(), {}, [&](const Point& at) {
-    total = total.with_slope(zero.with_tangent(dual[at].tangent()), seed[at]);
-  });
-  return {by_x.gradient_of(total)};
+  return {by_x.gradient_of(dual, seed)};
 }
 
 }  // namespace

@@ -7,7 +7,8 @@
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
 #include "reference/invoke.hpp"
-#include "reference/ops/ctc.hpp"
+#include "reference/ops/ctc_lattice.hpp"
+#include "reference/work.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -144,7 +145,7 @@ Results edit_distance(const Call& call) {
   const Dims axes{call.dim("a_spatial_dim"), call.dim("b_spatial_dim")};
   const Type type{paired_rows(a.type(), b.type(), axes), call.dtype("dtype")};
   require(a.dtype() == b.dtype(), "operands are {} and {}", name_of(a.dtype()), name_of(b.dtype()));
-  volume(type.with({axes[0], Dim(axes[1].largest())}).dims);  // bounds the work
+  spend(volume(type.dims) * axes[0].largest() * axes[1].largest());
   return {tabulate(type, [&](const Point& at) {
     const Numbers from = elements_along(a, {axes[0]}, at);
     const Numbers to = elements_along(b, {axes[1]}, at);
@@ -200,28 +201,19 @@ Results ctc_loss(const Call& call) {
   // Each target counts, also one that lacks its batch and that no sequence reaches.
   target_labels(elements_along(targets, targets.dims(), {}), classes, blank_of(call, classes));
 
-  Alignments alignments({.blank = blank_of(call, classes), .label_loop = call.flag("label_loop")});
+  const Topology topology{.blank = blank_of(call, classes), .label_loop = call.flag("label_loop")};
   const Tensor log_prob = call.flag("logits_normalized") ? logits : log_softmax(logits, classes);
-  const std::string_view reduction = call.flag("max_approx") ? "reduce_max" : "reduce_logsumexp";
+  const auto score_of = call.flag("max_approx") ? best_alignment : all_alignments;
   return {tabulate(type, [&](const Point& at) {
-    const Labels labels =
-        target_labels(elements_along(targets, {position}, at), classes, call.integer("blank_index"));
-    const std::vector<Labels> paths = alignments.of(labels, time.size(at));
-    if (paths.empty() || !has_proper_frames(log_prob, time, classes, at))
-      return Number::unspecified(type.dtype);
-
-    const Dim path(std::ssize(paths));
-    const Tensor scores = tabulate({{path}, type.dtype}, [&](const Point& which) {
-      Numbers frames;
-      for_each_point({time}, at, [&](const Point& frame) {
-        frames.push_back(log_prob[frame.with(classes, paths[which[path]][frame[time]])]);
-      });
-      return sum(type.dtype, frames);
-    });
-    Number total = tensor_of(reduction, {{"source", scores}, {"axis", path}})[at];
+    const Labels labels = target_labels(elements_along(targets, {position}, at), classes, topology.blank);
+    if (!has_proper_frames(log_prob, time, classes, at)) return Number::unspecified(type.dtype);
+    const auto score = [&](std::int64_t frame, std::int64_t label) {
+      return log_prob[at.with(time, frame).with(classes, label)];
+    };
+    Number total = score_of({topology, labels, time.size(at), type.dtype, score});
     // Going backwards, a library weighs each class by its share of the alignments, even if that is 0.
-    for (const Number& score : elements_along(log_prob, {time, classes}, at)) {
-      if (score.is_finite()) total = total.with_slope(score, Number::of_int(type.dtype, 0));
+    for (const Number& each : elements_along(log_prob, {time, classes}, at)) {
+      if (each.is_finite()) total = total.with_slope(each, Number::of_int(type.dtype, 0));
     }
     return total.is_finite() ? -total : Number::unspecified(type.dtype);
   })};

@@ -8,7 +8,7 @@ namespace dimfuzz::reference {
 
 Dims broadcast(const std::vector<Tensor>& operands, bool freely) {
   Dims dims;
-  for (const Tensor& operand : operands) dims = dims | operand.dims();
+  for (const Tensor& operand : operands) dims = std::move(dims) | operand.dims();
   const auto has_all = [&](const Tensor& operand) { return operand.dims().size() == dims.size(); };
   require(freely || std::ranges::any_of(operands, has_all), "no operand has all of {}", dims);
   return dims;

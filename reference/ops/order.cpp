@@ -5,6 +5,8 @@
 
 #include "reference/call.hpp"
 #include "reference/ops/ranking.hpp"
+#include "reference/row_table.hpp"
+#include "reference/running_sum.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -54,13 +56,13 @@ Results top_k_mask(const Call& call) {
 /// How many of the largest entries sum to at most `p`.
 std::optional<Count> count_within(const Row& row, const Number& p) {
   Count count{0, 0};
-  std::vector<Number> terms;
+  RunningSum so_far(p.dtype());
   bool is_exact = true;
   for (const Entry& entry : row.entries) {
     if (!entry.value.is_finite() || entry.value.real() < 0) return std::nullopt;
-    terms.push_back(entry.value);
+    so_far += entry.value;
     is_exact &= std::fmod(entry.value.real(), 0x1p-16) == 0;
-    const Number total = sum(p.dtype(), terms);
+    const Number total = so_far.total();
     if (!total.specified()) continue;  // it overflows
     const double error = is_exact ? 0 : total.error();
     if (total.real() + error <= p.real()) ++count.least;
@@ -104,16 +106,18 @@ Results search_sorted(const Call& call) {
 
   const auto is_ordinary = [](const Number& n) { return n.specified() && !std::isnan(n.real()); };
   const auto is_less = [](const Number& a, const Number& b) { return less(a, b).truth(); };
+  const RowTable<std::optional<std::vector<Number>>> sorted_rows(rows, [&](const Point& at) {
+    std::vector<Number> row = elements_along(sorted, {axis}, at);
+    const bool is_sorted = std::ranges::all_of(row, is_ordinary) && std::ranges::is_sorted(row, is_less);
+    return is_sorted ? std::optional(std::move(row)) : std::nullopt;
+  });
   return {tabulate({values.dims(), dtype, axis}, [&](const Point& at) {
     const Number value = values[at];
-    const std::vector<Number> row = elements_along(sorted, {axis}, at.only(rows));
-    if (!is_ordinary(value) || !std::ranges::all_of(row, is_ordinary) ||
-        !std::ranges::is_sorted(row, is_less)) {
-      return Number::unspecified(dtype);
-    }
-    return Number::of_int(dtype, std::ranges::count_if(row, [&](const Number& element) {
-                            return counts_equal ? !is_less(value, element) : is_less(element, value);
-                          }));
+    const auto& row = sorted_rows[at];
+    if (!row || !is_ordinary(value)) return Number::unspecified(dtype);
+    const auto place = counts_equal ? std::ranges::upper_bound(*row, value, is_less)
+                                    : std::ranges::lower_bound(*row, value, is_less);
+    return Number::of_int(dtype, place - row->begin());
   })};
 }
 

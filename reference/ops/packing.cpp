@@ -4,6 +4,7 @@
 
 #include "reference/call.hpp"
 #include "reference/ops/operands.hpp"
+#include "reference/row_table.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -23,30 +24,45 @@ class Selection {
   [[nodiscard]] const Tensor& mask() const { return mask_; }
   [[nodiscard]] const Dims& dims() const { return dims_; }
 
-  /// In packing order.
-  [[nodiscard]] std::vector<Point> points(const Point& at) const {
-    std::vector<Point> selected;
-    for_each_point(dims_, at.only(rows_), [&](const Point& point) {
-      require(mask_[point].specified(), "the rows of the mask depend on the packed dims {}", dims_);
-      if (mask_[point].truth()) selected.push_back(point);
-    });
-    if (longest_first_) {
-      const Dim& first = dims_.front();
-      std::vector<std::int64_t> lengths(first.largest());
-      for (const Point& point : selected) ++lengths[point[first]];
-      std::ranges::stable_sort(selected, std::greater{},
-                               [&](const Point& point) { return lengths[point[first]]; });
-    }
-    return selected;
+  /// Cells are flat indices over `dims`.
+  struct Row {
+    /// In packing order.
+    std::vector<std::int64_t> selected;
+    /// Where each cell is among those, if it is.
+    std::vector<std::optional<std::int64_t>> places;
+  };
+
+  [[nodiscard]] RowTable<Row> by_row() const {
+    return {rows_, [&](const Point& at) { return row_at(at); }};
   }
 
-  [[nodiscard]] Dim packed_dim() const {
-    return Dim(tabulate({rows_, DType::int32}, [&](const Point& row) {
-      return Number::of_int(DType::int32, std::ssize(points(row)));
+  [[nodiscard]] Dim packed_dim(const RowTable<Row>& rows) const {
+    return Dim(tabulate({rows_, DType::int32}, [&](const Point& at) {
+      return Number::of_int(DType::int32, std::ssize(rows[at].selected));
     }));
   }
 
  private:
+  [[nodiscard]] Row row_at(const Point& at) const {
+    Row row;
+    for_each_point(dims_, at, [&](const Point& point) {
+      require(mask_[point].specified(), "the rows of the mask depend on the packed dims {}", dims_);
+      if (mask_[point].truth()) row.selected.push_back(flat_index(dims_, point));
+    });
+    if (longest_first_) {
+      const Dim& first = dims_.front();
+      const auto entry_of = [&](std::int64_t cell) { return with_flat_index({}, dims_, cell)[first]; };
+      std::vector<std::int64_t> lengths(first.largest());
+      for (const std::int64_t cell : row.selected) ++lengths[entry_of(cell)];
+      std::ranges::stable_sort(row.selected, std::greater{},
+                               [&](std::int64_t cell) { return lengths[entry_of(cell)]; });
+    }
+    row.places.resize(volume(dims_));
+    for (std::int64_t place = 0; place < std::ssize(row.selected); ++place)
+      row.places[row.selected[place]] = place;
+    return row;
+  }
+
   Tensor mask_;
   Dims dims_;
   Dims rows_;
@@ -63,16 +79,15 @@ Tensor inside_of(const Dims& dims) {
 }
 
 Results pack(const Call& call, const Tensor& x, const Selection& selection) {
-  const Dim out = call.out_dim(selection.packed_dim());
+  const auto rows = selection.by_row();
+  const Dim out = call.out_dim(selection.packed_dim(rows));
   Type type = x.type();
   type.dims = type.dims | selection.mask().dims();
   return {tabulate(type.without(selection.dims()).with({out}),
                    [&](const Point& at) {
-                     const std::vector<Point> points = selection.points(at);
-                     if (at[out] >= std::ssize(points)) return Number::unspecified(x.dtype());
-                     Point from = at;
-                     for (const Dim& dim : selection.dims()) from.set(dim, points[at[out]][dim]);
-                     return x[from];
+                     const std::vector<std::int64_t>& cells = rows[at].selected;
+                     if (at[out] >= std::ssize(cells)) return Number::unspecified(x.dtype());
+                     return x[with_flat_index(at, selection.dims(), cells[at[out]])];
                    }),
           out};
 }
@@ -82,18 +97,16 @@ Results unpack(const Call& call, const Selection& selection, const Term& backup_
   const Dim& packed = call.dim("in_dim");
   Type type = x.type().without({packed}).with(selection.dims());
   type.dims = type.dims | selection.mask().dims();
-  require_same_sizes(packed, selection.packed_dim());
+  const auto rows = selection.by_row();
+  require_same_sizes(packed, selection.packed_dim(rows));
   const bool has_backup = !backup_term.is<None>();
   const Tensor backup = call.operand(has_backup ? backup_term : Term{0}, x.dtype());
   require(contains_all(type.dims, backup.dims()), "'backup' may only have the dims {}", type.dims);
   if (has_backup) type = mixture({x, backup}, type.dims);
 
   Tensor result = tabulate(type, [&](const Point& at) {
-    const std::vector<Point> points = selection.points(at);
-    const auto found = std::ranges::find_if(points, [&](const Point& point) {
-      return std::ranges::all_of(selection.dims(), [&](const Dim& dim) { return point[dim] == at[dim]; });
-    });
-    return found == points.end() ? backup[at] : x[at.with(packed, found - points.begin())];
+    const std::optional<std::int64_t> place = rows[at].places.at(flat_index(selection.dims(), at));
+    return place ? x[at.with(packed, *place)] : backup[at];
   });
   result.is_sparse_dim_open = has_backup && is_partly_sparse({x, backup});
   return {result};

@@ -6,23 +6,36 @@
 #include <cmath>
 #include <ranges>
 
+#include "reference/row_table.hpp"
+#include "reference/work.hpp"
+
 namespace dimfuzz::reference {
 namespace {
 
 using Objection = std::optional<std::string>;
+using Ranks = std::ranges::iota_view<std::int64_t, std::int64_t>;
+
+/// For sorting.
+constexpr std::int64_t work_per_entry = 16;
 
 Row ranked_row(const Tensor& x, const Dims& axes, const Point& at, bool descending) {
   Row row;
+  spend(volume(axes) * work_per_entry);
+  row.entries.reserve(volume(axes));
   for_each_point(axes, at, [&](const Point& point) { row.entries.emplace_back(point, x[point]); });
   row.is_ranked = std::ranges::all_of(row.entries, [](const Entry& entry) {
     return entry.value.specified() && !std::isnan(entry.value.real());
   });
   if (!row.is_ranked) return row;
+  // Entries are large, so they are sorted by their indices and then moved once.
+  auto order = Ranks(0, row.length()) | std::ranges::to<std::vector>();
   std::ranges::stable_sort(
-      row.entries,
-      [&](const Number& a, const Number& b) { return (descending ? less(b, a) : less(a, b)).truth(); },
-      &Entry::value);
-  return row;
+      order, [&](const Number& a, const Number& b) { return (descending ? less(b, a) : less(a, b)).truth(); },
+      [&](std::int64_t index) -> const Number& { return row.entries[index].value; });
+  Row ranked{.is_ranked = true};
+  ranked.entries.reserve(order.size());
+  for (const std::int64_t index : order) ranked.entries.push_back(std::move(row.entries[index]));
+  return ranked;
 }
 
 bool tie(const Row& row, std::int64_t a, std::int64_t b) {
@@ -49,6 +62,8 @@ struct Placing {
   Freedom freedom;
   /// The axis whose indices it shows, or none for the values.
   std::optional<Dim> axis;
+  /// Whether an entry has a tangent.
+  bool varies;
 
   [[nodiscard]] Number shown(const Entry& entry) const {
     return axis ? Number::of_int(DType::int64, entry.at[*axis]) : entry.value;
@@ -61,21 +76,23 @@ struct Placing {
     return is_open ? 0 : std::min(count, row.length());
   }
 
-  /// The ranks of the entries that may take a specified place, in order.
-  [[nodiscard]] std::vector<std::int64_t> candidates(const Point& at, const Row& row) const {
+  /// The ranks of the entries that may take a specified place. Those that tie are neighbours.
+  [[nodiscard]] Ranks candidates(const Point& at, const Row& row) const {
     const std::int64_t last = freedom == Freedom::order ? filled(at, row) - 1 : at[places];
-    std::vector<std::int64_t> ranks;
-    for (std::int64_t rank = 0; rank < row.length(); ++rank) {
-      if (tie(row, rank, last) || (freedom == Freedom::order && rank < last)) ranks.push_back(rank);
-    }
-    return ranks;
+    const auto ties = [&](std::int64_t rank) { return tie(row, rank, last); };
+    const auto end_of = [](Ranks ranks, const auto& holds) {
+      return *std::ranges::partition_point(ranks, holds);
+    };
+    return Ranks(freedom == Freedom::order ? 0 : end_of(Ranks(0, last), std::not_fn(ties)),
+                 end_of(Ranks(last, row.length()), ties));
   }
 
   [[nodiscard]] Number element(const Point& at, DType dtype) const {
     const Row& row = ranking.row(at);
     const bool is_filled = at[places] < filled(at, row);
     Number result = is_filled ? shown(row.entries[at[places]]) : Number::unspecified(dtype);
-    if (axis) return result;
+    if (axis || !varies) return result;
+    spend(is_filled ? std::ssize(candidates(at, row)) : row.length());
     if (!is_filled) {
       for (const Entry& entry : row.entries) result = result.kinked_by(entry.value);
     } else if (const auto rivals = candidates(at, row); rivals.size() > 1) {
@@ -94,10 +111,13 @@ struct Placing {
   [[nodiscard]] Objection objection(const Point& at, const Row& row, const ElementAt& got) const {
     const std::int64_t count = filled(at, row);
     std::vector<bool> is_used(row.length());
+    std::int64_t first_unused = 0;
     for (std::int64_t place = 0; place < count; ++place) {
       const Point here = at.with(places, place);
       if (!is_inside(ranking.others().dims, here)) return std::nullopt;
-      const std::vector<std::int64_t> ranks = candidates(here, row);
+      while (is_used[first_unused]) ++first_unused;
+      const Ranks all = candidates(here, row);
+      const Ranks ranks(std::clamp(first_unused, all.front(), all.back() + 1), all.back() + 1);
       const auto found = std::ranges::find_if(ranks, [&](std::int64_t rank) {
         return !is_used[rank] && shown(row.entries[rank]).admits(got(here));
       });
@@ -125,9 +145,19 @@ Tensor placed(const Placing& placing) {
   return result;
 }
 
-std::int64_t rank_of(const Row& row, const Dim& axis, const Point& at) {
-  return std::ranges::find(row.entries, at[axis], [&](const Entry& entry) { return entry.at[axis]; }) -
-         row.entries.begin();
+/// The rank of each entry, by its index along the one axis.
+std::vector<std::int64_t> ranks_by_index(const Row& row, const Dim& axis) {
+  std::vector<std::int64_t> ranks(axis.largest(), row.length());
+  for (std::int64_t rank = 0; rank < row.length(); ++rank) ranks[row.entries[rank].at[axis]] = rank;
+  return ranks;
+}
+
+bool has_tangent(const Ranking& ranking) {
+  bool found = false;
+  for_each_point(ranking.others().dims, {}, [&](const Point& at) {
+    found = found || std::ranges::any_of(ranking.row(at).entries, &Number::varies, &Entry::value);
+  });
+  return found;
 }
 
 Objection mask_objection(const Row& row, Count count, const ElementAt& got) {
@@ -163,28 +193,32 @@ const Row& Ranking::row(const Point& at) const {
 }
 
 std::vector<Tensor> first_entries(const Ranking& ranking, const Dim& places, Freedom freedom) {
-  std::vector results{placed({ranking, places, freedom, std::nullopt})};
-  for (const Dim& axis : ranking.axes()) results.push_back(placed({ranking, places, freedom, axis}));
+  std::vector results{placed({ranking, places, freedom, std::nullopt, has_tangent(ranking)})};
+  for (const Dim& axis : ranking.axes()) results.push_back(placed({ranking, places, freedom, axis, false}));
   return results;
 }
 
 Tensor first_mask(const Type& type, const Ranking& ranking, const CountAt& count) {
   const Dim axis = ranking.axes().front();
+  const RowTable<std::vector<std::int64_t>> ranks(
+      ranking.others().dims, [&](const Point& at) { return ranks_by_index(ranking.row(at), axis); });
+  const RowTable<std::optional<Count>> counts(ranking.others().dims, [&](const Point& at) {
+    return ranking.row(at).is_ranked ? count(at, ranking.row(at)) : std::nullopt;
+  });
   Tensor mask = tabulate(type, [&](const Point& at) {
-    const Row& row = ranking.row(at);
-    const std::optional<Count> kept = row.is_ranked ? count(at, row) : std::nullopt;
-    return kept ? Number::of_bool(rank_of(row, axis, at) < kept->least) : Number::unspecified(DType::boolean);
+    const std::optional<Count>& kept = counts[at];
+    return kept ? Number::of_bool(ranks[at][at[axis]] < kept->least) : Number::unspecified(DType::boolean);
   });
   mask.is_also_right = [=](const Point& at, const Number& got) {
     const Row& row = ranking.row(at);
-    const std::int64_t rank = rank_of(row, axis, at);
-    const auto [least, most] = *count(at, row);
+    const std::int64_t rank = ranks[at][at[axis]];
+    const auto [least, most] = *counts[at];
     if (got.truth()) return rank < most || (most > 0 && tie(row, rank, most - 1));
     return least < row.length() && tie(row, rank, least);
   };
   mask.objection = [=](const ElementAt& got) {
     return first_objection(ranking, [&](const Point& at, const Row& row) {
-      const std::optional<Count> kept = count(at, row);
+      const std::optional<Count>& kept = counts[at];
       return kept ? mask_objection(row, *kept, got) : std::nullopt;
     });
   };

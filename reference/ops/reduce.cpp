@@ -4,23 +4,31 @@
 #include <cmath>
 
 #include "reference/call.hpp"
+#include "reference/domain.hpp"
 #include "reference/functions.hpp"
 #include "reference/invoke.hpp"
+#include "reference/row_table.hpp"
+#include "reference/running_sum.hpp"
+#include "reference/work.hpp"
 
 namespace dimfuzz::reference {
 namespace {
 
-/// What is reduced into the element at `at`. A row that is too short to have that element leaves it open:
-/// by its padding, or by a term of its own if another axis is empty there.
-Numbers terms_of(const Tensor& x, const Dims& axes, const Point& at, bool masked) {
-  Numbers terms = elements_along(x, axes, at, masked);
-  for (const Dim& kept : x.dims() - axes) {
-    for_each_point(axes & kept.dependencies(), at, [&](const Point& row) {
-      if (at[kept] >= kept.size(row) && elements_along(x, axes - kept.dependencies(), row, masked).empty())
-        terms.push_back(Number::unspecified(x.dtype()));
+/// A row that is too short to have the element at `at` leaves it open: by its padding, or by a term of its
+/// own if another axis is empty there. Returns how many such terms a reduction to the dims `kept` has.
+std::int64_t count_absent_rows(const Dims& kept, const Dims& axes, const Point& at, bool masked) {
+  std::int64_t count = 0;
+  for (const Dim& dim : kept) {
+    if (!overlap(axes, dim.dependencies())) continue;
+    const Dims others = axes - dim.dependencies();
+    for_each_point(axes & dim.dependencies(), at, [&](const Point& row) {
+      if (at[dim] < dim.size(row)) return;
+      bool is_empty = true;
+      (masked ? for_each_point : for_each_cell)(others, row, [&](const Point&) { is_empty = false; });
+      count += is_empty ? 1 : 0;
     });
   }
-  return terms;
+  return count;
 }
 
 Number log_mean_exp(DType dtype, const Numbers& terms) {
@@ -43,8 +51,12 @@ auto reduction(Reduce reduce, bool widens_ints = false) {
     const bool masked = call.flag("use_mask");
     Type type = x.type().without(axes);
     if (widens_ints && is_int(type.dtype)) type.dtype = DType::int64;
-    return Results{
-        tabulate(type, [&](const Point& at) { return reduce(type.dtype, terms_of(x, axes, at, masked)); })};
+    return Results{tabulate(type, [&](const Point& at) {
+      Numbers terms = elements_along(x, axes, at, masked);
+      terms.insert(terms.end(), count_absent_rows(type.dims, axes, at, masked),
+                   Number::unspecified(x.dtype()));
+      return reduce(type.dtype, terms);
+    })};
   };
 }
 
@@ -95,18 +107,20 @@ Results cumsum(const Call& call) {
   const Tensor& x = call.tensor("source");
   const Dim& axis = call.dim("spatial_dim");
   require<MissingDim>(contains(x.dims(), axis), "'source' lacks dim {}", axis);
-  return {tabulate(x.type(), [&](const Point& at) {
-    Numbers so_far = elements_along(x, {axis}, at, /*masked=*/false);
-    so_far.erase(so_far.begin() + at[axis] + 1, so_far.end());
-    return sum(x.dtype(), so_far);
-  })};
+  const RowTable<Numbers> sums(x.dims() - Dims{axis}, [&](const Point& row) {
+    Numbers elements = elements_along(x, {axis}, row, /*masked=*/false);
+    RunningSum so_far(x.dtype());
+    for (Number& element : elements) element = (so_far += element).total();
+    return elements;
+  });
+  return {tabulate(x.type(), [&](const Point& at) { return sums[at][at[axis]]; })};
 }
 
 Results softmax(const Call& call) {
   const Tensor& x = call.tensor("a");
   const Dim& axis = call.dim("axis");
-  const auto row = [&](const Tensor& of, const Point& at) {
-    return elements_along(of, {axis}, at, call.flag("use_mask"));
+  const auto row = [axes = Dims{axis}, masked = call.flag("use_mask")](const Tensor& of, const Point& at) {
+    return elements_along(of, axes, at, masked);
   };
   const Type rows = x.type().without({axis});
   const Tensor peak = tabulate(rows, [&](const Point& at) { return largest(x.dtype(), row(x, at)); });
@@ -134,9 +148,16 @@ Results matmul(const Call& call) {
   const bool masked = call.flag("use_mask");
   require(a.dtype() == b.dtype(), "operands are {} and {}", name_of(a.dtype()), name_of(b.dtype()));
   const Type type{a.type().without(axes).dims | b.type().without(axes).dims, a.dtype()};
-  const Tensor products = tabulate(type.with(axes), [&](const Point& at) { return a[at] * b[at]; });
+  require_affordable(volume(type.dims) * volume(axes));
+  const Dims all = type.with(axes).dims;
+  const Domain products(all);
+  const Number missing = Number::unspecified(type.dtype);
   return {tabulate(type, [&](const Point& at) {
-    Number total = sum(type.dtype, terms_of(products, axes, at, masked));
+    RunningSum sum(type.dtype);
+    (masked ? for_each_point : for_each_cell)(
+        axes, at, [&](const Point& cell) { sum += products.has(cell) ? a[cell] * b[cell] : missing; });
+    if (count_absent_rows(type.dims, axes, at, masked) > 0) sum += missing;
+    Number total = sum.total();
     if (masked) return total;
     // An operand without the rows has elements where the other has padding.
     for_each_cell(axes, at, [&](const Point& cell) {

@@ -9,6 +9,7 @@
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
 #include "reference/ops/reduce.hpp"
+#include "reference/row_table.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -41,24 +42,47 @@ class Routes {
     }
     require_distinct(type().dims);
     require_in_range();
+    departures_.emplace(kept_.dims, [&](const Point& row) { return departures_from(row); });
   }
 
   [[nodiscard]] const Dims& from() const { return from_; }
   [[nodiscard]] Type type() const { return kept_.with(to_); }
 
   [[nodiscard]] Arrivals at(const Point& cell) const {
-    const std::int64_t wanted = flat_index(to_, cell);
+    const std::vector<Departure>& row = (*departures_)[cell];
     Arrivals arrivals;
-    (masked_ ? for_each_point : for_each_cell)(from_, cell.only(kept_.dims), [&](const Point& origin) {
-      const Number index = indices_[origin];
-      if (index.specified() && index.integer() != wanted) return;
-      arrivals.elements.push_back(index.specified() ? source_[origin] : Number::unspecified(source_.dtype()));
-      arrivals.positions.push_back(origin[from_.back()]);
-    });
+    const auto add = [&](const Departure& departure) {
+      arrivals.elements.push_back(departure.element);
+      arrivals.positions.push_back(departure.position);
+    };
+    std::ranges::for_each(std::ranges::equal_range(row, flat_index(to_, cell), {}, &Departure::index), add);
+    if (!row.empty() && row.front().index == anywhere) add(row.front());
     return arrivals;
   }
 
  private:
+  /// In place of an index that is unspecified.
+  static constexpr std::int64_t anywhere = -1;
+
+  struct Departure {
+    std::int64_t index;
+    Number element;
+    std::int64_t position;
+  };
+
+  /// In order of their index.
+  [[nodiscard]] std::vector<Departure> departures_from(const Point& row) const {
+    std::vector<Departure> departures;
+    (masked_ ? for_each_point : for_each_cell)(from_, row, [&](const Point& origin) {
+      const Number index = indices_[origin];
+      departures.emplace_back(index.specified() ? index.integer() : anywhere,
+                              index.specified() ? source_[origin] : Number::unspecified(source_.dtype()),
+                              origin[from_.back()]);
+    });
+    std::ranges::stable_sort(departures, {}, &Departure::index);
+    return departures;
+  }
+
   void require_in_range() const {
     const Dims rows = indices_.type().without(from_).dims;
     for_each_point(indices_.dims(), {}, [&](const Point& origin) {
@@ -75,6 +99,8 @@ class Routes {
   Dims to_;
   Type kept_;
   bool masked_;
+  /// Made once the call is known to be valid.
+  std::optional<RowTable<std::vector<Departure>>> departures_;
 };
 
 /// Unlike `log_sum_exp`, lets the slopes follow from the formula.

@@ -5,6 +5,7 @@
 #include "reference/call.hpp"
 #include "reference/ops/dims.hpp"
 #include "reference/ops/operands.hpp"
+#include "reference/row_table.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -93,16 +94,18 @@ Results repeat(const Call& call) {
   const Type rows = x.type().without({axis});
   const Dim out = call.out_dim(repeated_dim(repeats, axis), "out_spatial_dim");
   const Type type = rows.with(repeats.dims() - x.dims()).with({out});
-  return {tabulate(type,
-                   [&](const Point& at) {
-                     std::int64_t end = 0;
-                     for (std::int64_t i = 0; i < repeats.size(axis, at); ++i) {
-                       end += repeats[at.with(axis, i)].integer();
-                       if (at[out] < end) return x[at.with(axis, i)];
-                     }
-                     return Number::unspecified(x.dtype());
-                   }),
-          out};
+  // Where the copies of each element end.
+  const RowTable<std::vector<std::int64_t>> ends(repeats.dims() - Dims{axis}, [&](const Point& row) {
+    std::vector<std::int64_t> sums;
+    for (const Number& count : elements_along(repeats, {axis}, row))
+      sums.push_back(count.integer() + (sums.empty() ? 0 : sums.back()));
+    return sums;
+  });
+  const auto element = [&](const Point& at) {
+    const auto end = std::ranges::upper_bound(ends[at], at[out]);
+    return end == ends[at].end() ? Number::unspecified(x.dtype()) : x[at.with(axis, end - ends[at].begin())];
+  };
+  return {tabulate(type, element), out};
 }
 
 /// `direction` is 1 to the right and -1 to the left.

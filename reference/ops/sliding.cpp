@@ -5,11 +5,13 @@
 
 #include "lang/print.hpp"
 #include "reference/ops/dims.hpp"
+#include "reference/work.hpp"
 
 namespace dimfuzz::reference {
 namespace {
 
-constexpr std::int64_t max_terms = 1 << 24;
+/// Beside the unit that the loop over the taps spends.
+constexpr std::int64_t work_per_tap = 1;
 
 }  // namespace
 
@@ -36,8 +38,8 @@ std::int64_t Filter::transposed_length(std::int64_t length, const Term& output_p
 }
 
 std::int64_t bounded(const Term& term, std::int64_t least) {
-  require(term.is<std::int64_t>() && term.as<std::int64_t>() >= least, "{} is no int of {} or more",
-          print(term), least);
+  if (!term.is<std::int64_t>() || term.as<std::int64_t>() < least)
+    throw Invalid(fmt::format("{} is no int of {} or more", print(term), least));
   require<TooLarge>(term.as<std::int64_t>() <= max_elements, "an int is above the limit of {}", max_elements);
   return term.as<std::int64_t>();
 }
@@ -101,13 +103,13 @@ Type Windows::type(const Dims& removed, const Dims& added) const {
     const Dims moving = dim.dependencies() & (ins | outs() | removed | added);
     if (!moving.empty()) throw Invalid(fmt::format("dim {} may not depend on {}", dim, moving.front()));
   }
-  require<TooLarge>(volume(type.dims) * volume(taps_) * volume(removed) <= max_terms,
-                    "the windows are above the limit of {} terms", max_terms);
+  require_affordable(volume(type.dims) * volume(taps_) * volume(removed) * (1 + work_per_tap));
   return type;
 }
 
 void Windows::for_each_tap(const Point& place, const Point& row, const Visit& visit) const {
   for_each_cell(taps_, {}, [&](const Point& tap) {
+    spend(work_per_tap);
     Point from = row;
     for (const Slide& slide : slides_) {
       const std::int64_t index = slide.index(place[slide.out], tap[slide.taps]);

@@ -3,7 +3,6 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
 #include <ranges>
 #include <set>
@@ -94,13 +93,23 @@ TEST(Evaluate, RefusesWhatIsTooLargeBeforeWorkingOnIt) {
     x = range_over_dim(a, dtype="float32")
     y = range_over_dim(b, dtype="float32")
   )";
-  const auto start = std::chrono::steady_clock::now();
   for (const auto* statement : {"dim(9223372036854775807)", "dim_mul(a, b)", "combine_bc(x, '+', y)",
                                 "matmul(x, y, reduce=[])", "pad(x, axes=[a], padding=[(0, 1048576)])",
                                 "sinusoidal_positional_encoding(spatial_dim=a, feat_dim=b)"}) {
     EXPECT_THROW(run(vectors + statement), TooLarge) << statement;
   }
-  EXPECT_LT(std::chrono::steady_clock::now() - start, std::chrono::seconds(10));
+}
+
+TEST(Tensor, CountsItsElementsAndListsItsCells) {
+  const Scope scope = run(with_unspecified("y = add(x, high)\nz = reduce_sum(x, axis=batch)"));
+  const auto& y = std::get<Tensor>(scope.at("y"));
+  EXPECT_EQ(y.element_count(), 2);
+  EXPECT_EQ(y.specified_count(), 2);
+  ASSERT_EQ(y.cells().size(), 4);
+  EXPECT_FALSE(y.cells()[1].specified());
+  EXPECT_EQ(y.cells()[3].integer(), 2);
+  EXPECT_EQ(std::get<Tensor>(scope.at("z")).element_count(), 2);
+  EXPECT_EQ(std::get<Tensor>(scope.at("z")).specified_count(), 0);
 }
 
 TEST(Evaluate, LimitsTheRank) {
