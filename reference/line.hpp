@@ -31,8 +31,8 @@ class Line {
 /// Of the first `count` elements of each.
 inline RunningSum sum_of_products(const Line& a, const Line& b, std::int64_t count, DType dtype) {
   spend(count);
-  RunningSum sum(dtype);
-  for (std::int64_t i = 0; i < count; ++i) sum += a[i] * b[i];
+  RunningSum sum(dtype, count);
+  for (std::int64_t i = 0; i < count; ++i) sum.add_product(a[i], b[i]);
   return sum;
 }
 

@@ -64,8 +64,10 @@ template <class Slopes>
 Number with_slopes(const Number& a, const Number& b, Number y, const Slopes& slopes) {
   if (!a.varies() && !b.varies()) return y;
   const auto [by_a, by_b] = slopes(a.constant(), b.constant());
-  if (!a.varies() || !b.varies()) return a.varies() ? y.with_slope(a, by_a) : y.with_slope(b, by_b);
-  return y.with_slope(a, by_a).with_slope(b, by_b);
+  TangentSum sum(y.tangent(), a.varies() && b.varies() ? 2 : 1);
+  sum.add(partial_of(y.dtype(), by_a, y.is_finite() && a.is_finite()), a.tangent());
+  sum.add(partial_of(y.dtype(), by_b, y.is_finite() && b.is_finite()), b.tangent());
+  return y.with_tangent(std::move(sum).total());
 }
 
 using N = const Number&;
@@ -165,9 +167,7 @@ Term Number::term() const {
 
 Number Number::with_slope(const Number& operand, const Number& slope) const {
   if (!operand.varies()) return *this;
-  const bool is_smooth = is_finite() && operand.is_finite() && slope.is_finite();
-  const Partial partial{slope.real(), is_smooth ? slope.error() : std::numeric_limits<double>::infinity(),
-                        facts_of(dtype_).epsilon, std::sqrt(facts_of(dtype_).largest)};
+  const Partial partial = partial_of(dtype_, slope, is_finite() && operand.is_finite());
   return with_tangent(tangent_.plus(partial, operand.tangent_));
 }
 
@@ -267,7 +267,7 @@ Number logical_or(const Number& a, const Number& b) { return bool_result(a, b, a
 Number logical_not(const Number& a) { return bool_result(a, a, !a.truth()); }
 
 Number sum(DType dtype, std::span<const Number> terms) {
-  RunningSum running(dtype);
+  RunningSum running(dtype, std::ssize(terms));
   for (const Number& term : terms) running += term;
   return running.total();
 }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <ranges>
 
 #include "reference/work.hpp"
 
@@ -10,8 +9,7 @@ namespace dimfuzz::reference {
 namespace {
 
 constexpr int word_bits = 64;
-constexpr std::int64_t work_per_vertex = 2;
-constexpr std::int64_t visits_per_unit = 4;
+constexpr std::int64_t steps_per_unit = 4;
 
 }  // namespace
 
@@ -20,93 +18,97 @@ void Sweep::Adjoint::operator+=(const Adjoint& other) {
   magnitude += other.magnitude;
   error += other.error;
   epsilon = std::max(epsilon, other.epsilon);
-  // Sums that were split over bases meet again, which could double the count each time.
-  terms = std::min<std::int32_t>(terms + other.terms, max_work);
+  terms += other.terms;
 }
 
 double Sweep::Adjoint::error_of_sum() const {
-  return terms > 1 ? error + (terms - 1) * double{epsilon} * magnitude : error;
+  return terms > 1 ? error + (terms - 1) * epsilon * magnitude : error;
 }
 
-Sweep::Adjoint Sweep::Adjoint::times_slope_of(const Node& node) const {
-  const double own = error_of_sum();
-  const double scaled = std::abs(node.slope) * magnitude;
-  const double inherited = std::abs(node.slope) * own + node.error * (magnitude + own);
-  // Adding 0 does not round, so it is no term.
-  return {node.slope * value, scaled, inherited + 2 * double{node.epsilon} * scaled, node.epsilon,
-          scaled != 0 ? 1 : 0};
+Sweep::Place Sweep::place_of(const Node* node) const {
+  const Place place = node->place.load(std::memory_order_relaxed);
+  if (place < std::ssize(vertices_) && vertices_[place].node == node) return place;
+  return nowhere;
 }
 
-/// Depth first, without recursion: a sum is a chain of as many nodes as it has terms.
-Sweep::Place Sweep::place_of(const Node* root) {
-  struct Task {
-    const Node* node;
-    bool has_parts_placed;
-  };
-  std::vector<Task> tasks{{root, false}};
-  std::vector<Place> placed;
-  const auto is_shared = [](const Node* node) {
-    return node->references.load(std::memory_order_relaxed) > 1;
-  };
-  while (!tasks.empty()) {
-    const auto [node, has_parts_placed] = tasks.back();
-    tasks.pop_back();
-    if (node == nullptr) {
-      placed.push_back(nowhere);
-    } else if (has_parts_placed) {
-      spend(work_per_vertex);
-      const Place operand = placed.back();
-      placed.pop_back();
-      const Place base = std::exchange(placed.back(), static_cast<Place>(vertices_.size()));
-      vertices_.emplace_back(node, base, operand);
-      if (is_shared(node)) places_.emplace(node, placed.back());
-    } else if (const auto known = is_shared(node) ? places_.find(node) : places_.end();
-               known != places_.end()) {
-      placed.push_back(known->second);
-    } else {
-      tasks.emplace_back(node, true);
-      tasks.emplace_back(node->operand, false);
-      tasks.emplace_back(node->base, false);
+/// Depth first, without recursion: a chain of nodes can be as long as a tensor.
+Sweep::Place Sweep::list(Node* root) {
+  Place last = nowhere;
+  for (std::vector<Node*> path{root}; !path.empty();) {
+    Node* node = path.back();
+    if (last = place_of(node); last != nowhere) {
+      path.pop_back();
+      continue;
     }
+    const std::size_t length = path.size();
+    const std::size_t first_part = parts_.size();
+    const auto add_part = [&](Node* part) {
+      if (parts_.emplace_back(place_of(part)) == nowhere) path.push_back(part);
+    };
+    if (node->base != nullptr) add_part(node->base);
+    for (const Node::Edge& edge : node->edges()) add_part(edge.operand);
+    if (path.size() > length) {
+      parts_.resize(first_part);
+      continue;
+    }
+    spend(1 + node->edge_count / steps_per_unit);
+    last = static_cast<Place>(vertices_.size());
+    node->place.store(last, std::memory_order_relaxed);
+    vertices_.emplace_back(node, first_part);
+    path.pop_back();
   }
   pending_.resize(vertices_.size() / word_bits + 1);
-  return placed.back();
+  return last;
 }
 
-int Sweep::pass_on(Place place, const Adjoint& adjoint) {
+void Sweep::pass_on(Place place, const Adjoint& adjoint) {
   vertices_[place].adjoint += adjoint;
   std::uint64_t& word = pending_[place / word_bits];
   const std::uint64_t bit = std::uint64_t{1} << (place % word_bits);
-  return (std::exchange(word, word | bit) & bit) == 0 ? 1 : 0;
+  pending_count_ += (std::exchange(word, word | bit) & bit) == 0 ? 1 : 0;
+}
+
+void Sweep::visit(Vertex& vertex) {
+  Node& node = *vertex.node;
+  const Adjoint adjoint = std::exchange(vertex.adjoint, {});
+  if (node.is_variable()) arrivals_.emplace_back(node.variable, adjoint);
+  std::size_t part = vertex.first_part;
+  if (node.base != nullptr) pass_on(parts_[part++], adjoint);
+  const double error = adjoint.error_of_sum();
+  for (const Node::Edge& edge : node.edges()) {
+    const double magnitude = std::abs(edge.slope) * adjoint.magnitude;
+    const double inherited = std::abs(edge.slope) * error + edge.error * (adjoint.magnitude + error);
+    // Adding 0 does not round, so it is no term.
+    pass_on(parts_[part++], {edge.slope * adjoint.value, magnitude, inherited + 2 * edge.epsilon * magnitude,
+                             edge.epsilon, magnitude != 0 ? 1.0 : 0.0});
+  }
 }
 
 std::vector<Slope> Sweep::slopes_of(const Tangent& tangent) {
   if (tangent.is_zero()) return {};
-  const Place root = place_of(roots_.emplace_back(tangent).node_);
+  const Place root = list(roots_.emplace_back(tangent).node_);
+  arrivals_.clear();
   pass_on(root, {.value = 1, .magnitude = 1, .terms = 1});
 
-  std::vector<std::pair<Variable, Adjoint>> arrivals;
-  std::int64_t visits = 0;
-  for (std::int64_t word = root / word_bits, waiting = 1; waiting > 0; --word, ++visits) {
-    for (; pending_[word] != 0; --waiting, ++visits) {
+  std::int64_t steps = 0;
+  for (std::int64_t word = root / word_bits; pending_count_ > 0; --word, ++steps) {
+    for (; pending_[word] != 0; --pending_count_) {
       const int bit = std::bit_width(pending_[word]) - 1;
       pending_[word] ^= std::uint64_t{1} << bit;
       Vertex& vertex = vertices_[word * word_bits + bit];
-      const Adjoint adjoint = std::exchange(vertex.adjoint, {});
-      if (vertex.base != nowhere) waiting += pass_on(vertex.base, adjoint);
-      if (vertex.operand != nowhere) waiting += pass_on(vertex.operand, adjoint.times_slope_of(*vertex.node));
-      if (vertex.operand == nowhere) arrivals.emplace_back(vertex.node->variable, adjoint);
+      steps += 1 + vertex.node->edge_count;
+      visit(vertex);
     }
   }
-  spend(visits / visits_per_unit);
+  spend(steps / steps_per_unit);
 
   // A variable may have several nodes.
-  std::ranges::sort(arrivals, {}, &std::pair<Variable, Adjoint>::first);
+  std::ranges::sort(arrivals_, {}, &std::pair<Variable, Adjoint>::first);
   std::vector<Slope> slopes;
-  slopes.reserve(arrivals.size());
-  for (auto next = arrivals.begin(); next != arrivals.end();) {
+  slopes.reserve(arrivals_.size());
+  for (auto next = arrivals_.begin(); next != arrivals_.end();) {
     auto [variable, total] = *next;
-    while (++next != arrivals.end() && next->first == variable) total += next->second;
+    while (++next != arrivals_.end() && next->first == variable) total += next->second;
     slopes.emplace_back(variable, total.value, total.magnitude, total.error_of_sum());
   }
   return slopes;

@@ -1,32 +1,11 @@
-// The graph behind tangents, and the pass that reads slopes off it.
+// The pass that reads slopes off the graph behind tangents.
 #pragma once
 
-#include <atomic>
-#include <unordered_map>
 #include <vector>
 
-#include "reference/tangent.hpp"
+#include "reference/tangent_node.hpp"
 
 namespace dimfuzz::reference {
-
-/// A variable, or else `base` plus `slope` times `operand`. It holds a reference to both.
-struct Tangent::Node {
-  Node* base = nullptr;
-  /// Null for a variable.
-  Node* operand = nullptr;
-  union {
-    Variable variable = 0;
-    double slope;
-  };
-  /// That of `slope`. Not finite at a kink.
-  double error = 0;
-  /// No specified slope of this tangent has a larger magnitude.
-  double peak = 0;
-  float epsilon = 0;
-  std::atomic<std::int32_t> references = 1;
-  /// Made when `slopes()` is first asked.
-  std::atomic<const std::vector<Slope>*> slopes = nullptr;
-};
 
 /// Applies the chain rule from a tangent back to its variables, in time linear in the nodes between them.
 /// Tangents that share nodes are cheaper to put through one sweep.
@@ -47,32 +26,36 @@ class Sweep {
     double magnitude = 0;
     /// That of the terms, without the rounding of their sum.
     double error = 0;
-    float epsilon = 0;
-    std::int32_t terms = 0;
+    double epsilon = 0;
+    double terms = 0;
 
     void operator+=(const Adjoint& other);
     /// Holds for every order of summation.
     [[nodiscard]] double error_of_sum() const;
-    [[nodiscard]] Adjoint times_slope_of(const Node& node) const;
   };
 
+  /// The places of its base and operands start at `parts_[first_part]`.
   struct Vertex {
-    const Node* node;
-    Place base;
-    Place operand;
+    Node* node;
+    std::size_t first_part;
     Adjoint adjoint;
   };
 
-  Place place_of(const Node* root);
-  /// Returns 1 if the vertex was not yet pending, or else 0.
-  int pass_on(Place place, const Adjoint& adjoint);
+  /// `nowhere` if the node is not listed.
+  [[nodiscard]] Place place_of(const Node* node) const;
+  /// Lists the node if need be, after all that lead to it.
+  Place list(Node* root);
+  void pass_on(Place place, const Adjoint& adjoint);
+  /// Hands a vertex's finished adjoint to its base and operands.
+  void visit(Vertex& vertex);
 
-  /// Each after its base and operand.
+  /// Each after its base and operands.
   std::vector<Vertex> vertices_;
-  /// Only of nodes with several references, since no other is met twice.
-  std::unordered_map<const Node*, Place> places_;
+  std::vector<Place> parts_;
   /// A bit for each vertex that has an adjoint to pass on.
   std::vector<std::uint64_t> pending_;
+  std::int64_t pending_count_ = 0;
+  std::vector<std::pair<Variable, Adjoint>> arrivals_;
   /// These keep the nodes alive.
   std::vector<Tangent> roots_;
 };

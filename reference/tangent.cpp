@@ -1,34 +1,33 @@
 #include "reference/tangent.hpp"
 
-#include <algorithm>
-#include <limits>
+#include <new>
 
 #include "reference/sweep.hpp"
+#include "reference/tangent_sum.hpp"
 #include "reference/work.hpp"
 
 namespace dimfuzz::reference {
 namespace {
 
-/// More than its time is worth, so that the budget also bounds the memory of a graph.
-constexpr std::int64_t work_per_node = 8;
-
-constexpr Partial kink{.value = 0, .error = std::numeric_limits<double>::infinity()};
+// More than their time is worth, so that the budget also bounds the memory of a graph and its sweep.
+constexpr std::int64_t work_per_node = 10;
+constexpr std::int64_t work_per_edge = 6;
 
 }  // namespace
 
-Tangent::Tangent(Variable variable) {
-  spend(work_per_node);
-  node_ = new Node{.variable = variable, .peak = 1};
+Tangent::Node* Tangent::Node::with_room_for(std::int32_t edges) {
+  spend(work_per_node + work_per_edge * edges);
+  return new (::operator new(sizeof(Node) + edges * sizeof(Edge))) Node;
 }
 
-Tangent::Tangent(Tangent base, const Partial& partial, Tangent operand, double peak) {
-  spend(work_per_node);
-  node_ = new Node{.slope = partial.value,
-                   .error = partial.error,
-                   .peak = base.is_zero() ? peak : base.node_->peak + peak,
-                   .epsilon = static_cast<float>(partial.epsilon)};
-  node_->base = std::exchange(base.node_, nullptr);
-  node_->operand = std::exchange(operand.node_, nullptr);
+void Tangent::Node::free(Node* node) noexcept {
+  delete node->slopes.load();
+  ::operator delete(node);
+}
+
+Tangent::Tangent(Variable variable) : node_(Node::with_room_for(0)) {
+  node_->variable = variable;
+  node_->peak = 1;
 }
 
 void Tangent::retain(Node* node) noexcept { node->references.fetch_add(1, std::memory_order_relaxed); }
@@ -36,15 +35,17 @@ void Tangent::retain(Node* node) noexcept { node->references.fetch_add(1, std::m
 void Tangent::release(Node* node) noexcept {
   // A chain can be too long for recursion, so dead nodes wait in a list that runs through their `base`.
   Node* dead = nullptr;
-  while (true) {
-    while (node != nullptr && node->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
-      Node* base = std::exchange(node->base, dead);
-      dead = std::exchange(node, base);
+  const auto let_go = [&](Node* next) {
+    while (next != nullptr && next->references.fetch_sub(1, std::memory_order_acq_rel) == 1) {
+      Node* base = std::exchange(next->base, dead);
+      dead = std::exchange(next, base);
     }
-    if (dead == nullptr) return;
-    node = dead->operand;
-    delete dead->slopes.load();
-    delete std::exchange(dead, dead->base);
+  };
+  let_go(node);
+  while (dead != nullptr) {
+    Node* first = std::exchange(dead, dead->base);
+    for (const Node::Edge& edge : first->edges()) let_go(edge.operand);
+    Node::free(first);
   }
 }
 
@@ -59,24 +60,9 @@ std::span<const Slope> Tangent::slopes() const {
 }
 
 Tangent Tangent::plus(const Partial& partial, const Tangent& operand) const {
-  if (operand.is_zero()) return *this;
-  const double factor = std::abs(partial.value);
-  if (!std::isfinite(partial.error) || !(factor < partial.limit)) return {*this, kink, operand, 0};
-  if (const double peak = factor * operand.node_->peak; peak < partial.limit)
-    return {*this, partial, operand, peak};
-
-  // Some slopes may pass the limit, and only those become unspecified.
-  Tangent base = *this;
-  double peak = 0;
-  for (const Slope& slope : Sweep().slopes_of(operand)) {
-    if (!slope.specified()) continue;
-    if (factor * slope.magnitude < partial.limit) {
-      peak = std::max(peak, factor * slope.magnitude);
-    } else {
-      base = {base, kink, Tangent(slope.variable), 0};
-    }
-  }
-  return {base, partial, operand, peak};
+  TangentSum sum(*this, 1);
+  sum.add(partial, operand);
+  return std::move(sum).total();
 }
 
 }  // namespace dimfuzz::reference

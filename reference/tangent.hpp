@@ -66,9 +66,9 @@ class Tangent {
 
  private:
   friend class Sweep;
+  friend class TangentSum;
   struct Node;
 
-  Tangent(Tangent base, const Partial& partial, Tangent operand, double peak);
   static void retain(Node* node) noexcept;
   static void release(Node* node) noexcept;
 

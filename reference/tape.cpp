@@ -16,7 +16,10 @@ bool mentions_tracked(const Term& term, const Scope& scope) {
 }
 
 std::shared_ptr<const RecordedStep> record_of(const Step& step, const Results& results, const Scope& scope) {
-  if (step.op == "tensor" && step["requires_grad"].as<bool>()) {
+  if (step.op == "dim") return nullptr;
+  if (step.op == "tensor") {
+    const Term* requires_grad = step.find("requires_grad");
+    if (requires_grad == nullptr || !requires_grad->as<bool>()) return nullptr;
     return std::make_shared<RecordedStep>(Step{step.results, step.op}, Scope{}, results);
   }
   if (!schema_of(step.op).has_gradient) return nullptr;

@@ -55,8 +55,8 @@ Weighing weigh(const Attention& attention, const Number& scale, const Point& at)
 Number weighted_mean(const Weighing& weighing, const Line& values) {
   const auto& [energies, weights, total] = weighing;
   spend(std::ssize(energies));
-  RunningSum sum(total.dtype());
-  for (std::int64_t j = 0; j < std::ssize(weights); ++j) sum += weights[j] * values[j];
+  RunningSum sum(total.dtype(), 2 * std::ssize(weights));
+  for (std::int64_t j = 0; j < std::ssize(weights); ++j) sum.add_product(weights[j], values[j]);
   Number mean = sum.total() / total;
   // A library hides later keys by a weight of 0, which does not hide NaN, forwards or backwards.
   bool is_open = weights.empty();
@@ -131,7 +131,7 @@ Tensor attend(const Attention& attention) {
 
 Number sum_below(DType dtype, std::int64_t count, const std::function<Number(std::int64_t)>& term) {
   spend(count);
-  RunningSum sum(dtype);
+  RunningSum sum(dtype, count);
   for (std::int64_t i = 0; i < count; ++i) sum += term(i);
   return sum.total();
 }

@@ -45,9 +45,10 @@ Results convolve(const Call& call, const std::vector<Slide>& slides, std::int64_
   const Dim channels = channels_of_filter(call, groups);
   const std::optional<Tensor> bias = bias_of(call, x.dtype());
   const Dims rows = type.dims - windows.outs() - Dims{out};
+  const std::int64_t terms = volume(filter.dims() - Dims{out});
 
   Results results{tabulate(type, [&](const Point& at) {
-    RunningSum sum(x.dtype());
+    RunningSum sum(x.dtype(), terms);
     std::vector<Number> weights_outside;
     if (bias) sum += (*bias)[at];
     const std::int64_t group = at[out] / (out.largest() / groups);
@@ -55,7 +56,7 @@ Results convolve(const Call& call, const std::vector<Slide>& slides, std::int64_
       const Point row = at.only(rows).with(in, group * channels.largest() + channel);
       windows.for_each_tap(at, row, [&](const Point& tap, const std::optional<Number>& element) {
         const Number weight = filter[tap.with(out, at[out]).with(channels, channel)];
-        if (element) sum += *element * weight;
+        if (element) sum.add_product(*element, weight);
         if (!element) weights_outside.push_back(weight);
       });
     }

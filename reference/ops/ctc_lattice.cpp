@@ -162,6 +162,7 @@ Number best_alignment(const CtcProblem& problem) {
   const Lattice lattice(problem);
   const Real value = lattice.total(larger, as_given);
   if (value == impossible || may_overflow(lattice, dtype)) return Number::unspecified(dtype);
+  if (problem.frames == 0) return Number::of_int(dtype, 0);
   Number best = Number::computed(dtype, value, 0, lattice.total(larger, raised_in(problem)) - value);
   if (!varies(lattice)) return best;
 

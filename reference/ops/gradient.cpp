@@ -6,6 +6,7 @@
 #include <set>
 
 #include "reference/evaluate.hpp"
+#include "reference/tangent_sum.hpp"
 #include "reference/tape.hpp"
 
 namespace dimfuzz::reference {
@@ -54,12 +55,12 @@ class Differentiation {
   }
 
   /// The derivatives by each element of `x` of the sum of `y * seed`.
-  [[nodiscard]] Tensor gradient_of(const Tensor& y, const Tensor& seed) const {
-    const Number zero = Number::of_int(y.dtype(), 0);
-    Number total = zero.with_tangent(unused_.tangent());  // only its tangent counts
+  [[nodiscard]] Tensor gradient_of(const Tensor& y, const Tensor& seed) {
+    TangentSum sum(unused_.total(), static_cast<std::int32_t>(y.element_count()));
     for_each_point(y.dims(), {}, [&](const Point& at) {
-      total = total.with_slope(zero.with_tangent(y[at].tangent()), seed[at]);
+      sum.add(partial_of(y.dtype(), seed[at], /*is_smooth=*/true), y[at].tangent());
     });
+    const Number total = Number::of_int(y.dtype(), 0).with_tangent(sum.total());  // only its tangent counts
     const DType dtype = variables_.dtype();
     return tabulate({variables_.dims(), dtype}, [&](const Point& at) {
       const bool is_open = is_all_open_ || !variables_[at].is_finite();
@@ -105,7 +106,7 @@ class Differentiation {
       for (const auto& [ours, theirs] : std::views::zip(held.dims(), dual.dims()))
         there.set(theirs, at[ours]);
       Number value = held[at].with_tangent(dual[there].tangent());
-      unused_ = unused_.with_slope(value, Number::of_int(unused_.dtype(), 0));
+      multiply_by_zero(value, value.is_finite());
       return value;
     });
   }
@@ -127,9 +128,15 @@ class Differentiation {
         const Point at = with_flat_index({}, dims, cell);
         if (!opened.insert(flat_index(deciding, at)).second) continue;
         for (const Number& element : elements_along(*tensor, others, at))
-          unused_ = unused_.kinked_by(element);
+          multiply_by_zero(element, /*is_smooth=*/false);
       }
     }
+  }
+
+  /// Going backwards, a library multiplies by slopes and values even where `y` does not use them. So what is
+  /// unspecified on the way to `value` is so however `y` goes on.
+  void multiply_by_zero(const Number& value, bool is_smooth) {
+    unused_.add(partial_of(value.dtype(), Number::of_int(value.dtype(), 0), is_smooth), value.tangent());
   }
 
   void open_inputs(const Scope& inputs) { open_inputs_at(inputs, {}, {0}); }
@@ -138,9 +145,8 @@ class Differentiation {
   std::vector<const RecordedStep*> ancestors_;
   Tensor variables_;
   bool is_all_open_ = false;
-  /// 0 times each value that was computed. Going backwards, a library multiplies by slopes and values even
-  /// where `y` does not use them, so one that is unspecified here is so however `y` goes on.
-  Number unused_ = Number::of_int(DType::float64, 0);
+  /// The sum of all that was multiplied by 0.
+  TangentSum unused_{{}, 32};
   /// Empty for a step that does not depend on `x`.
   std::map<const RecordedStep*, Results> duals_;
 };

@@ -56,7 +56,7 @@ Results top_k_mask(const Call& call) {
 /// How many of the largest entries sum to at most `p`.
 std::optional<Count> count_within(const Row& row, const Number& p) {
   Count count{0, 0};
-  RunningSum so_far(p.dtype());
+  RunningSum so_far(p.dtype(), 1);
   bool is_exact = true;
   for (const Entry& entry : row.entries) {
     if (!entry.value.is_finite() || entry.value.real() < 0) return std::nullopt;

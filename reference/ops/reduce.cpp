@@ -109,7 +109,7 @@ Results cumsum(const Call& call) {
   require<MissingDim>(contains(x.dims(), axis), "'source' lacks dim {}", axis);
   const RowTable<Numbers> sums(x.dims() - Dims{axis}, [&](const Point& row) {
     Numbers elements = elements_along(x, {axis}, row, /*masked=*/false);
-    RunningSum so_far(x.dtype());
+    RunningSum so_far(x.dtype(), 1);
     for (Number& element : elements) element = (so_far += element).total();
     return elements;
   });
@@ -153,9 +153,11 @@ Results matmul(const Call& call) {
   const Domain products(all);
   const Number missing = Number::unspecified(type.dtype);
   return {tabulate(type, [&](const Point& at) {
-    RunningSum sum(type.dtype);
-    (masked ? for_each_point : for_each_cell)(
-        axes, at, [&](const Point& cell) { sum += products.has(cell) ? a[cell] * b[cell] : missing; });
+    RunningSum sum(type.dtype, volume(axes));
+    (masked ? for_each_point : for_each_cell)(axes, at, [&](const Point& cell) {
+      if (products.has(cell)) return sum.add_product(a[cell], b[cell]);
+      sum += missing;
+    });
     if (count_absent_rows(type.dims, axes, at, masked) > 0) sum += missing;
     Number total = sum.total();
     if (masked) return total;

@@ -2,6 +2,7 @@
 
 #include "reference/functions.hpp"
 #include "reference/ops/sliding.hpp"
+#include "reference/running_sum.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -44,14 +45,17 @@ Results stft(const Call& call) {
   const Tensor window = hann_window(call, samples, dtype);
 
   const auto correlate_with = [&](Number (*wave)(const Number& angle)) {
+    const Tensor waves = tabulate({{samples}, dtype},
+                                  [&](const Point& at) { return wave(-angle(dtype, at[samples], period)); });
     return tabulate(type, [&](const Point& at) {
-      std::vector<Number> terms;
+      RunningSum sum(dtype, period);
       frames.for_each_tap(at, at.only(rows), [&](const Point& tap, const std::optional<Number>& sample) {
         if (!sample) return;
-        const Number term = *sample * window[tap] * wave(-angle(dtype, at[bins] * tap[samples], period));
-        terms.push_back(sample->is_finite() ? term : Number::unspecified(dtype).kinked_by(*sample));
+        const Number phase = waves[tap.with(samples, at[bins] * tap[samples] % period)];
+        if (sample->is_finite()) return sum.add_product(*sample * window[tap], phase);
+        sum += Number::unspecified(dtype).kinked_by(*sample);
       });
-      return sum(dtype, terms);
+      return sum.total();
     });
   };
   return {correlate_with(cos), correlate_with(sin), frames.outs().front(), bins};
