@@ -92,10 +92,12 @@ void assign(const Step& step, const Results& results, Scope& scope) {
 }
 
 Results stored(const Results& results) {
-  Results held = results;
-  for (Value& value : held) {
-    auto* tensor = std::get_if<Tensor>(&value);
-    if (tensor != nullptr && is_float(tensor->dtype())) *tensor = tensor->stored();
+  Results held;
+  held.reserve(results.size());
+  for (const Value& value : results) {
+    const auto* tensor = std::get_if<Tensor>(&value);
+    tensor != nullptr&& is_float(tensor->dtype()) ? held.emplace_back(tensor->stored())
+                                                  : held.emplace_back(value);
   }
   return held;
 }

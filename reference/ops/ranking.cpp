@@ -19,23 +19,25 @@ using Ranks = std::ranges::iota_view<std::int64_t, std::int64_t>;
 constexpr std::int64_t work_per_entry = 16;
 
 Row ranked_row(const Tensor& x, const Dims& axes, const Point& at, bool descending) {
-  Row row;
   spend(volume(axes) * work_per_entry);
-  row.entries.reserve(volume(axes));
-  for_each_point(axes, at, [&](const Point& point) { row.entries.emplace_back(point, x[point]); });
-  row.is_ranked = std::ranges::all_of(row.entries, [](const Entry& entry) {
-    return entry.value.specified() && !std::isnan(entry.value.real());
-  });
-  if (!row.is_ranked) return row;
-  // Entries are large, so they are sorted by their indices and then moved once.
-  auto order = Ranks(0, row.length()) | std::ranges::to<std::vector>();
-  std::ranges::stable_sort(
-      order, [&](const Number& a, const Number& b) { return (descending ? less(b, a) : less(a, b)).truth(); },
-      [&](std::int64_t index) -> const Number& { return row.entries[index].value; });
-  Row ranked{.is_ranked = true};
-  ranked.entries.reserve(order.size());
-  for (const std::int64_t index : order) ranked.entries.push_back(std::move(row.entries[index]));
-  return ranked;
+  // A point is large, so its flat index stands for it until the order is known.
+  using Cell = std::pair<Number, std::int64_t>;
+  std::vector<Cell> cells;
+  cells.reserve(volume(axes));
+  for_each_point(axes, at,
+                 [&](const Point& point) { cells.emplace_back(x[point], flat_index(axes, point)); });
+  const auto is_ordinary = [](const Number& value) { return value.specified() && !std::isnan(value.real()); };
+  Row row{.is_ranked = std::ranges::all_of(cells, is_ordinary, &Cell::first)};
+  if (row.is_ranked) {
+    std::ranges::stable_sort(
+        cells,
+        [&](const Number& a, const Number& b) { return (descending ? less(b, a) : less(a, b)).truth(); },
+        &Cell::first);
+  }
+  row.entries.reserve(cells.size());
+  for (auto& [value, index] : cells)
+    row.entries.emplace_back(with_flat_index(at, axes, index), std::move(value));
+  return row;
 }
 
 bool tie(const Row& row, std::int64_t a, std::int64_t b) {
