@@ -231,10 +231,8 @@ class Lockstep {
     for (const Value& value : wanted) {
       const Tensor* right = elements_of(value);
       if (right == nullptr) continue;
-      for_each_point(right->dims(), {}, [&](const Point& at) {
-        ++counts_.elements;
-        counts_.elements_unspecified += (*right)[at].specified() ? 0 : 1;
-      });
+      counts_.elements += right->element_count();
+      counts_.elements_unspecified += right->element_count() - right->specified_count();
     }
     counts_.steps_checked = counts_.elements > counts_.elements_unspecified ? 1 : 0;
   }

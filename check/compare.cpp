@@ -6,6 +6,7 @@
 #include <cmath>
 #include <ranges>
 
+#include "check/quick_compare.hpp"
 #include "explain/naming.hpp"
 #include "lang/print.hpp"
 #include "reference/evaluate.hpp"
@@ -129,9 +130,7 @@ Term worst_padding(const Dims& dims, const ElementAt& got) {
   Term worst{0};
   if (std::ranges::none_of(dims, &Dim::is_ragged)) return worst;
   for_each_cell(dims, {}, [&](const Point& at) {
-    if (is_inside(dims, at)) return;
-    const Number junk = got(at);
-    if (!std::isfinite(junk.real()) || (worst == Term{0} && junk.truth())) worst = junk.term();
+    if (!is_inside(dims, at)) note_padding(got(at), worst);
   });
   return worst;
 }
@@ -303,20 +302,23 @@ Held Comparer::compare_tensor(const Tensor& want, const RawTensor& got) const {
   if (got.dtype != name_of(right.dtype)) {
     mismatch(wrong_type, "dtype", "got dtype {}, want {}", got.dtype, name_of(right.dtype));
   }
-  require_elements(want, [&](const Point& at) { return cell(got, right.dtype, axes, at); });
+  const auto quick = right.dtype == want.dtype() ? compare_quickly(want, axes, got) : std::nullopt;
+  if (!quick) require_elements(want, [&](const Point& at) { return cell(got, right.dtype, axes, at); });
 
   const Type type = compare_metadata(right, got);
-  const Dims order = axes | std::views::transform([&](const Dim& dim) { return held(dim); }) |
-                     std::ranges::to<std::vector>();
+  Dims order = axes | std::views::transform([&](const Dim& dim) { return held(dim); }) |
+               std::ranges::to<std::vector>();
   const auto element = [&](const Point& at) { return cell(got, type.dtype, order, at); };
   const auto if_specified = [&](const Point& at) {
     Point wanted;
     for (const auto& [axis, held] : std::views::zip(axes, order)) wanted.set(axis, at[held]);
     return want[wanted].specified() ? element(at) : Number::unspecified(type.dtype);
   };
-  Tensor tensor = tabulate(type, if_specified);
+  const bool is_as_wanted = quick && quick->is_identical && is_same_type(type, want.type());
+  Tensor tensor = is_as_wanted ? want.stored() : tabulate(type, if_specified);
   if (order == axes) tensor.is_also_right = want.is_also_right;
-  return {tensor, order, worst_padding(order, element)};
+  Term pad = quick ? quick->pad : worst_padding(order, element);
+  return {std::move(tensor), std::move(order), std::move(pad)};
 }
 
 Dims Comparer::match_axes(const Dims& want, const RawTensor& got) const {

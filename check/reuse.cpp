@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <ranges>
+#include "check/quick_compare.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -21,14 +22,10 @@ bool is_stored_form(const Tensor& wanted, const Tensor& held) {
   if (wanted.is_also_right || wanted.objection || wanted.padding || wanted.is_width_open ||
       wanted.is_sparse_dim_open)
     return false;
-  const auto fields = [](const Type& type) {
-    return std::tie(type.dims, type.dtype, type.sparse_dim, type.feature_dim);
-  };
-  if (fields(wanted.type()) != fields(held.type())) return false;
-  bool is_same = true;
-  for_each_point(wanted.dims(), {},
-                 [&](const Point& at) { is_same &= is_stored_form(wanted[at], held[at]); });
-  return is_same;
+  if (wanted.cells().data() == held.cells().data() && !wanted.cells().empty()) return true;
+  return is_same_type(wanted.type(), held.type()) &&
+         std::ranges::equal(wanted.cells(), held.cells(),
+                            [](const Number& a, const Number& b) { return is_stored_form(a, b); });
 }
 
 bool is_stored_form(const Value& wanted, const Value& held) {

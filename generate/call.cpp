@@ -24,10 +24,7 @@ const Recipes& recipes() {
 
 bool leaves_much_open(const Results& results) {
   const auto* tensor = results.empty() ? nullptr : std::get_if<Tensor>(&results.front());
-  if (tensor == nullptr || volume(tensor->dims()) < odds.many_unspecified) return false;
-  std::int64_t open = 0;
-  for_each_point(tensor->dims(), {}, [&](const Point& at) { open += (*tensor)[at].specified() ? 0 : 1; });
-  return open >= odds.many_unspecified;
+  return tensor != nullptr && tensor->element_count() - tensor->specified_count() >= odds.many_unspecified;
 }
 
 }  // namespace

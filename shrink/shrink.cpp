@@ -53,10 +53,8 @@ bool has_no_right_values(const FailingCase& failing_case) {
   for (const Value& value : failing_case.results[failing_case.failure.step]) {
     const auto* tensor = std::get_if<Tensor>(&value);
     if (tensor == nullptr) continue;
-    for_each_point(tensor->dims(), {}, [&](const Point& at) {
-      has_elements = true;
-      has_specified |= (*tensor)[at].specified();
-    });
+    has_elements |= tensor->element_count() > 0;
+    has_specified |= tensor->specified_count() > 0;
   }
   return has_elements && !has_specified;
 }
