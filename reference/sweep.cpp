@@ -108,7 +108,7 @@ std::vector<Slope> Sweep::slopes_of(const Tangent& tangent) {
   slopes.reserve(arrivals_.size());
   for (auto next = arrivals_.begin(); next != arrivals_.end();) {
     auto [variable, total] = *next;
-    while (++next != arrivals_.end() && next->first == variable) total += next->second;
+    for (++next; next != arrivals_.end() && next->first == variable; ++next) total += next->second;
     slopes.emplace_back(variable, total.value, total.magnitude, total.error_of_sum());
   }
   return slopes;

@@ -141,7 +141,7 @@ Number all_alignments(const CtcProblem& problem) {
       8 + std::min(std::exp(log_count), 4 * static_cast<double>(problem.frames) * (1 + log_count));
   const double spread = lattice.total(log_add, raised_in(problem)) - value;
   const double error_of_probability = std::expm1(spread) + roundings * facts_of(dtype).epsilon;
-  const Number total =
+  Number total =
       Number::computed(dtype, value, std::abs(value) + log_count, -std::log1p(-error_of_probability));
   if (!varies(lattice)) return total;
 
