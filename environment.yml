@@ -21,7 +21,7 @@ dependencies:
   - nlohmann_json=3.12
   - inja=3.5
   - reproc-cpp=14.2
-  - mimalloc=3.4
+  - gperftools=2.18
   - rapidcheck=2023.4.13
   - gtest=1.17
   - pytest=9.1

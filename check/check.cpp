@@ -24,7 +24,8 @@ using namespace reference;
 constexpr std::string_view after_earlier_step = "an earlier step failed or was skipped";
 
 bool has_all(const std::vector<std::string>& names, const Scope& scope) {
-  return std::ranges::all_of(names, [&](const std::string& name) { return scope.contains(name); });
+  return std::ranges::all_of(names,
+                             [&](const std::string& name) { return find_value(scope, name) != nullptr; });
 }
 
 /// Over all results of a user's case. The reference holds 40 bytes for each.
@@ -50,6 +51,7 @@ class Lockstep {
 
   Verdict run() && {
     verdict_.held.resize(program_.steps.size());
+    scope_.reserve(program_.steps.size());
     verdict_.reached = trace_.reached;
     for (const auto& [index, step] : std::views::enumerate(program_.steps)) {
       counts_ = {{.steps = 1}};
@@ -97,7 +99,8 @@ class Lockstep {
   }
 
   void count_step(std::size_t index) {
-    const InputFeatures features = features_.of_inputs(program_.steps[index]);
+    const InputFeatures features =
+        counts_.steps_checked > 0 ? features_of_inputs(program_, index, verdict_.held) : InputFeatures();
     for (std::size_t i = 0; i < features.size(); ++i)
       counts_.with_feature[i] = features[i] ? counts_.steps_checked : 0;
     Tally& tally = verdict_.tally;
@@ -179,9 +182,10 @@ class Lockstep {
       if (const auto* dim = std::get_if<Dim>(&value)) dim->offer_name(name);
     }
     // A target that dies takes the outcomes of its earlier steps along.
-    const Returned unobserved{.results{wanted.size(), std::monostate{}}};
     const auto* returned = std::get_if<Returned>(&outcome);
-    verdict_.held[index] = comparer_.compare(wanted, returned != nullptr ? *returned : unobserved);
+    verdict_.held[index] = returned != nullptr
+                               ? comparer_.compare(wanted, *returned)
+                               : comparer_.compare(wanted, {.results{wanted.size(), std::monostate{}}});
 
     const bool is_op = schema_of(step.op).is_op();
     if (is_op && returned != nullptr) count_elements(wanted);
@@ -191,7 +195,6 @@ class Lockstep {
       if (const auto* dim = std::get_if<Dim>(&held.value); dim != nullptr && is_op) computed_.push_back(*dim);
     }
     assign(step, values, scope_);
-    features_.note(step, verdict_.held[index]);
   }
 
   [[noreturn]] void judge(const Exception& exception, std::size_t index, const Results& wanted) {
@@ -246,7 +249,6 @@ class Lockstep {
   Scope scope_;
   /// The dims that ops returned.
   Dims computed_;
-  FeatureNotes features_;
   /// Of the step that is being checked.
   OpTally counts_;
   Verdict verdict_;

@@ -152,6 +152,7 @@ std::string locate(const Dims& dims, const Point& at) {
 
 Comparer::Comparer(const std::vector<DimReport>& reports, const Capabilities& capabilities)
     : reports_(reports) {
+  pairings_.reserve(reports.size());
   const auto tensor = capabilities.ops.find("tensor");
   has_metadata_ = tensor == capabilities.ops.end() || tensor->second.contains("sparse_dim");
 }
@@ -184,11 +185,13 @@ std::vector<Held> Comparer::compare(const Results& wanted, const Returned& got) 
     }
   }
   std::vector<Held> held;
+  held.reserve(wanted.size());
   for (auto [want, given, result] : std::views::zip(wanted, got.results, results)) {
     if (!result) {
       const auto& right = std::get<Tensor>(want);
       const auto& raw = std::get<RawTensor>(given);
-      pair_unobserved(right.dims(), raw.dims);
+      if (std::ranges::any_of(right.dims(), [&](const Dim& dim) { return pairing(dim) == nullptr; }))
+        pair_unobserved(right.dims(), raw.dims);
       // An op may make a dim only for its result to be sparse in.
       const std::optional<Dim>& classes = right.type().sparse_dim;
       if (classes && raw.sparse_dim && pairing(*classes) == nullptr) compare_dim(*classes, *raw.sparse_dim);
@@ -237,9 +240,9 @@ void Comparer::pair_unobserved(Dims want, std::vector<DimId> got) {
 
 Dim Comparer::over_held_dims(const Dim& dim) const {
   const Dims& rows = dim.dependencies();
+  if (std::ranges::all_of(rows, [&](const Dim& row) { return held(row) == row; })) return dim;
   Dims held_rows;
   for (const Dim& row : rows) held_rows = held_rows | Dims{held(row)};
-  if (held_rows == rows) return dim;
   const Dim moved(tabulate({held_rows, dim.sizes().dtype()}, [&](const Point& at) {
     Point there;
     for (const Dim& row : rows) there.set(row, at[held(row)]);
@@ -255,7 +258,9 @@ Dim Comparer::compare_dim(const Dim& wanted, DimId got) {
     return kept->held;
   }
   Dim want = over_held_dims(wanted);
-  const std::optional<Dim> given = reported(got);
+  const auto* size = std::get_if<std::int64_t>(&reports_.at(got).sizes);
+  const bool is_same_static = size != nullptr && want.is_static() && *size == want.largest();
+  const std::optional<Dim> given = is_same_static ? std::nullopt : reported(got);
   if (given) require_sizes(want, *given, "sizes", "dim " + want.name() + ": ");
   const Pairing* equal = pairing(got);
   if (equal != nullptr) {
@@ -323,6 +328,7 @@ Held Comparer::compare_tensor(const Tensor& want, const RawTensor& got) const {
 
 Dims Comparer::match_axes(const Dims& want, const RawTensor& got) const {
   std::vector<DimId> ids;
+  ids.reserve(want.size());
   for (const Dim& dim : want) {
     const Pairing* pair = pairing(dim);
     if (pair == nullptr) throw Undecided{"the result is over a dim that was not observed"};
@@ -335,6 +341,7 @@ Dims Comparer::match_axes(const Dims& want, const RawTensor& got) const {
     mismatch(wrong_type, "dims", "got dims [{}], want [{}]", fmt::join(names, ", "), fmt::join(want, ", "));
   }
   Dims axes;
+  axes.reserve(want.size());
   for (const DimId id : given) axes.push_back(want[std::ranges::find(ids, id) - ids.begin()]);
   return axes;
 }
@@ -346,8 +353,8 @@ Type Comparer::compare_metadata(const Type& want, const RawTensor& got) const {
     if (right ? given && pairing(*right)->id == canonical(*given) : !given) return;
     mismatch(wrong_type, field, "got {} {}, want {}", field, name(given), right ? right->name() : "None");
   };
-  Type type{{}, want.dtype};
-  for (const Dim& dim : want.dims) type.dims.push_back(held(dim));
+  Type type{want.dims, want.dtype};
+  for (Dim& dim : type.dims) dim = held(dim);
   if (want.sparse_dim) type.sparse_dim = held(*want.sparse_dim);
   if (!has_metadata_) {
     if (want.feature_dim) type.feature_dim = held(*want.feature_dim);

@@ -6,13 +6,15 @@
 #include <unordered_set>
 
 #include "check/verdict.hpp"
+#include "lang/name_hash.hpp"
 
 namespace dimfuzz {
 
 class EarlierResults {
  public:
   /// By step, from inputs that were `stored`. Without any, nothing is reused.
-  explicit EarlierResults(std::span<const reference::Results> results) : results_(results) {}
+  explicit EarlierResults(std::span<const reference::Results> results)
+      : results_(results), unchanged_(results.size()) {}
 
   /// Null if the step must be evaluated again.
   [[nodiscard]] const reference::Results* of(std::size_t index, std::span<const std::string> inputs) const;
@@ -22,7 +24,7 @@ class EarlierResults {
  private:
   std::span<const reference::Results> results_;
   /// The names whose values are those that the earlier evaluation went on with.
-  std::unordered_set<std::string_view> unchanged_;
+  std::unordered_set<std::string_view, NameHash> unchanged_;
 };
 
 }  // namespace dimfuzz

@@ -1,15 +1,13 @@
 find_package(CLI11 REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX /allocator.cpp$)
 add_executable(dimfuzz ${sources})
 target_link_libraries(dimfuzz PRIVATE
   dimfuzz_campaign dimfuzz_export dimfuzz_impl_target dimfuzz_locate dimfuzz_report dimfuzz_targets
   CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Tiny tensors spend a fifth of their time in glibc's allocator. The sanitizers need their own.
-find_package(mimalloc QUIET)
-if(mimalloc_FOUND AND NOT DIMFUZZ_SANITIZE)
-  target_sources(dimfuzz PRIVATE allocator.cpp)
-  target_link_libraries(dimfuzz PRIVATE mimalloc)
+find_library(TCMALLOC tcmalloc_minimal)
+if(TCMALLOC AND NOT DIMFUZZ_SANITIZE)
+  target_link_libraries(dimfuzz PRIVATE ${TCMALLOC})
 endif()
 set_target_properties(dimfuzz PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

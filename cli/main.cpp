@@ -160,9 +160,9 @@ void add_child_commands(CLI::App& app) {
   add("worker", [] { serve(make_impl_target); });
   add("run-batches", [worker] {
     if (!worker->arguments.empty()) return serve_batches(*start_worker(*worker));
-    const auto library = make_impl_target([&](std::size_t) { StepAlarm::wind_up(worker->step_limit); });
-    StepAlarm timed(*library, worker->step_limit);
-    serve_batches(timed);
+    std::optional<StepAlarm> timed;
+    const auto library = make_impl_target([&](std::size_t) { timed->renew(); });
+    serve_batches(timed.emplace(*library, worker->step_limit));
   }).add_option("worker", worker->arguments);
 }
 

@@ -144,15 +144,16 @@ Case without_steps(const Case& program, const std::function<bool(std::size_t)>& 
   Case rest;
   Names gone;
   const auto is_gone = [&](const std::string& name) { return gone.contains(name); };
-  for (const auto& [index, original] : std::views::enumerate(program.steps)) {
-    Step step = original;
-    if (step.op == "drop") {
-      auto& names = step.find("names")->as<Term::List>();
+  rest.steps.reserve(program.steps.size());
+  for (const auto& [index, step] : std::views::enumerate(program.steps)) {
+    if (step.op == "drop" && !is_removed(index)) {
+      Term::List names = step["names"].items();
       std::erase_if(names, [&](const Term& name) { return is_gone(name.as<Name>().text); });
-      if (names.empty()) continue;
+      if (!names.empty()) rest.steps.emplace_back(step).set("names", {std::move(names)});
+      continue;
     }
-    if (!is_removed(index) && std::ranges::none_of(step.inputs(), is_gone)) {
-      rest.steps.push_back(std::move(step));
+    if (!is_removed(index) && (gone.empty() || std::ranges::none_of(step.inputs(), is_gone))) {
+      rest.steps.push_back(step);
       continue;
     }
     gone.insert(step.results.begin(), step.results.end());
@@ -162,13 +163,19 @@ Case without_steps(const Case& program, const std::function<bool(std::size_t)>& 
 }
 
 Case ancestry(const Case& program, std::size_t index) {
-  std::set<std::size_t> needed{index};
-  if (is_to_be_refused(program, index)) needed.insert(index - 1);
+  std::vector<bool> is_needed(program.steps.size() + 1);  // the last is for names that no step binds
+  is_needed[index] = true;
+  if (is_to_be_refused(program, index)) is_needed[index - 1] = true;
   for (std::size_t later = index; later > 0; --later) {
-    if (!needed.contains(later)) continue;
-    for (const std::string& name : program.steps[later].inputs()) needed.insert(definition_of(program, name));
+    if (!is_needed[later]) continue;
+    for (const std::string& name : program.steps[later].inputs())
+      is_needed[definition_of(program, name)] = true;
   }
-  return without_steps(program, [&](std::size_t other) { return !needed.contains(other); });
+  Case needed;
+  for (std::size_t earlier = 0; earlier <= index; ++earlier) {
+    if (is_needed[earlier]) needed.steps.push_back(program.steps[earlier]);
+  }
+  return needed;
 }
 
 Names used_names(const Case& program) {

@@ -28,6 +28,10 @@ bool involves_ragged(const Step& step, const Results& results, const Scope& scop
 
 Draft::Draft(Choices& choices, const Ops& ops, const Storage& storage)
     : choices(choices), ops_(ops), storage_(storage), limits_(storage) {
+  constexpr std::size_t usual_steps = 48;
+  program_.steps.reserve(usual_steps);
+  results_.reserve(usual_steps);
+  scope_.reserve(usual_steps);
   for (const Trait trait : switched_traits) traits_.set(trait, choices.happens(odds.trait));
   if (choices.happens(odds.trait)) habits_.push_back(Habit::out_dim);
   if (choices.happens(odds.trait)) habits_.push_back(Habit::chains);
@@ -58,40 +62,59 @@ bool Draft::has_batch_dim() const {
 }
 
 bool Draft::is_usable(const Dim& dim) const {
-  return !dim.is_open() && scope_.contains(dim.name()) &&
+  return !dim.is_open() && find_value(scope_, dim.name()) != nullptr &&
          std::ranges::all_of(dim.dependencies(), [&](const Dim& rows) { return is_usable(rows); });
 }
 
 Dims Draft::dims() const {
   Dims dims;
-  for (const Step& step : program_.steps) {
-    for (const std::string& name : step.results) {
-      const auto found = scope_.find(name);
-      const Dim* dim = found == scope_.end() ? nullptr : std::get_if<Dim>(&found->second);
-      if (dim != nullptr && dim->name() == name && is_usable(*dim)) dims.push_back(*dim);
+  dims.reserve(results_.size());
+  for (const auto& [step, results] : std::views::zip(program_.steps, results_)) {
+    for (const auto& [name, value] : std::views::zip(step.results, results)) {
+      const Dim* dim = std::get_if<Dim>(&value);
+      if (dim != nullptr && name != placeholder && dim->name() == name && is_usable(*dim))
+        dims.push_back(*dim);
     }
   }
   return dims;
 }
 
-std::vector<Operand> Draft::tensors() const {
+std::vector<Operand> Draft::tensors(const std::function<bool(const Tensor&)>& fits) const {
   std::vector<Operand> tensors;
-  for (const Step& step : program_.steps) {
-    for (const std::string& name : step.results) {
-      const auto found = scope_.find(name);
-      const Tensor* tensor = found == scope_.end() ? nullptr : std::get_if<Tensor>(&found->second);
-      if (tensor != nullptr && limits_.allow(tensor->dims()) &&
-          std::ranges::all_of(tensor->dims(), [&](const Dim& dim) { return is_usable(dim); })) {
-        tensors.emplace_back(named(name), *tensor);
-      }
+  for (const auto& [step, results] : std::views::zip(program_.steps, results_)) {
+    for (const auto& [name, value] : std::views::zip(step.results, results)) {
+      const Value* bound = std::holds_alternative<Tensor>(value) ? find_value(scope_, name) : nullptr;
+      if (bound == nullptr) continue;
+      const auto& tensor = std::get<Tensor>(*bound);
+      if (fits(tensor) && limits_.allow(tensor.dims()) &&
+          std::ranges::all_of(tensor.dims(), [&](const Dim& dim) { return is_usable(dim); }))
+        tensors.emplace_back(named(name), tensor);
     }
   }
   return tensors;
 }
 
+void Draft::require_inputs(const Step& step) const {
+  for (const std::string& name : step.inputs())
+    require(find_value(scope_, name) != nullptr, "{} was dropped", name);
+}
+
 Results Draft::add(Step step) {
-  for (const std::string& name : step.inputs()) require(scope_.contains(name), "{} was dropped", name);
+  require_inputs(step);
   Results exact = evaluate(step, scope_);
+  return record(std::move(step), std::move(exact));
+}
+
+Tensor Draft::add_literal(Step step, const Tensor& value) {
+  require_inputs(step);
+  // Reading the values back takes as long as drawing them, and mostly gives the same tensor.
+  const Type& type = value.type();
+  const bool is_as_written = is_specified(value) && !type.sparse_dim && nesting_order(type.dims) == type.dims;
+  Results exact = is_as_written ? Results{value.stored()} : evaluate(step, scope_);
+  return std::get<Tensor>(record(std::move(step), std::move(exact)).front());
+}
+
+Results Draft::record(Step step, Results exact) {
   require(!storage_.is_ragged_only || involves_ragged(step, exact, scope_), "all is dense");
   const bool is_unnamed = step.results.empty();
   for (const Value& value : exact) {

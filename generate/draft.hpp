@@ -59,10 +59,13 @@ class Draft {
   [[nodiscard]] const reference::Scope& scope() const { return scope_; }
   /// Those that can be used, oldest first: all that they mention has a name too.
   [[nodiscard]] reference::Dims dims() const;
-  [[nodiscard]] std::vector<Operand> tensors() const;
+  [[nodiscard]] std::vector<Operand> tensors(const std::function<bool(const reference::Tensor&)>& fits =
+                                                 [](const auto&) { return true; }) const;
 
   /// Names the step's results unless it does so itself. Throws Invalid, also for a result that is too large.
   reference::Results add(Step step);
+  /// The same for a `tensor` statement that holds this value.
+  reference::Tensor add_literal(Step step, const reference::Tensor& value);
   /// Keeps later steps from using the results of the last one.
   void shun_last_results();
   /// Ends the case with an invalid call.
@@ -81,6 +84,8 @@ class Draft {
 
  private:
   [[nodiscard]] bool is_usable(const reference::Dim& dim) const;
+  void require_inputs(const Step& step) const;
+  reference::Results record(Step step, reference::Results exact);
   void undo_last_step();
 
   const Ops& ops_;

@@ -50,17 +50,16 @@ Item pick_weighted(Choices& choices, const std::vector<std::pair<Item, double>>&
 
 /// A family's ops share code, so its share of a run grows only with the root of their weight.
 const OpSchema* draw_op(Choices& choices, const Ops& ops) {
-  std::vector<std::pair<std::string_view, double>> families;
-  for (const OpSchema* op : ops) {
-    if (families.empty() || families.back().first != op->family) families.emplace_back(op->family, 0);
-    families.back().second += weight_of(*op);
+  using Members = std::span<const OpSchema* const>;
+  std::vector<std::pair<Members, double>> families;
+  for (const auto members :
+       ops | std::views::chunk_by([](auto* a, auto* b) { return a->family == b->family; })) {
+    const double weight =
+        std::ranges::fold_left(members, 0.0, [](double sum, auto* op) { return sum + weight_of(*op); });
+    families.emplace_back(members, std::sqrt(weight));
   }
-  for (double& weight : families | std::views::values) weight = std::sqrt(weight);
-  const std::string_view family = pick_weighted(choices, families);
   std::vector<std::pair<const OpSchema*, double>> members;
-  for (const OpSchema* op : ops) {
-    if (op->family == family) members.emplace_back(op, weight_of(*op));
-  }
+  for (const OpSchema* op : pick_weighted(choices, families)) members.emplace_back(op, weight_of(*op));
   return pick_weighted(choices, members);
 }
 
@@ -70,9 +69,13 @@ const OpSchema* draw_op(Choices& choices, const Ops& ops) {
 // A costly op is mostly made of other ops, so its forms count for nothing.
 double weight_of(const OpSchema& op) {
   if (op.cost > 1) return std::sqrt(2.5 / op.cost);
-  std::size_t forms = 0;
-  for (const Parameter& parameter : op.parameters) forms += parameter.forms.size();
-  return std::clamp<std::size_t>(forms, 3, 12);
+  static const std::vector<double> by_place(
+      std::from_range, all_schemas() | std::views::transform([](const OpSchema& each) {
+                         std::size_t forms = 0;
+                         for (const Parameter& parameter : each.parameters) forms += parameter.forms.size();
+                         return static_cast<double>(std::clamp<std::size_t>(forms, 3, 12));
+                       }));
+  return by_place[&op - all_schemas().data()];
 }
 
 Ops ops_named(const std::vector<std::string>& names) {

@@ -58,7 +58,8 @@ Tensor with_sequences_first(const Tensor& value) {
 }
 
 Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
-  Step step = literal(draft.new_name(), draft.storage().is_batch_first ? with_sequences_first(value) : value);
+  const Tensor written = draft.storage().is_batch_first ? with_sequences_first(value) : value;
+  Step step = literal(draft.new_name(), written);
   if (value.dims().size() > 1 && draft.uses(Trait::order)) {
     step.set("order", names_of(draft.choices.shuffled(value.dims())));
   }
@@ -71,7 +72,7 @@ Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
   if (is_float(value.dtype()) && draft.has(Trait::requires_grad) && !draft.choices.happens(odds.often))
     step.set("requires_grad", {true});
   const Term name = named(step.results.front());
-  return {name, std::get<Tensor>(draft.add(std::move(step)).front())};
+  return {name, draft.add_literal(std::move(step), written)};
 }
 
 Dim add_dim(Draft& draft, const Term& size) {
@@ -166,8 +167,7 @@ Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
 
 std::optional<Operand> reuse(Draft& draft, const std::function<bool(const Tensor&)>& fits) {
   if (!draft.has(Habit::chains) || draft.choices.happens(odds.new_literal)) return std::nullopt;
-  std::vector<Operand> fitting = draft.tensors();
-  std::erase_if(fitting, [&](const Operand& operand) { return !fits(operand.value); });
+  const std::vector<Operand> fitting = draft.tensors(fits);
   if (fitting.empty()) return std::nullopt;
   const Operand picked = pick_recent(draft.choices, fitting);
   // Little can be checked of what is made from unspecified elements.

@@ -10,11 +10,24 @@
 namespace dimfuzz {
 namespace {
 
+/// Room for so many arguments or names spares most steps a second allocation.
+constexpr std::size_t usual_count = 6;
+
 template <class AnyTerm>
 void walk(AnyTerm& term, const std::function<void(AnyTerm&)>& visit) {
   visit(term);
   if (auto* list = std::get_if<Term::List>(&term.value)) {
     for (auto& item : *list) walk(item, visit);
+  }
+}
+
+void add_names(const Term& term, std::vector<std::string>& names) {
+  if (const auto* list = std::get_if<Term::List>(&term.value)) {
+    for (const Term& item : *list) add_names(item, names);
+  } else if (const auto* name = std::get_if<Name>(&term.value)) {
+    if (name->text == single_step_name || std::ranges::contains(names, name->text)) return;
+    if (names.empty()) names.reserve(usual_count);
+    names.push_back(name->text);
   }
 }
 
@@ -48,18 +61,23 @@ const Term& Step::operator[](std::string_view parameter) const {
 }
 
 void Step::set(std::string_view parameter, Term term) {
-  erase(parameter);
+  if (Term* given = find(parameter)) {
+    *given = std::move(term);
+    return;
+  }
   const OpSchema& schema = schema_of(op);
   // Storage options have no place among the parameters, and come last.
   const auto place = [&](std::string_view name) {
     return std::ranges::find(schema.parameters, name, &Parameter::name);
   };
-  if (schema.find(parameter) == nullptr)
-    throw std::out_of_range(op + " has no parameter " + std::string(parameter));
   const auto own = place(parameter);
-  const auto later =
-      std::ranges::find_if(arguments, [&](const Argument& other) { return place(other.parameter) > own; });
-  arguments.insert(later, {std::string(parameter), std::move(term)});
+  if (own == schema.parameters.end() && !schema.takes_storage_options)
+    throw std::out_of_range(op + " has no parameter " + std::string(parameter));
+  Argument argument{std::string(parameter), std::move(term)};
+  arguments.reserve(usual_count);
+  auto next = arguments.end();
+  while (next != arguments.begin() && place(std::prev(next)->parameter) > own) --next;
+  arguments.insert(next, std::move(argument));
 }
 
 void Step::erase(std::string_view parameter) {
@@ -68,14 +86,10 @@ void Step::erase(std::string_view parameter) {
 
 std::vector<std::string> Step::inputs() const {
   std::vector<std::string> names;
+  const bool has_bulk = op == "tensor" || op == "expect";
   for (const Argument& argument : arguments) {
-    // Only numbers and `_`, and the bulk of a case.
-    if ((op == "tensor" || op == "expect") && argument.parameter == "values") continue;
-    for_each_term(argument.term, [&](const Term& term) {
-      if (!term.is<Name>()) return;
-      const std::string& name = term.as<Name>().text;
-      if (name != single_step_name && !std::ranges::contains(names, name)) names.push_back(name);
-    });
+    // Those values are only numbers and `_`.
+    if (!has_bulk || argument.parameter != "values") add_names(argument.term, names);
   }
   return names;
 }

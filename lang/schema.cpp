@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 #include <unordered_map>
+#include "lang/name_hash.hpp"
 #include "lang/storage.hpp"
 
 namespace dimfuzz {
@@ -22,7 +23,7 @@ const Parameter& OpSchema::operator[](std::string_view parameter) const {
 
 const OpSchema* find_schema(std::string_view op) {
   static const auto by_name = [] {
-    std::unordered_map<std::string_view, const OpSchema*> index;
+    std::unordered_map<std::string_view, const OpSchema*, NameHash> index;
     for (const OpSchema& schema : all_schemas()) index[schema.name] = &schema;
     return index;
   }();

@@ -13,6 +13,11 @@ const Term& Call::operator[](std::string_view parameter) const {
   return schema_ != nullptr ? (*schema_)[parameter].fallback.value() : step_[parameter];
 }
 
+const Value& Call::value(const Term& term) const {
+  if (const Value* found = find_value(scope_, term.as<Name>().text)) return *found;
+  throw std::out_of_range(term.as<Name>().text + " is not bound");
+}
+
 bool Call::is_tensor(const Term& term) const {
   return term.is<Name>() && term.as<Name>().text != single_step_name &&
          std::holds_alternative<Tensor>(value(term));

@@ -28,7 +28,7 @@ class Call {
   Call(const Step& step, const Scope& scope) : step_(step), scope_(scope), schema_(find_schema(step.op)) {}
 
   [[nodiscard]] const Step& step() const { return step_; }
-  [[nodiscard]] const Value& value(const Term& term) const { return scope_.at(term.as<Name>().text); }
+  [[nodiscard]] const Value& value(const Term& term) const;
 
   /// The argument or its default.
   const Term& operator[](std::string_view parameter) const;

@@ -17,6 +17,14 @@ void require_within_limit(std::int64_t size) {
   require<TooLarge>(size <= max_elements, "a size is above the limit of {}", max_elements);
 }
 
+/// Only the elements, with none in the padding.
+Tensor plain_sizes(const Tensor& sizes) {
+  const bool is_plain = !sizes.type().sparse_dim && !sizes.type().feature_dim &&
+                        std::ranges::none_of(sizes.dims(), &Dim::is_ragged);
+  return is_plain ? sizes.stored()
+                  : tabulate({sizes.dims(), sizes.dtype()}, [&](const Point& at) { return sizes[at]; });
+}
+
 }  // namespace
 
 struct Dim::Data : Outline {
@@ -36,8 +44,7 @@ Dim::Dim(std::int64_t size) {
 
 Dim::Dim(const Tensor& sizes) {
   require(is_int(sizes.dtype()), "sizes must be ints, not {}", name_of(sizes.dtype()));
-  data_ = std::make_shared<Data>(Outline{sizes.dims()}, tabulate({sizes.dims(), sizes.dtype()},
-                                                                 [&](const Point& at) { return sizes[at]; }));
+  data_ = std::make_shared<Data>(Outline{sizes.dims()}, plain_sizes(sizes));
   data_->is_open = !is_specified(data().sizes);
   for (const Number& size : data().sizes.cells()) {
     require_valid_size(size.integer());
@@ -118,12 +125,13 @@ Dims operator&(Dims a, const Dims& b) {
 }
 
 Dims nesting_order(const Dims& dims) {
-  Dims ordered;
-  for (Dims waiting = dims; !waiting.empty();) {
-    const auto ready =
-        std::ranges::find_if(waiting, [&](const Dim& dim) { return !overlap(dim.dependencies(), waiting); });
-    ordered.push_back(*ready);
-    waiting.erase(ready);
+  Dims ordered = dims;
+  for (auto next = ordered.begin(); next != ordered.end(); ++next) {
+    const std::span waiting(next, ordered.end());
+    const auto ready = std::ranges::find_if(next, ordered.end(), [&](const Dim& dim) {
+      return std::ranges::find_first_of(waiting, dim.dependencies()) == waiting.end();
+    });
+    std::rotate(next, ready, ready + 1);
   }
   return ordered;
 }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <string>
 
+#include <charconv>
 #include "lang/print.hpp"
 #include "reference/functions.hpp"
 #include "reference/invalid.hpp"
@@ -12,6 +13,15 @@
 
 namespace dimfuzz::reference {
 namespace {
+
+/// The double that the shortest text for this float stands for.
+double with_fewest_digits(float value) {
+  std::array<char, 32> text{};
+  double parsed = 0;
+  std::from_chars(text.data(),
+                  std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific).ptr, parsed);
+  return parsed;
+}
 
 bool both_specified(const Number& a, const Number& b) { return a.specified() && b.specified(); }
 bool both_finite(const Number& a, const Number& b) {
@@ -158,7 +168,7 @@ Term Number::term() const {
     case DType::int64:
       return {integer_};
     case DType::float32:
-      return {std::strtod(fmt::format("{}", static_cast<float>(real_)).c_str(), nullptr)};
+      return {with_fewest_digits(static_cast<float>(real_))};
     case DType::float64:
       return {real_};
   }

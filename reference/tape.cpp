@@ -11,8 +11,8 @@ bool mentions_tracked(const Term& term, const Scope& scope) {
     return std::ranges::any_of(term.as<Term::List>(),
                                [&](const Term& item) { return mentions_tracked(item, scope); });
   }
-  const auto found = term.is<Name>() ? scope.find(term.as<Name>().text) : scope.end();
-  return found != scope.end() && provenance_of(found->second).origin != nullptr;
+  const Value* found = term.is<Name>() ? find_value(scope, term.as<Name>().text) : nullptr;
+  return found != nullptr && provenance_of(*found).origin != nullptr;
 }
 
 std::shared_ptr<const RecordedStep> record_of(const Step& step, const Results& results, const Scope& scope) {

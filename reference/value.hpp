@@ -11,7 +11,8 @@
 
 namespace dimfuzz::reference {
 
-/// A value that a target does not show. So tensors in it are the reference's own, and keep their bounds.
+/// A module, a state or a dim map. A target does not show what is in one, so its tensors are the reference's
+/// own and keep their error bounds.
 struct Handle {
   Kind kind = Kind::none;
   std::any content;
@@ -23,6 +24,17 @@ struct Handle {
 using Value = std::variant<Tensor, Dim, Handle>;
 using Results = std::vector<Value>;
 using Scope = std::unordered_map<std::string, Value>;
+
+/// Null if the name is not bound. It goes by the bucket, since libstdc++'s `find` compares a key with each
+/// item of a map that has up to 20.
+inline const Value* find_value(const Scope& scope, const std::string& name) {
+  if (scope.empty()) return nullptr;
+  const std::size_t bucket = scope.bucket(name);
+  for (auto item = scope.begin(bucket); item != scope.end(bucket); ++item) {
+    if (item->first == name) return &item->second;
+  }
+  return nullptr;
+}
 
 /// A tensor itself, the sizes of a dim, or null.
 inline const Tensor* elements_of(const Value& value) {

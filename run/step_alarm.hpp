@@ -8,13 +8,13 @@
 
 namespace dimfuzz {
 
-/// SIGALRM ends the process if a run takes longer than the limit, counted from the last `wind_up`.
+/// SIGALRM ends the process if a run takes longer than the limit, counted from the last `renew`.
 class StepAlarm final : public ForwardingTarget {
  public:
   StepAlarm(Target& inner, std::chrono::milliseconds limit) : ForwardingTarget(inner), limit_(limit) {}
 
   /// For the target to call before each step.
-  static void wind_up(std::chrono::milliseconds limit);
+  void renew();
   /// Whether that is how a process ended.
   static bool has_ended(const Died& died) { return died.message.starts_with("killed by SIGALRM"); }
 
@@ -22,6 +22,7 @@ class StepAlarm final : public ForwardingTarget {
   Trace around(const Case& program, const std::function<Trace()>& run) override;
 
   std::chrono::milliseconds limit_;
+  std::chrono::steady_clock::time_point set_at_;
 };
 
 }  // namespace dimfuzz

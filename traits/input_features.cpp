@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "edit/edit.hpp"
 #include "traits/traits.hpp"
 
 namespace dimfuzz {
@@ -21,6 +22,18 @@ InputFeatures features_of(const Step& maker, const Held& held) {
 }
 
 }  // namespace
+
+InputFeatures features_of_inputs(const Case& program, std::size_t index,
+                                 const std::vector<std::vector<Held>>& held) {
+  InputFeatures features;
+  for (const std::string& input : program.steps[index].inputs()) {
+    const std::size_t maker = definition_of(program, input);
+    for (const auto& [name, result] : std::views::zip(program.steps[maker].results, held[maker])) {
+      if (name == input) features |= features_of(program.steps[maker], result);
+    }
+  }
+  return features;
+}
 
 void FeatureNotes::note(const Step& step, const std::vector<Held>& results) {
   for (const auto& [name, held] : std::views::zip(step.results, results)) {

@@ -10,6 +10,11 @@ namespace dimfuzz {
 
 using InputFeatures = std::bitset<input_feature_names.size()>;
 
+/// `held` has the results of the steps before this one.
+InputFeatures features_of_inputs(const Case& program, std::size_t index,
+                                 const std::vector<std::vector<Held>>& held);
+
+/// The same for a caller that keeps no results.
 class FeatureNotes {
  public:
   void note(const Step& step, const std::vector<Held>& results);

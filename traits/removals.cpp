@@ -106,9 +106,8 @@ bool is_nonfinite(const Term& term) { return term.is<double>() && !std::isfinite
 bool has_empty_sequence(const Dim& dim) {
   if (dim.is_open()) return false;
   if (dim.largest() == 0 || !dim.is_ragged()) return dim.largest() == 0;
-  bool has_one = false;
-  for_each_point(dim.dependencies(), {}, [&](const Point& at) { has_one |= !dim.sizes()[at].truth(); });
-  return has_one;
+  return std::ranges::any_of(dim.sizes().cells(),
+                             [](const Number& size) { return size.specified() && !size.truth(); });
 }
 
 bool is_nested(const Dim& dim) {

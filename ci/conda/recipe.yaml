@@ -16,7 +16,7 @@ requirements:
     - libstdcxx >=15
     - fmt 12.1.*
     - reproc-cpp 14.2.*
-    - mimalloc 3.4.*
+    - gperftools 2.18.*
     - nlohmann_json 3.12.*
     - uv
     - pip

@@ -14,6 +14,7 @@
 
 #include "dimtag/dimtag.hpp"
 #include "lang/case.hpp"
+#include "lang/name_hash.hpp"
 #include "targets/impl/elements.hpp"
 
 namespace dimfuzz::impl {
@@ -27,7 +28,7 @@ struct Handle {
 
 using Value = std::variant<dt::Tensor, dt::Dim, Handle>;
 /// What the names of a running case stand for.
-using Scope = std::unordered_map<std::string, Value>;
+using Scope = std::unordered_map<std::string, Value, NameHash>;
 
 using Int = std::int64_t;
 using IntOrTensor = std::variant<Int, dt::Tensor>;

@@ -2,6 +2,7 @@
 
 #include <ATen/Context.h>
 #include <ATen/Parallel.h>
+#include <c10/core/InferenceMode.h>
 #include <c10/util/Type.h>
 #include <torch/cuda.h>
 #include <torch/version.h>
@@ -30,7 +31,11 @@ void synchronize_default_device() {
 /// The state of one case while it runs.
 class Run {
  public:
-  Run(const Bindings& ops, const Synchronize& synchronize) : ops_(ops), synchronize_(synchronize) {}
+  Run(const Bindings& ops, const Synchronize& synchronize, std::size_t steps)
+      : ops_(ops), synchronize_(synchronize), scope_(steps), last_seen_(steps) {
+    trace_.steps.reserve(steps);
+    trace_.dims.reserve(steps);
+  }
 
   void step(const Step& step) {
     trace_.steps.push_back(outcome_of(step));
@@ -79,6 +84,7 @@ class Run {
     if (results.size() != step.results.size())
       throw std::length_error("the op gave another number of results");
     Returned returned;
+    returned.results.reserve(results.size());
     for (const std::string& name : inputs) {
       if (has_changed(name)) returned.changed_inputs.push_back(name);
     }
@@ -163,7 +169,7 @@ class Run {
   const Bindings& ops_;
   const Synchronize& synchronize_;
   Scope scope_;
-  std::unordered_map<std::string, RawTensor> last_seen_;
+  std::unordered_map<std::string_view, RawTensor, NameHash> last_seen_;
   /// Indexed by DimId.
   std::vector<dimtag::WeakDim> dims_;
   Trace trace_;
@@ -188,7 +194,10 @@ class ImplTarget final : public Target {
   /// Looking changes nothing in dimtag, so every step is observed in either mode.
   Trace run(const Case& program, Observe /*observe*/) override {
     dimtag::clear_caches();
-    Run run(ops_, synchronize_);
+    // As users do, since autograd's bookkeeping takes a quarter of a tiny op's time.
+    const c10::InferenceMode mode(std::ranges::none_of(
+        program.steps, [](const Step& step) { return step.find("requires_grad") != nullptr; }));
+    Run run(ops_, synchronize_, program.steps.size());
     for (std::size_t i = 0; i < program.steps.size(); ++i) {
       if (before_step_) before_step_(i);
       run.step(program.steps[i]);
