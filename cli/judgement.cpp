@@ -20,7 +20,9 @@ void note_coverage(Judgement& judgement, const Case& program, const Verdict& ver
                    const std::string& setup) {
   if (setup.empty()) {
     judgement.tally = verdict.tally;
-    judgement.skipped_steps.insert_range(verdict.skip_reasons | std::views::keys);
+    for (const std::size_t step : verdict.skip_reasons | std::views::keys) {
+      if (!is_to_be_refused(program, step)) judgement.skipped_steps.insert(step);
+    }
   }
   if (!judgement.skips.empty()) return;
   for (const auto& [step, reason] : verdict.skip_reasons) {

@@ -13,7 +13,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-WorkerCommand python_worker() { return {{"python3", "tests/fixtures/fake_worker/fake_worker.py"}, 60s}; }
+WorkerCommand python_worker() {
+  return {{"env", "PYTHONPATH=targets/python", "python3", "tests/fixtures/fake_worker/fake_worker.py"}, 60s};
+}
 WorkerCommand cpp_worker() { return {{FAKE_WORKER}, 60s}; }
 
 /// The fakes misbehave as the name of the middle step says.
