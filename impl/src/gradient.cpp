@@ -2,6 +2,8 @@
 
 #include <torch/csrc/autograd/autograd.h>
 
+#include <cmath>
+
 #include "fail.hpp"
 #include "layout.hpp"
 #include "operands.hpp"
@@ -21,6 +23,17 @@ Tensor gradient(const Tensor& y, const Tensor& x, const GradientOptions& options
   }
   if (!raw.defined()) raw = x.raw().new_zeros(x.raw().sizes());
   return computed_from(x, with_padding(Tensor(raw, x.dims()), 0), x.dims());
+}
+
+Tensor scaled_gradient(const Tensor& source, double scale) {
+  require_dtype(source, Takes::floats, "what is differentiated");
+  if (scale == 0 || !std::isfinite(scale)) fail("a gradient cannot be scaled by {}", scale);
+  if (!source.raw().requires_grad()) return source;
+  // On an alias in between, so that the gradient by the result itself stays as it is.
+  const at::Tensor hooked = source.raw().alias();
+  hooked.register_hook(
+      [scale](const at::Tensor& slope) { return slope.defined() ? slope.mul(scale) : slope; });
+  return moved_from(source, hooked.alias(), source.dims());
 }
 
 Tensor stop_gradient(const Tensor& source) {

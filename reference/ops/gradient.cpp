@@ -167,10 +167,18 @@ Results gradient(const Call& call) {
   return {by_x.gradient_of(dual, seed)};
 }
 
+Results scaled_gradient(const Call& call) {
+  const Tensor& x = call.tensor("source");
+  const Number scale = call.number("scale", x.dtype());
+  require(scale.is_finite() && scale.truth(), "'scale' must be finite and not 0");
+  return {tabulate(x.type(), [&](const Point& at) { return x[at].constant().with_slope(x[at], scale); })};
+}
+
 }  // namespace
 
 void define_gradient(Meanings& ops) {
   ops["gradient"] = gradient;
+  ops["scaled_gradient"] = scaled_gradient;
   ops["stop_gradient"] = [](const Call& call) { return Results{call.tensor("source")}; };
 }
 

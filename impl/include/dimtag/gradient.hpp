@@ -14,6 +14,9 @@ struct GradientOptions {
 /// require a gradient. May be asked again and again of one result.
 Tensor gradient(const Tensor& y, const Tensor& x, const GradientOptions& options = {});
 
+/// The same values. The gradient that passes back through them is multiplied by `scale`, which is not 0.
+Tensor scaled_gradient(const Tensor& source, double scale);
+
 /// The same values, as a constant.
 Tensor stop_gradient(const Tensor& source);
 
