@@ -125,7 +125,7 @@ BaseStatus BaseComparison::status_of(const Case& program, const Failure& failure
     return status_behind(*obstacle, program, failure);
   if (!verdict.skipped_steps.contains(failure.step)) return regression;
 
-  // The base declined the call. To decline it in other words is no loss; a new form that is wrong is.
+  // The base skipped this call. Another refusal counts as changed, and a wrong result as a regression.
   const Failure* refusal = at_step(verdict.refusals, failure.step);
   if (refusal != nullptr && is_same_failure(failure, *refusal) && failure.is_refusal) return old;
   return failure.is_refusal || (refusal != nullptr && failure.symptom.kind == FailureKind::raised)

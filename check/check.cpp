@@ -62,6 +62,8 @@ class Lockstep {
         counts_.steps_checked = 1;
       } catch (const Undecided& undecided) {
         skip(index, undecided.reason);
+      } catch (const TooLarge&) {
+        skip(index, "the target's own inputs take the step past a limit of the reference");
       } catch (const Invalid&) {
         skip(index, "the target's own inputs make the step invalid");
       }
@@ -181,7 +183,7 @@ class Lockstep {
     for (const auto& [name, value] : std::views::zip(step.results, wanted)) {
       if (const auto* dim = std::get_if<Dim>(&value)) dim->offer_name(name);
     }
-    // A target that dies takes the outcomes of its earlier steps along.
+    // After a crash the earlier steps have no results, and are taken to be right.
     const auto* returned = std::get_if<Returned>(&outcome);
     verdict_.held[index] = returned != nullptr
                                ? comparer_.compare(wanted, *returned)

@@ -12,8 +12,8 @@ struct QuickComparison {
   Term pad{0};
 };
 
-/// Nothing unless the tensor is plainly right: it then takes the full comparison, which also says what is
-/// wrong. `axes` are the wanted dims in the order of `got`, whose dtype and shape have been checked.
+/// Returns nothing if the tensor may be wrong; the caller then compares in full. `axes` are the wanted dims
+/// in the order of `got`, whose dtype and shape have been checked.
 std::optional<QuickComparison> compare_quickly(const reference::Tensor& want, const reference::Dims& axes,
                                                const RawTensor& got);
 

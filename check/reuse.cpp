@@ -18,7 +18,7 @@ bool is_stored_form(const Number& wanted, const Number& held) {
 }
 
 bool is_stored_form(const Tensor& wanted, const Tensor& held) {
-  // An op that returns its operand would pass these on, which a value that the target holds does not have.
+  // These can pass through an op into its result, and the target's value lacks them.
   if (wanted.is_also_right || wanted.objection || wanted.padding || wanted.is_width_open ||
       wanted.is_sparse_dim_open)
     return false;

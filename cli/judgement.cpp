@@ -31,6 +31,11 @@ void note_coverage(Judgement& judgement, const Case& program, const Verdict& ver
   }
 }
 
+/// Such a case may need caches that no other has filled.
+bool is_about_lifetimes(const Case& program) {
+  return std::ranges::contains(program.steps, "drop", &Step::op);
+}
+
 void keep_if_worse(Judgement& judgement, const Failure& failure, BaseStatus status,
                    const std::string& setup) {
   if (judgement.status && status >= *judgement.status) return;
@@ -59,6 +64,7 @@ std::vector<Judgement> judge_unshrunk(Target& target, std::span<const CaseFile> 
     for (auto [file, judgement] : std::views::zip(files, judgements)) {
       if (judgement.failure) continue;
       target.set_up(setup);
+      if (is_about_lifetimes(file.program)) target.restart();
       const Verdict verdict = examine(target, file.program);
       note_coverage(judgement, file.program, verdict, setup);
       judgement.failure = file.unmet;
@@ -126,6 +132,10 @@ std::vector<Judgement> judge_against(Target& base, Target& target, std::span<con
     for (auto [file, judgement] : std::views::zip(files, judgements)) {
       if (!setup.empty() && judgement.status == BaseStatus::regression) continue;
       sides.set_up(setup);
+      if (is_about_lifetimes(file.program)) {
+        target.restart();
+        sides.restart();
+      }
       Verdict verdict = examine(target, file.program);
       note_coverage(judgement, file.program, verdict, setup);
       verdict.failures.append_range(verdict.refusals);

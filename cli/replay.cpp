@@ -11,9 +11,11 @@
 #include "cli/terminal.hpp"
 #include "cli/workers.hpp"
 #include "lang/error.hpp"
+#include "lang/suggest.hpp"
 #include "report/junit.hpp"
 #include "report/text.hpp"
 #include "store/store.hpp"
+#include "traits/storage_options.hpp"
 
 namespace dimfuzz::cli {
 namespace {
@@ -51,11 +53,16 @@ class Replay {
 
   ExitStatus run() {
     for (const fs::path& path : options_.paths) {
+      std::vector<fs::path> files;
       unless_bad(path, [&] {
-        const std::vector<fs::path> files = case_files(path);
+        files = case_files(path);
         if (files.empty()) throw BadInput(path.string() + ": the folder has no .case file");
-        for (const fs::path& file : files) unless_bad(file, [&] { read(file); });
       });
+      for (const fs::path& file : files) {
+        unless_bad(file, [&] { read(file); });
+        if (waiting_.size() == most_waiting || waiting_terms_ > most_waiting_terms || options_.pdb)
+          check_waiting();
+      }
     }
     check_waiting();
     if (options_.junit) write_whole(*options_.junit, junit(target_options_.name, results_));
@@ -112,8 +119,6 @@ class Replay {
       for (const Argument& argument : step.arguments)
         for_each_term(argument.term, [&](const Term&) { ++waiting_terms_; });
     }
-    if (waiting_.size() == most_waiting || waiting_terms_ > most_waiting_terms || options_.pdb)
-      check_waiting();
   }
 
   void check_waiting() {
@@ -122,13 +127,41 @@ class Replay {
     const std::vector<fs::path> paths = std::exchange(waiting_paths_, {});
     waiting_terms_ = 0;
     if (!target_) start();
-    std::vector<Judgement> judgements =
-        base_ ? judge_against(*base_, *target_, files) : judge_unshrunk(*target_, files);
+    check(paths, files);
+  }
+
+  void check(std::span<const fs::path> paths, std::span<const CaseFile> files) {
+    std::vector<Judgement> judgements;
+    try {
+      judgements = base_ ? judge_against(*base_, *target_, files) : judge_unshrunk(*target_, files);
+    } catch (const TargetError&) {
+      // One by one, so that the cases before the one that breaks the target are still reported.
+      if (files.size() == 1) throw;
+      for (std::size_t index = 0; index < files.size(); ++index)
+        check(paths.subspan(index, 1), files.subspan(index, 1));
+      throw;
+    }
     for (auto [path, file, judgement] : std::views::zip(paths, files, judgements))
       unless_bad(path, [&] { report(path, file, judgement); });
   }
 
+  /// In a file that a user wrote, an option that the target does not declare is most likely a slip.
+  void require_known_options(const fs::path& path, const Case& program) const {
+    const Storage& storage = storage_of(target_->capabilities());
+    for (const Step& step : program.steps) {
+      const Argument* option = undeclared_option(step, storage);
+      if (option == nullptr || !stored_signature(path).empty() || notes_of(path).contains("title")) continue;
+      std::vector<std::string_view> names(std::from_range,
+                                          storage.options | std::views::transform(&StorageOption::name));
+      names.append_range(schema_of(step.op).parameters | std::views::transform(&Parameter::name));
+      throw BadInput(path.string(), step.position,
+                     fmt::format("{} has no argument '{}' on {}{}", step.op, option->parameter, name_,
+                                 suggestion(option->parameter, names)));
+    }
+  }
+
   void report(const fs::path& path, const CaseFile& file, Judgement& judgement) {
+    require_known_options(path, file.program);
     tally_ += judgement.tally;
 
     Json json{{"file", path.string()}, {"verdict", "pass"}};

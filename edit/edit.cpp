@@ -42,6 +42,15 @@ bool is_to_be_refused(const Case& program, std::size_t index) {
   return index > 0 && program.steps[index - 1].op == "expect_refusal";
 }
 
+bool is_negative_form(const Step& step, const Argument& argument) {
+  return argument.term.is<std::int64_t>() && argument.term.as<std::int64_t>() < 0 &&
+         schema_of(step.op)[argument.parameter].takes(Form::negative);
+}
+
+bool has_negative_form(const Step& step) {
+  return std::ranges::any_of(step.arguments, std::bind_front(is_negative_form, std::cref(step)));
+}
+
 std::size_t definition_of(const Case& program, const std::string& name) {
   const auto binds = [&](const Step& step) { return std::ranges::contains(step.results, name); };
   return std::ranges::find_if(program.steps, binds) - program.steps.begin();

@@ -20,6 +20,9 @@ using Renaming = std::map<std::string, std::string, std::less<>>;
 
 bool is_literal(const Step& step);
 bool is_to_be_refused(const Case& program, std::size_t index);
+/// A negative int has a meaning of its own there, and so code of its own.
+bool is_negative_form(const Step& step, const Argument& argument);
+bool has_negative_form(const Step& step);
 /// The index of the step that binds the name, or the number of steps if none does.
 std::size_t definition_of(const Case& program, const std::string& name);
 /// `stem`, with a number if the case binds that already.

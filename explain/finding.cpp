@@ -95,7 +95,7 @@ class Investigation {
     Invariants kept = invariants_;
     // The base is observed at every step, so its failure need not be like one that is seen only at the end.
     if (observe == Observe::at_the_end) kept.base = nullptr;
-    return Trials(target_, symptom_, is_isolated, kept).run(*std::move(valid), observe);
+    return Trials(target_, symptom_, is_isolated, kept).run_refitted(*std::move(valid), observe);
   }
 
  private:

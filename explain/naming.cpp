@@ -62,7 +62,7 @@ bool fails_alike(Trials& trials, const std::optional<ValidCase>& variant, std::s
                  Symptom symptom) {
   if (!variant || trials.is_spent()) return false;
   symptom.op = variant->program.steps[index].op;
-  return trials.verdict_on_valid(*variant).find(symptom) != nullptr;
+  return trials.verdict_on_refitted(*variant).find(symptom) != nullptr;
 }
 
 /// Whether to leave a need out of the signature, since another accounts for it: the shortest of unequal rows

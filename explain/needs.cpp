@@ -85,7 +85,7 @@ class Explainer {
     const std::optional<ValidCase> valid =
         variant == failing_case_.program || trials_.is_spent() ? std::nullopt : refit(variant);
     if (!valid) return Effect::untestable;
-    const Verdict verdict = trials_.verdict_on_valid(*valid);
+    const Verdict verdict = trials_.verdict_on_refitted(*valid);
     if (verdict.find(failing_case_.failure.symptom) != nullptr) return Effect::fails_alike;
     if (!verdict.failures.empty() || !verdict.refusals.empty()) return Effect::fails_otherwise;
     return verdict.tally.skipped.empty() ? Effect::passes : Effect::untestable;

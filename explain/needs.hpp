@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "edit/edit.hpp"
 #include "shrink/shrink.hpp"
 
 namespace dimfuzz {

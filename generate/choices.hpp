@@ -18,7 +18,7 @@ class Choices {
   /// One byte for each choice, so that a mutation changes one decision.
   explicit Choices(std::span<const std::uint8_t> bytes) : bytes_(bytes) {}
 
-  /// Like bytes, but `try_again` rewrites them, so that they end up giving the case at the first try.
+  /// Reads bytes, and overwrites those of a failed try, so that they later give the same case at once.
   static Choices rewriting(std::span<std::uint8_t> bytes, std::uint64_t seed) {
     Choices choices(bytes);
     choices.rewritable_ = bytes;
@@ -41,19 +41,21 @@ class Choices {
     return !is_exhausted();
   }
 
-  /// Goes back to an earlier copy of itself in the same block, and gives the rest of the block new bytes.
-  /// Does nothing unless it is `rewriting`: the next try then simply draws on.
-  void try_again(const Choices& earlier) {
-    if (rewritable_.empty()) return;
+  /// Prepares another try at what was drawn since the copy `earlier`, and says whether there is one. A PRNG
+  /// simply draws on. Bytes allow one only if the rest of their block can be rewritten.
+  bool try_again(const Choices& earlier) {
+    if (!bytes_ || earlier.is_exhausted()) return true;
+    if (rewritable_.empty()) return false;
     const std::uint64_t spare_state = spare_state_;
     *this = earlier;
     spare_state_ = spare_state;
     for (std::uint8_t& byte : rewritable_.last(bytes_->size()) | std::views::take(block_size - used_))
       byte = mix(spare_state_ += golden_gamma);
+    return true;
   }
 
   /// From 0 up to 1. It uses up no byte, so the bytes mean the same with and without such draws.
-  double fraction_aside() {
+  double fraction_without_byte() {
     return static_cast<double>(mix((bytes_ ? spare_state_ : state_) += golden_gamma) >> 11) * 0x1p-53;
   }
 

@@ -16,7 +16,7 @@ bool is_ragged(const Value& value) {
   return tensor != nullptr && std::ranges::any_of(tensor->dims(), &Dim::is_ragged);
 }
 
-/// Whether the step is no call on dense tensors alone.
+/// False only for an op whose tensors are all dense.
 bool involves_ragged(const Step& step, const Results& results, const Scope& scope) {
   const auto is_tensor = [](const Value& value) { return std::holds_alternative<Tensor>(value); };
   const auto is_ragged_input = [&](const std::string& name) { return is_ragged(scope.at(name)); };
@@ -135,7 +135,7 @@ Results Draft::record(Step step, Results exact) {
   return results;
 }
 
-void Draft::shun_last_results() {
+void Draft::hide_last_results() {
   for (const std::string& name : program_.steps.back().results) scope_.erase(name);
 }
 

@@ -67,7 +67,7 @@ class Draft {
   /// The same for a `tensor` statement that holds this value.
   reference::Tensor add_literal(Step step, const reference::Tensor& value);
   /// Keeps later steps from using the results of the last one.
-  void shun_last_results();
+  void hide_last_results();
   /// Ends the case with an invalid call.
   void add_refused(Step step);
   /// The index of an op's step, mostly the last.

@@ -10,8 +10,6 @@ namespace {
 
 using namespace reference;
 
-constexpr std::int64_t max_entries = 3;
-
 bool varies_over(const Dim& dim, const Dim& batch) {
   return std::ranges::any_of(dim.dependencies(),
                              [&](const Dim& rows) { return rows == batch || varies_over(rows, batch); });
@@ -81,7 +79,7 @@ Dims batch_dims_of(const Step& step, const Scope& scope) {
   require(result != scope.end() && std::holds_alternative<Tensor>(result->second), "the call gave no tensor");
   Dims dims = (std::get<Tensor>(result->second).dims() & of_operands) - mentioned - classes;
   std::erase_if(dims, [&](const Dim& dim) {
-    return dim.is_ragged() || dim.largest() > max_entries ||
+    return dim.is_ragged() || dim.largest() > odds.max_entries ||
            std::ranges::any_of(classes, [&](const Dim& each) { return varies_over(each, dim); });
   });
   return dims;

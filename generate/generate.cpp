@@ -19,11 +19,10 @@ namespace {
 /// Whether one of a few tries was valid.
 bool try_to(Draft& draft, const std::function<void()>& build) {
   const Choices start = draft.choices;
-  for (std::int64_t tries = 0; tries < odds.tries_per_call; ++tries) {
-    if (draft.attempt(build)) return true;
-    draft.choices.try_again(start);
+  for (std::int64_t tries = 1; !draft.attempt(build); ++tries) {
+    if (tries == odds.tries_per_call || !draft.choices.try_again(start)) return false;
   }
-  return false;
+  return true;
 }
 
 bool is_tracked(const Draft& draft, const std::string& name) {
@@ -65,15 +64,15 @@ const OpSchema* draw_op(Choices& choices, const Ops& ops) {
 
 }  // namespace
 
-// More ways to call an op leave more room for bugs. Past a dozen, most are options that few kernels see.
-// A costly op is mostly made of other ops, so its forms count for nothing.
+// More ways to call an op leave more room for bugs.
 double weight_of(const OpSchema& op) {
-  if (op.cost > 1) return std::sqrt(2.5 / op.cost);
+  if (op.cost > 1) return std::sqrt(odds.costly_op_budget / op.cost);
   static const std::vector<double> by_place(
       std::from_range, all_schemas() | std::views::transform([](const OpSchema& each) {
                          std::size_t forms = 0;
                          for (const Parameter& parameter : each.parameters) forms += parameter.forms.size();
-                         return static_cast<double>(std::clamp<std::size_t>(forms, 3, 12));
+                         return static_cast<double>(
+                             std::clamp<std::size_t>(forms, odds.least_op_weight, odds.greatest_op_weight));
                        }));
   return by_place[&op - all_schemas().data()];
 }

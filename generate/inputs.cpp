@@ -13,7 +13,6 @@ namespace {
 
 using namespace reference;
 
-constexpr std::int64_t max_size = 6;
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
@@ -27,7 +26,7 @@ bool fits_a_literal(const Draft& draft, const Dims& dims) {
   return volume(dims) <= odds.max_literal_elements * draft.room();
 }
 
-/// Then `draw_sequences` makes all ragged dims, since a second one would mostly be refused.
+/// For such a target only `draw_sequences` makes ragged dims, since a second one would be refused.
 bool has_one_ragged_dim(const Draft& draft) {
   return draft.storage().is_ragged_only && draft.storage().max_ragged_dims == 1;
 }
@@ -118,6 +117,20 @@ Dim new_dim(Draft& draft, const Dims& neighbours) {
 /// How the elements of one tensor are drawn.
 enum class Style { counting, small, repeating, fractions, wide, count };
 
+/// For numbers of three digits times a power of ten, which the dtype must hold.
+std::int64_t widest_exponent(DType dtype) {
+  switch (dtype) {
+    case DType::int64:
+      return 9;
+    case DType::boolean:
+    case DType::int32:
+    case DType::float32:
+    case DType::float64:
+      return 5;
+  }
+  std::unreachable();
+}
+
 Number draw_element(Choices& choices, DType dtype, Style style, std::int64_t position) {
   switch (style) {
     case Style::counting:
@@ -130,9 +143,9 @@ Number draw_element(Choices& choices, DType dtype, Style style, std::int64_t pos
       return is_float(dtype) ? Number::of_real(dtype, static_cast<double>(choices.between(-300, 300)) / 100)
                              : Number::of_int(dtype, -choices.between(1, 9));
     default:
-      return Number::of_real(dtype, static_cast<double>(choices.between(-999, 999)) *
-                                        std::pow(10.0, choices.between(is_float(dtype) ? -6 : 0,
-                                                                       dtype == DType::int64 ? 9 : 5)));
+      return Number::of_real(
+          dtype, static_cast<double>(choices.between(-999, 999)) *
+                     std::pow(10.0, choices.between(is_float(dtype) ? -6 : 0, widest_exponent(dtype))));
   }
 }
 
@@ -150,7 +163,7 @@ Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
   if (!dims.empty() && draft.uses(Trait::feature_dim)) type.feature_dim = draft.choices.pick(dims);
 
   const auto style = static_cast<Style>(draft.choices.below(std::to_underlying(Style::count)));
-  const std::int64_t true_in_four = draft.choices.pick({2, 2, 2, 1, 3, 0, 4});
+  const std::int64_t true_in_four = draft.choices.pick(odds.true_in_four);
   const bool has_nonfinite = is_float(dtype) && draft.uses(Trait::nonfinite, odds.nonfinite_elements);
   // A few are enough, and each leaves much of a result unspecified.
   const std::int64_t finite_run = std::max<std::int64_t>(3, volume(dims) / 2);
@@ -238,9 +251,8 @@ Dims draw_subset(Draft& draft, const Dims& dims) {
 }
 
 DType draw_dtype(Draft& draft, DTypes allowed) {
-  using enum DType;
-  std::vector dtypes{float32, int32, float32, int64, float64, boolean};
-  if (draft.has(Trait::requires_grad)) dtypes.insert(dtypes.end(), {float32, float32, float64, float32});
+  std::vector dtypes(std::from_range, odds.dtypes);
+  if (draft.has(Trait::requires_grad)) dtypes.append_range(odds.more_dtypes_for_gradients);
   std::erase_if(dtypes, [&](DType dtype) { return !contains(allowed, dtype); });
   return draft.choices.pick(dtypes);
 }
@@ -265,8 +277,8 @@ Operand draw_tensor(Draft& draft, DTypes allowed, std::int64_t min_rank) {
            (!draft.storage().is_ragged_only || std::ranges::any_of(x.dims(), &Dim::is_ragged));
   };
   if (auto known = reuse(draft, fits)) return *known;
-  const std::int64_t rank =
-      draft.storage().is_ragged_only ? draft.choices.pick({3, 2, 3, 4}) : draft.choices.pick(odds.ranks);
+  const std::int64_t rank = draft.storage().is_ragged_only ? draft.choices.pick(odds.ranks_if_ragged_only)
+                                                           : draft.choices.pick(odds.ranks);
   const Dims dims = draw_superset(draft, {}, std::max(min_rank, rank));
   require(std::ssize(dims) >= min_rank, "the dims are large");
   return new_tensor(draft, dims, draw_dtype(draft, allowed));
@@ -296,14 +308,15 @@ Operand draw_ints(Draft& draft, const IntTensor& wanted) {
   const Tensor value = tabulate({wanted.dims, dtype, wanted.sparse_dim}, [&](const Point& at) {
     return Number::of_int(dtype, wanted.element(at, bulk));
   });
-  const Term junk = wanted.are_indices ? draw_junk(draft, dtype) : Term{draft.choices.between(1, max_size)};
+  const Term junk =
+      wanted.are_indices ? draw_junk(draft, dtype) : Term{draft.choices.between(1, odds.max_size)};
   return add_literal(draft, value, junk);
 }
 
 Operand draw_sizes(Draft& draft, const Dims& dims) {
   const auto fits = [&](const Tensor& x) {
     const auto is_size = [](const Number& n) {
-      return n.specified() && n.integer() >= 0 && n.integer() <= max_size;
+      return n.specified() && n.integer() >= 0 && n.integer() <= odds.max_size;
     };
     return is_int(x.dtype()) && same_set(x.dims(), dims) && std::ranges::none_of(dims, &Dim::is_ragged) &&
            std::ranges::all_of(elements_along(x, dims, {}), is_size);

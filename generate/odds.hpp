@@ -1,8 +1,10 @@
-// All chances and sizes of the generator, for tuning in one place.
+// The chances and sizes of the generator, for tuning in one place. A recipe still lists the values to draw
+// for its own op.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include "lang/dtype.hpp"
 
 namespace dimfuzz {
 
@@ -31,6 +33,7 @@ struct Odds {
   /// Gradients cost several times what values do.
   OneIn gradients{3};
   OneIn ends_entry_by_entry{16};
+  std::int64_t max_entries = 3;
   OneIn ends_with_invalid_call{8};
 
   /// With libFuzzer, in place of a mutation.
@@ -40,6 +43,12 @@ struct Odds {
   std::int64_t max_calls = 10;
   std::int64_t long_program_factor = 6;
   std::int64_t tries_per_call = 4;
+  /// An op's weight is the number of forms of its parameters, within these. Past a dozen, most are options
+  /// that few kernels see.
+  std::size_t least_op_weight = 3;
+  std::size_t greatest_op_weight = 12;
+  /// A costly op is mostly made of other ops. Its weight is the root of this over its cost.
+  double costly_op_budget = 2.5;
   /// Of five calls, so many take an op that the case has not drawn yet.
   std::int64_t new_ops_in_five = 2;
   OneIn earlier_op{4};
@@ -75,6 +84,15 @@ struct Odds {
   /// Kernels change their ways at these, or one above.
   std::array<std::int64_t, 5> large_sizes{8, 16, 32, 64, 128};
   std::array<std::int64_t, 7> ranks{2, 1, 2, 3, 3, 0, 4};
+  std::array<std::int64_t, 4> ranks_if_ragged_only{3, 2, 3, 4};
+  /// Of a size that an op has computed, or that lies in the padding of a tensor of sizes.
+  std::int64_t max_size = 6;
+  std::array<DType, 6> dtypes{DType::float32, DType::int32,   DType::float32,
+                              DType::int64,   DType::float64, DType::boolean};
+  std::array<DType, 4> more_dtypes_for_gradients{DType::float32, DType::float32, DType::float64,
+                                                 DType::float32};
+  /// For a bool tensor.
+  std::array<std::int64_t, 7> true_in_four{2, 2, 2, 1, 3, 0, 4};
   OneIn size_zero{6};
   OneIn all_sizes_zero{12};
   OneIn new_dim_is_not_ragged{3};
@@ -88,5 +106,8 @@ struct Odds {
 };
 
 inline constexpr Odds odds;
+static_assert(std::ranges::all_of(all_dtypes,
+                                  [](DType dtype) { return std::ranges::contains(odds.dtypes, dtype); }),
+              "a dtype is never drawn");
 
 }  // namespace dimfuzz

@@ -75,8 +75,8 @@ bool Steering::accepts(Draft& draft, std::size_t first) {
     risk = std::max(risk, experience_->risk(call));
     novelty = std::max(novelty, experience_->novelty(call));
   }
-  if (experience_ != nullptr && draft.choices.fraction_aside() >= promise * novelty) return false;
-  if (risk > 0 && draft.choices.fraction_aside() < risk) draft.shun_last_results();
+  if (experience_ != nullptr && draft.choices.fraction_without_byte() >= promise * novelty) return false;
+  if (risk > 0 && draft.choices.fraction_without_byte() < risk) draft.hide_last_results();
   calls_.merge(added);
   return true;
 }

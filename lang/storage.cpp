@@ -17,7 +17,10 @@ const Parameter& any_storage_option() {
 const Storage& jagged_storage() {
   using enum StorageOption::For;
   static const Storage storage{
-      .options{{"jagged", "dim", {{"list"}, {"lengths"}, {"narrow"}, {"narrow_end"}}, ragged},
+      .options{{"jagged",
+                "dim",
+                {{"list"}, {"lengths"}, {"list"}, {"lengths"}, {"narrow"}, {"narrow_end"}},
+                ragged},
                {"max_seqlen", "tensor", {Term{true}}, ragged},
                {"leading_ones", "tensor", {Term{true}}, dense}},
       .lacks{"nested", "dynamic", "partial", "name", "kind", "feature_dim", "dead-dim"},
@@ -39,7 +42,10 @@ const Parameter& storage_parameter(std::string_view statement, std::string_view 
       parameter.forms = {Form::choice};
       parameter.fallback = Term{"offsets"};
       parameter.choices = {"offsets"};
-      for (const Term& value : option.values) parameter.choices.emplace_back(value.as<std::string>());
+      for (const Term& value : option.values) {
+        const std::string_view choice = value.as<std::string>();
+        if (!std::ranges::contains(parameter.choices, choice)) parameter.choices.push_back(choice);
+      }
     }
     return all;
   }();

@@ -106,7 +106,7 @@ json findings_view(const Summary& summary, const Stream& total, BaseStatus statu
 }
 
 /// Known cases with one title are a group.
-json witnesses_view(const Summary& summary, KnownCase::Status status) {
+json known_cases_view(const Summary& summary, KnownCase::Status status) {
   std::vector<KnownCase> known_cases = summary.known_as(status);
   std::ranges::stable_sort(known_cases, {},
                            [](const KnownCase& each) { return each.finding.transform(&Finding::rank); });
@@ -198,13 +198,13 @@ std::string html_report(const Summary& summary, std::size_t unshrunk) {
   };
   add("new", summary.base ? "Regressions" : "New", findings_view(summary, total, BaseStatus::regression),
       true);
-  add("known-changed", "Known, but failing in another way", witnesses_view(summary, changed));
+  add("known-changed", "Known, but failing in another way", known_cases_view(summary, changed));
   add("changed", "Changed", findings_view(summary, total, BaseStatus::changed));
-  add("fixed", "Fixed", witnesses_view(summary, fixed), true);
-  add("known", "Known", witnesses_view(summary, failing), true);
+  add("fixed", "Fixed", known_cases_view(summary, fixed), true);
+  add("known", "Known", known_cases_view(summary, failing), true);
   add("old", "Old", findings_view(summary, total, BaseStatus::old));
-  add("passing", "Passing, but not shown to be fixed", witnesses_view(summary, passing));
-  add("untested", "Known, but not testable here", witnesses_view(summary, skipped));
+  add("passing", "Passing, but not shown to be fixed", known_cases_view(summary, passing));
+  add("untested", "Known, but not testable here", known_cases_view(summary, skipped));
   std::vector<std::string> warnings = shortfalls_of(summary, unshrunk);
   warnings.append_range(losses_of(summary));
   const json view{{"target", subject.target},

@@ -21,7 +21,7 @@ constexpr std::int64_t batches_in_a_stretch = 8;
 /// The last stretch of each round runs in another setup of the target.
 constexpr std::int64_t stretches_in_a_round = 4;
 /// One batch in so many is never aimed, since a change can break what it does not seem to touch. A run
-/// without a gate also looks for old bugs, so it keeps more.
+/// without `--base` also looks for old bugs, so it leaves more batches unaimed.
 std::int64_t batches_per_unaimed(BaseRole role) { return role == BaseRole::gate ? 4 : 2; }
 
 /// Whether what looked like a regression is none after shrinking, as when the base passed by luck.
@@ -99,7 +99,7 @@ class Run {
         if (seen.failure.symptom.kind == FailureKind::timeout)
           target.note_hang(seen.program.steps[seen.failure.step].op);
       }
-      filter.sort(result, batch.setup);
+      filter.drop_explained(result, batch.setup);
       record(number, batch.setup, std::move(result));
       shrink_chosen(filter);
     }
@@ -265,7 +265,7 @@ class Run {
     keep(finding, nullptr, task.seconds);
   }
 
-  /// Those of the same batch. libFuzzer's cannot be had again.
+  /// The earlier cases of its batch. libFuzzer's cannot be drawn again.
   [[nodiscard]] std::vector<Case> cases_before(const SeenFailure& seen) const {
     std::vector<Case> cases;
     if (source_.engine != Engine::random) return cases;

@@ -1,4 +1,4 @@
-// A fuzzing run: jobs run_batch batches of cases, and shrink what the triage hands them.
+// A fuzzing run: jobs run batches of cases, and shrink what the triage hands them.
 #pragma once
 
 #include <functional>

@@ -14,7 +14,7 @@ FailureFilter::FailureFilter(Target& target, Target* base, BaseRole role, const 
   if (base != nullptr) base_.emplace(target, *base);
 }
 
-void FailureFilter::sort(BatchResult& result, const std::string& setup) {
+void FailureFilter::drop_explained(BatchResult& result, const std::string& setup) {
   if (!has_gate())
     std::erase_if(result.failures, [](const SeenFailure& seen) { return seen.failure.is_refusal; });
   base_ ? base_->set_up(setup) : target_.set_up(setup);

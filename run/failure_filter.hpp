@@ -30,11 +30,11 @@ class FailureFilter {
 
   /// Gives each failure its status, and drops those that are explained. A refusal joins the failures if it is
   /// a regression.
-  void sort(BatchResult& result, const std::string& setup);
+  void drop_explained(BatchResult& result, const std::string& setup);
 
   [[nodiscard]] Target& target() const { return target_; }
 
-  /// Shrinks a failure that `sort` has let through.
+  /// Shrinks a failure that `drop_explained` has kept.
   /// A hang that there is no time to shrink stays as it is; any other failure then throws OutOfTime.
   ShrunkFailure shrink(const Case& program, const Failure& failure, const std::string& setup,
                        const CaseHistory& history);

@@ -20,13 +20,13 @@ void GuidedCases::test(std::span<const std::uint8_t> input, Target& target, cons
   const std::int64_t number = batch.first + result.cases;
   std::optional<Fresh> fresh = std::exchange(fresh_, std::nullopt);
   if (fresh && std::ranges::equal(input, fresh->input)) {
-    new_calls_.take(fresh->drawn);
+    new_calls_.take(fresh->drawn, batch.setup);
     result.try_case(target, fresh->drawn, number, &fresh->steering);
     for (const CallOutcome& outcome : std::exchange(result.outcomes, {})) experience_.learn(outcome);
     return;
   }
   Choices bytes(input);
-  const ValidCase part = new_calls_.take(draw_case(bytes, source_.ops, source_.storage));
+  const ValidCase part = new_calls_.take(draw_case(bytes, source_.ops, source_.storage), batch.setup);
   if (!part.program.steps.empty()) result.try_case(target, part, number);
 }
 

@@ -14,7 +14,7 @@ namespace {
 using Hash = std::uint64_t;
 
 /// By step. A name counts as the hash of what it stands for, since an edit shifts the names.
-std::vector<Hash> hashes_of(const Case& program) {
+std::vector<Hash> hashes_of(const Case& program, const std::string& setup) {
   std::vector<Hash> hashes;
   std::unordered_map<std::string_view, Hash> by_name;
   for (const Step& step : program.steps) {
@@ -22,6 +22,7 @@ std::vector<Hash> hashes_of(const Case& program) {
     const auto add = [&]<class Part>(const Part& part) {
       hash = (std::rotl(hash, 29) + std::hash<Part>()(part) + 1) * 0x9e3779b97f4a7c15;
     };
+    add(setup);
     add(step.op);
     for (const Argument& argument : step.arguments) {
       add(argument.parameter);
@@ -42,10 +43,10 @@ std::vector<Hash> hashes_of(const Case& program) {
 
 }  // namespace
 
-ValidCase NewCalls::take(const ValidCase& whole) {
+ValidCase NewCalls::take(const ValidCase& whole, const std::string& setup) {
   const std::vector<Step>& steps = whole.program.steps;
   std::vector<bool> is_needed;
-  for (const auto& [step, hash] : std::views::zip(steps, hashes_of(whole.program)))
+  for (const auto& [step, hash] : std::views::zip(steps, hashes_of(whole.program, setup)))
     is_needed.push_back(schema_of(step.op).is_op() &&
                         std::exchange(seen_[(hash >> 32) % seen_.size()], hash) != hash);
   // After a `drop`, a call may depend on what earlier ones have left in a cache.

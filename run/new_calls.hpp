@@ -10,8 +10,9 @@ namespace dimfuzz {
 
 class NewCalls {
  public:
-  /// Remembers the calls of a case, and returns the steps that the new ones among them need.
-  ValidCase take(const ValidCase& whole);
+  /// Remembers the calls of a case, and returns the steps that the new ones among them need. A call is new in
+  /// each setup of the target.
+  ValidCase take(const ValidCase& whole, const std::string& setup);
 
  private:
   /// Hashes of calls with all that they depend on. A new one takes the place of an old one.

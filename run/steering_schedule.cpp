@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::int64_t least_lag = 8;
 
-/// Keeps the three highest bits, since each snapshot is a copy of some megabytes.
+/// Rounds down to three significant bits, so that few snapshots are made: each is a copy of some megabytes.
 std::int64_t snapshot_before(std::int64_t batches) {
   const int dropped = std::max(0, std::bit_width(static_cast<std::uint64_t>(batches)) - 3);
   return batches >> dropped << dropped;

@@ -6,7 +6,6 @@
 
 #include "lang/print.hpp"
 #include "lang/schema.hpp"
-#include "traits/removals.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -21,17 +20,16 @@ std::string options_of(const Step& step) {
   return options;
 }
 
-/// An exception that many ops task to gives the shortest case in the op that it is named after, and the
-/// longest in a module. So those count apart.
+/// Many ops can reach one exception. Direct calls, other functions and modules count apart, since their cases
+/// differ in length.
 std::pair<Symptom, std::string> by_route(Symptom symptom) {
   if (symptom.caller.empty() || symptom.caller == symptom.op) return {symptom, ""};
   const bool is_module = schema_of(std::exchange(symptom.op, "")).purpose == Purpose::module;
   return {symptom, is_module ? "module" : "function"};
 }
 
-/// For a base that is a power of two.
-bool is_power_of(std::uint64_t base, std::uint64_t count) {
-  return std::has_single_bit(count) && std::countr_zero(count) % std::countr_zero(base) == 0;
+bool is_power_of_four(std::uint64_t count) {
+  return std::has_single_bit(count) && std::countr_zero(count) % 2 == 0;
 }
 
 }  // namespace
@@ -74,8 +72,9 @@ void Triage::consider(std::vector<ShrinkTask> tasks) {
     }
     const bool is_backward = program.steps[failure.step].op == "gradient";
     const Step& call = program.steps[is_backward ? failure.culprit.value_or(failure.step) : failure.step];
-    task.is_sample = is_power_of(4, ++counts_[{class_of(task), options_of(call)}]);
-    task.is_sample_despite_known = task.is_sample && is_power_of(16, ++class_counts_[class_of(task)]);
+    task.is_sample_despite_known = is_power_of_four(++class_counts_[class_of(task)]);
+    task.is_sample =
+        is_power_of_four(++counts_[{class_of(task), options_of(call)}]) || task.is_sample_despite_known;
     task.possible_needs = possible_needs(program, failure);
     if (is_worth_shrinking(task)) choose(std::move(task));
   }
@@ -116,12 +115,14 @@ void Triage::discard(const ShrinkTask& task) {
     return other.status == own.status && other.symptom.site == own.symptom.site &&
            (other.symptom.op.empty() || other.symptom.op == own.symptom.op);
   });
+  class_counts_.erase(own);
   taken_.erase(own);
 }
 
 void Triage::settle(const ShrinkTask& task, const std::vector<Need>& needs, bool is_known_old_bug) {
   if (is_known_old_bug) known_classes_.insert(class_of(task));
-  // A need that the text did not show is left out, or else the like of this task would be shrunk for ever.
+  // Only needs that `possible_needs` can see are kept. Otherwise no later failure would match, and each would
+  // be shrunk.
   std::set<std::string> shown = task.possible_needs;
   std::erase_if(shown,
                 [&](const std::string& name) { return !std::ranges::contains(needs, name, &Need::name); });

@@ -18,7 +18,8 @@ struct ShrinkTask {
   std::set<std::string> possible_needs;
   /// A sample is shrunk even if an earlier finding could explain it, since another bug may hide behind that.
   bool is_sample = false;
-  /// Far fewer are samples in a class that a known case has explained: shrinking mostly leads back to it.
+  /// Samples are counted apart for each set of optional arguments. In a class that a known case has
+  /// explained, they are counted together, since shrinking mostly leads back to that case.
   bool is_sample_despite_known = false;
 };
 

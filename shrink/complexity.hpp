@@ -13,7 +13,7 @@ struct Complexity {
   std::int64_t ops = 0;
   std::int64_t statements = 0;
   std::int64_t axes = 0;
-  /// Apart from the sizes, or else every failure would drift to the bugs of empty tensors.
+  /// Before `sizes`, so that shrinking does not turn a failure into a bug of empty tensors.
   std::int64_t empty_sequences = 0;
   std::int64_t sizes = 0;
   std::int64_t storage_options = 0;

@@ -108,7 +108,7 @@ class Shrinker {
     if (!valid || !(complexity_of(valid->program) < complexity_)) return false;
     if (!tried_.insert(print(valid->program)).second) return false;
     if (!traits_.includes(traits_of(*valid))) return false;
-    std::optional<FailingCase> failing = trials_.run(*std::move(valid));
+    std::optional<FailingCase> failing = trials_.run_refitted(*std::move(valid));
     if (!failing || (has_no_right_values(*failing) && !has_no_right_values(best_))) return false;
     best_ = *std::move(failing);
     complexity_ = complexity_of(best_.program);
@@ -128,7 +128,7 @@ class Shrinker {
 
 Verdict Trials::verdict(const Case& program, Observe observe) { return try_case(program, {}, observe); }
 
-Verdict Trials::verdict_on_valid(const ValidCase& valid, Observe observe) {
+Verdict Trials::verdict_on_refitted(const ValidCase& valid, Observe observe) {
   return try_case(valid.program, valid.results, observe);
 }
 
@@ -148,7 +148,16 @@ Verdict Trials::try_case(const Case& program, std::span<const Results> results, 
 }
 
 std::optional<FailingCase> Trials::run(ValidCase valid, Observe observe) {
-  Verdict outcome = verdict_on_valid(valid, observe);
+  Verdict outcome = verdict(valid.program, observe);
+  return if_failing(std::move(valid), std::move(outcome));
+}
+
+std::optional<FailingCase> Trials::run_refitted(ValidCase valid, Observe observe) {
+  Verdict outcome = verdict_on_refitted(valid, observe);
+  return if_failing(std::move(valid), std::move(outcome));
+}
+
+std::optional<FailingCase> Trials::if_failing(ValidCase valid, Verdict outcome) {
   const Failure* failure = outcome.find(symptom_);
   if (failure == nullptr || (invariants_.is_gross && failure->error.is_rounding)) return std::nullopt;
   if (BaseComparison* base = invariants_.base) {

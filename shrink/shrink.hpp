@@ -37,13 +37,16 @@ class Trials {
 
   /// The case with its failure, if it shows the symptom and keeps the invariants.
   std::optional<FailingCase> run(ValidCase valid, Observe observe = Observe::every_step);
+  /// The same, and quicker, for a case as `refit` has just given it: its results are trusted.
+  std::optional<FailingCase> run_refitted(ValidCase valid, Observe observe = Observe::every_step);
   Verdict verdict(const Case& program, Observe observe = Observe::every_step);
-  /// The same for a case that has its results.
-  Verdict verdict_on_valid(const ValidCase& valid, Observe observe = Observe::every_step);
+  /// The same for a case as `refit` has just given it.
+  Verdict verdict_on_refitted(const ValidCase& valid, Observe observe = Observe::every_step);
   [[nodiscard]] bool is_spent() const;
   [[nodiscard]] bool is_out_of_time() const;
 
  private:
+  std::optional<FailingCase> if_failing(ValidCase valid, Verdict outcome);
   Verdict try_case(const Case& program, std::span<const reference::Results> results, Observe observe);
 
   Target& target_;

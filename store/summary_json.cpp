@@ -199,7 +199,7 @@ StoredFinding stored_from(const Json& json, const fs::path& folder) {
   return stored;
 }
 
-Json witness_json(const KnownCase& known_case) {
+Json known_case_json(const KnownCase& known_case) {
   Json json{{"file", known_case.file},     {"status", known_case.status},
             {"title", known_case.title},   {"link", known_case.link},
             {"reason", known_case.reason}, {"text", print(known_case.program)},
@@ -208,7 +208,7 @@ Json witness_json(const KnownCase& known_case) {
   return json;
 }
 
-KnownCase witness_from(const Json& json) {
+KnownCase known_case_from(const Json& json) {
   KnownCase known_case{json.at("file"),
                        json.at("title"),
                        json.at("link"),
@@ -247,7 +247,7 @@ std::string summary_text(const Summary& summary, const fs::path& folder) {
   }
   for (const StoredFinding& finding : summary.findings)
     json["findings"].push_back(stored_json(finding, leaders.at(finding.id), folder));
-  for (const KnownCase& known_case : summary.known) json["known"].push_back(witness_json(known_case));
+  for (const KnownCase& known_case : summary.known) json["known"].push_back(known_case_json(known_case));
   for (const Stream& stream : summary.streams) json["streams"].push_back(stream_json(stream));
   return text_of(json, 1) + '\n';
 }
@@ -274,7 +274,7 @@ Summary read_summary(const fs::path& folder) try {
     summary.streams.push_back(stream_from(stream));
   for (const Json& finding : json.at("findings")) summary.findings.push_back(stored_from(finding, folder));
   for (const Json& known_case : json.value("known", Json::array()))
-    summary.known.push_back(witness_from(known_case));
+    summary.known.push_back(known_case_from(known_case));
   return summary;
 } catch (const Json::exception& error) {
   throw BadInput(fmt::format("{} is damaged: {}", (folder / "summary.json").string(), error.what()));

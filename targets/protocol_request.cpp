@@ -52,6 +52,7 @@ Json request_json(Hello) {
     ops[schema.name] =
         schema.parameters | std::views::transform(&Parameter::name) | std::ranges::to<std::vector>();
   }
+  for (const StorageOption& option : jagged_storage().options) ops[option.statement].push_back(option.name);
   return tagged("hello", {{"protocol", version}, {"ops", std::move(ops)}});
 }
 

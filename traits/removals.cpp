@@ -42,11 +42,6 @@ Case with_argument(Case program, std::size_t index, std::string_view parameter, 
   return program;
 }
 
-bool is_negative_form(const Step& step, const Argument& argument) {
-  return argument.term.is<std::int64_t>() && argument.term.as<std::int64_t>() < 0 &&
-         schema_of(step.op)[argument.parameter].takes(Form::negative);
-}
-
 /// The case with a literal stored in each order.
 std::vector<CaseVariant> reorderings(const Case& program, std::size_t index) {
   const Step& step = program.steps[index];
@@ -112,10 +107,6 @@ bool has_empty_sequence(const Dim& dim) {
 
 bool is_nested(const Dim& dim) {
   return dim.dependencies().size() > 1 || std::ranges::any_of(dim.dependencies(), &Dim::is_ragged);
-}
-
-bool has_negative_form(const Step& step) {
-  return std::ranges::any_of(step.arguments, std::bind_front(is_negative_form, std::cref(step)));
 }
 
 Dims broadcast_dims(const ValidCase& valid, std::size_t index) {

@@ -39,8 +39,6 @@ bool is_nonfinite(const Term& term);
 bool has_empty_sequence(const reference::Dim& dim);
 /// Its sizes are over several dims, or over a ragged one.
 bool is_nested(const reference::Dim& dim);
-/// Some argument is a negative int, which has a meaning of its own and so code of its own.
-bool has_negative_form(const Step& step);
 /// The dims of the step's first result that come from its operands.
 reference::Dims broadcast_dims(const ValidCase& valid, std::size_t index);
 

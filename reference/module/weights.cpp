@@ -66,6 +66,8 @@ Tensor Weights::make(std::string_view name, const Dims& dims, double centre, dou
     require(std::ranges::all_of(elements_along(values, dims, {}), &Number::is_finite),
             "a value is not finite");
     return store_->made.emplace_back(dotted, values).second;
+  } catch (const TooLarge&) {
+    throw;
   } catch (const Invalid& flaw) {
     std::string shape;
     for (const Dim& dim : dims) shape += fmt::format("[{}]", dim.largest());

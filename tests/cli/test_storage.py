@@ -54,11 +54,23 @@ def test_the_limits_hold_for_every_literal():
     assert not any("Assert" in reason for reason in summary("out")["skipped"])
 
 
-def test_an_option_that_the_target_lacks_is_a_skip():
+def test_an_option_that_the_target_lacks_is_bad_input():
+    target = library_with(f"storage = {OPTION}")
     Path("a.case").write_text(ALIGNED)
+    replay("a.case", "--target", target, status=0)
+    assert "a.case:4:5: tensor has no argument 'alignment'" in dimfuzz("replay", ".", status=2).stderr
+    edit("a.case", "alignment", "alignmnt")
+    assert "did you mean 'alignment'" in dimfuzz("replay", "a.case", "--target", target, status=2).stderr
+
+
+def test_a_finding_with_an_option_that_the_target_lacks_is_skipped():
+    Path("a.case").write_text("# tanh: wrong-value: alignment\n" + ALIGNED)
     (result,) = replay("a.case", status=3)
-    assert result["reason"] == "line 4: impl has no storage option 'alignment' for tensor"
-    replay("a.case", "--target", library_with(f"storage = {OPTION}"), status=0)
+    assert result["reason"] == "line 5: impl has no storage option 'alignment' for tensor"
+
+
+def test_an_adapter_may_use_the_name_storage_for_something_else():
+    replay("tanh.case", "--target", library_with("storage = {}"), status=0)
 
 
 def test_a_slip_in_an_option_of_the_language_is_bad_input():

@@ -104,7 +104,7 @@ TEST_F(Campaigns, SplitASeedIntoShards) {
   EXPECT_EQ(parts, whole);
 }
 
-TEST_F(Campaigns, BlameAScoutsDeathOnTheCaseThatDoesItAgain) {
+TEST_F(Campaigns, BlameABatchProcessDeathOnTheCaseThatDoesItAgain) {
   campaign.batch_command = {"sh", "-c", "echo the last words >&2; exit 1"};
   plant([](FaultyTarget& target) { target.answer("neg", Died{false, "SIGSEGV"}); });
   const std::vector<std::string> found = findings();
@@ -166,17 +166,21 @@ TEST(Triage, BacksOffFromACommonFailureInTheOrderOfTheCases) {
   EXPECT_EQ(chosen, (std::vector<std::int64_t>{1, 4, 21}));
 }
 
-TEST(Triage, SamplesFarLessOnceAKnownCaseHasExplainedAFailure) {
-  const auto chosen_of_100 = [](bool is_known) {
+TEST(Triage, CountsAllOptionsTogetherOnceAKnownCaseHasExplainedAFailure) {
+  const auto chosen_of_64 = [](bool is_known) {
+    std::vector<SeenFailure> failures;
+    for (int round = 0; round < 32; ++round) {
+      for (const char* text : {"a = dim(1)", "a = dim(1, name='b')"})
+        failures.push_back({0, parse(text), {0, {"dim", FailureKind::wrong_size}}});
+    }
     Triage triage;
-    const SeenFailure seen{0, parse("a = dim(1)"), {0, {"dim", FailureKind::wrong_size}}};
-    triage.submit(0, std::vector(100, seen), 0);
+    triage.submit(0, failures, 0);
     int count = 0;
     for (; const std::optional<ShrinkTask> task = triage.take(); ++count) triage.settle(*task, {}, is_known);
     return count;
   };
-  EXPECT_EQ(chosen_of_100(false), 4);
-  EXPECT_EQ(chosen_of_100(true), 1);
+  EXPECT_EQ(chosen_of_64(false), 9);
+  EXPECT_EQ(chosen_of_64(true), 4);
 }
 
 TEST(Triage, TakesAFailureThatNoFindingSoFarCanExplain) {

@@ -9,7 +9,7 @@ namespace dimfuzz {
 namespace {
 
 std::string new_part(NewCalls& calls, const std::string& text) {
-  return print(calls.take(refit(parse(text)).value()).program);
+  return print(calls.take(refit(parse(text)).value(), "").program);
 }
 
 TEST(NewCalls, KeepsThoseNotSeenAndWhatTheyNeed) {
@@ -37,8 +37,7 @@ TEST(GuidedCases, BytesThatWereRewrittenGiveTheirCaseAgain) {
     same += with_plain_names(generate(again, ops)) == with_plain_names(first) ? 1 : 0;
   }
   EXPECT_GT(rewritten, 20);
-  // A call that all tries failed to draw may succeed on its last bytes.
-  EXPECT_GT(same, rewritten * 9 / 10);
+  EXPECT_EQ(same, rewritten);
 }
 
 }  // namespace

@@ -25,6 +25,7 @@ from .huge_pages import move_heap_to_huge_pages
 from .interpreter import BUILT_IN_OPS, reset, run_case, skip_case
 from .progress import Progress
 from .source import describe_source
+from .storage import Storage
 from .watcher import CAN_WATCH, Watcher
 
 PROTOCOL = 1
@@ -91,7 +92,8 @@ def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:
         "refusals": [refusal._asdict() for refusal in adapter.refusals],
         "uncovered": sorted(set(adapter.public_functions()) - set(ops)),
         "jagged": adapter.is_jagged,
-        "storage": dataclasses.asdict(adapter.storage),
+        # Older adapters may have an attribute of their own by that name.
+        "storage": dataclasses.asdict(adapter.storage) if isinstance(adapter.storage, Storage) else {},
         "setups": list(adapter.setups),
         "torch": str(getattr(sys.modules.get("torch"), "__version__", "")),
         **describe_source(getattr(adapter, "package", None)),
