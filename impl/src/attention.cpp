@@ -5,6 +5,7 @@
 
 #include "attend.hpp"
 #include "dimtag/elementwise.hpp"
+#include "dimtag/mask.hpp"
 #include "dimtag/reduce.hpp"
 #include "dimtag/shape.hpp"
 #include "fail.hpp"
@@ -65,6 +66,17 @@ std::optional<Tensor> attend_by_kernel(const Tensor& query, const Tensor& keys, 
   return result_of(std::array{query, values}, raw.reshape(shape_of(dims)), dims, std::nullopt);
 }
 
+/// `x` with 0 in the rows whose values have no features. Those rows give no result, so inf or NaN in them
+/// must not reach a gradient.
+Tensor without_idle_rows(const Tensor& x, const Dims& features) {
+  const auto is_never_empty = [](const Dim& dim) { return dim.is_static() && dim.max_size() > 0; };
+  if (std::ranges::all_of(features, is_never_empty)) return x;
+  const Tensor is_valid = sequence_mask(features);
+  const Dims dims = united(is_valid.dims(), features);
+  const Tensor has_features = reduce_any(Tensor(expanded(is_valid, dims), dims), {.axes = features});
+  return where(has_features, x, 0, {.allow_broadcast_all_sources = true});
+}
+
 }  // namespace
 
 Tensor weighted_by_softmax(const Tensor& energies, const Tensor& values, const Dim& axis,
@@ -118,9 +130,14 @@ Tensor dot_attention(const Tensor& query, const Tensor& keys, const Tensor& valu
     const Dims dims = united(shared.dims(), axis.dependencies());
     return zero_padded(moved_from(shared, expanded(shared, dims), dims));
   };
-  const auto [own_keys, own_axis] = replace_dim(per_sequence(keys), {.in_dim = axis});
+  const Dims rows = without(united(united(query.dims(), keys.dims()), axis.dependencies()), {key_dim});
+  const Dims features = without(values.dims(), rows);
+  const auto [own_keys, own_axis] =
+      replace_dim(per_sequence(without_idle_rows(keys, features)), {.in_dim = axis});
   const Tensor own_values = replace_dim_v2(per_sequence(values), {.in_dim = axis, .out_dim = own_axis});
-  const Tensor energies = matmul(zero_padded(query), own_keys, {.axes = {key_dim}}) * scale_of(options);
+  const Tensor energies =
+      matmul(zero_padded(without_idle_rows(query, features)), own_keys, {.axes = {key_dim}}) *
+      scale_of(options);
   return weighted_by_softmax(energies, own_values, own_axis, causal.transform(Ints::positions));
 }
 
