@@ -39,7 +39,9 @@ def assert_gradients_are_right(target, python):
 def test_returnn_runs_on_the_oldest(torch_2_0):
     assert_gradients_are_right(BUGGY, torch_2_0)
     assert_gradients_are_right("returnn@1.20261022.211313", torch_2_0)
-    fuzz(BUGGY, "--python", torch_2_0, "--ops", "neg,gradient", "--engine", "libfuzzer", cases=64, status=0)
+    fuzz(BUGGY, "--python", torch_2_0, "--ops", "neg,gradient", "--engine", "libfuzzer", cases=64, status=1)
+    # That release has bugs in `dim` itself.
+    assert {each["op"] for each in summary("out")["findings"]} == {"dim"}
     assert summary("out")["ops"]["gradient"]["steps_checked"] > 0
     assert "our adapter failed" not in Path("out/summary.json").read_text()
 

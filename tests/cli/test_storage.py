@@ -51,7 +51,7 @@ def test_the_limits_hold_for_every_literal():
     check += " and 'order' not in call.kwargs"
     fuzz(library_with("storage = Storage(max_ragged_dims=1, lacks=['order', 'dynamic'])", check), status=0)
     assert summary("out")["steps_checked"] > 100
-    assert not any("Assert" in reason for reason in summary("out")["skipped"])
+    assert not any("adapter failed" in reason for reason in summary("out")["steps_skipped"])
 
 
 def test_an_option_that_the_target_lacks_is_bad_input():

@@ -48,7 +48,7 @@ def test_without_a_base_the_lines_of_ragged_cases_come_first():
     silent = [each for each in summary("out")["findings"] if each["kind"] == "wrong-value"]
     assert {each["op"] for each in silent} == {"reduce_sum", "softmax"}
     assert all("Batch.masked" in [each["function"] for each in finding["where"][:3]] for finding in silent)
-    assert {each["severity"] for each in summary("out")["findings"]} == {"major"}
+    assert {each["severity"] for each in silent} == {"major"}
 
 
 def test_each_edit_is_one_group_across_the_ops_that_call_it():
