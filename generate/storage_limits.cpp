@@ -27,9 +27,9 @@ bool StorageLimits::allow(const Dims& dims) const {
   const auto is_allowed = [&](const Dim& dim) {
     const Dims& rows = dim.dependencies();
     const auto is_scalar_sized = [](const Dim& row) { return !row.is_static() && !row.is_ragged(); };
-    return !(lacks(Trait::nested) && is_nested(dim)) &&
-           !(lacks(Trait::partial) && !contains_all(dims, rows)) &&
-           !(lacks(Trait::dynamic) && std::ranges::any_of(rows, is_scalar_sized));
+    if (lacks(Trait::nested) && is_nested(dim)) return false;
+    if (lacks(Trait::partial) && !contains_all(dims, rows)) return false;
+    return !lacks(Trait::dynamic) || std::ranges::none_of(rows, is_scalar_sized);
   };
   return std::ranges::count_if(dims, &Dim::is_ragged) <= max_ragged_dims_ &&
          std::ranges::all_of(dims, is_allowed);

@@ -65,8 +65,9 @@ TEST(Scale, OpsThatSearchDoSoOnceForEachRow) {
        {"y = search_sorted(x, x, axis=n)", "y = top_k_mask(x, axis=n, k=7)",
         "m = dim(20000)\ny = scatter(x, indices=ints, indices_dim=n, out_dim=m)",
         "once = ones([n], dtype='int32')\ny, _ = repeat(x, in_spatial_dim=n, repeats=once)",
-        "mask = greater_equal(x, 0)\nz, m = masked_select(x, mask=mask, dims=[n])\n"
-        "y = masked_scatter(z, mask=mask, dims=[n], in_dim=m)"}) {
+        R"(mask = greater_equal(x, 0)
+           z, m = masked_select(x, mask=mask, dims=[n])
+           y = masked_scatter(z, mask=mask, dims=[n], in_dim=m))"}) {
     EXPECT_EQ(y_on_long_vector(statements).specified_count(), 20000) << statements;
   }
 }
