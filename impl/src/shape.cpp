@@ -106,7 +106,9 @@ Ints repeated_position(const Ints& position, const Ints& length, PadMode mode) {
 
 TensorAndDim pad_with_itself(const Tensor& source, const Dim& axis, const PadLengths& lengths, PadMode mode) {
   const auto& [left, middle, right, dim] = lengths;
-  if ((middle - length_needed(max(left, right), mode)).any_negative(without(source.dims(), {axis}))) {
+  // Only a dim without any sequence stays empty when it is padded, and then none is too short.
+  if (dim.max_size() > 0 &&
+      (middle - length_needed(max(left, right), mode)).any_negative(without(source.dims(), {axis}))) {
     fail("a sequence of {} is too short to be padded with its own elements", describe(axis));
   }
   return {take(source, axis, repeated_position(Ints::positions(dim) - left, middle, mode), dim), dim};
