@@ -33,11 +33,23 @@ Number cell(const RawTensor& raw, DType dtype, const Dims& axes, const Point& at
   return Number::of_int(dtype, std::get<std::vector<std::int64_t>>(raw.data).at(offset));
 }
 
-void require_extents(const Dims& axes, const RawTensor& got) {
-  const auto extents = axes | std::views::transform(&Dim::largest);
+void require_extents(const Dims& axes, const RawTensor& got, const std::vector<DimReport>& reports) {
+  const auto extent = [&](const Dim& axis, DimId id) {
+    const DimReport& report = reports.at(id);
+    return std::max(axis.largest(), report.has_capacity ? report.largest.value_or(0) : 0);
+  };
+  const auto extents = std::views::zip_transform(extent, axes, got.dims);
   if (std::ranges::equal(got.shape, extents)) return;
   mismatch(wrong_size, "shape", "got raw shape {} for dims [{}], want {}", got.shape, fmt::join(axes, ", "),
            extents);
+}
+
+void require_largest(const Dim& want, const DimReport& got) {
+  if (!got.largest || got.largest == want.largest() || (got.has_capacity && got.largest > want.largest()))
+    return;
+  mismatch(wrong_size, "largest", "dim {}: got {} {}, want {}{}", want,
+           got.has_capacity ? "capacity" : "largest size", *got.largest, got.has_capacity ? "at least " : "",
+           want.largest());
 }
 
 Number right_at(const Tensor& want, const Point& at) {
@@ -268,9 +280,7 @@ Dim Comparer::compare_dim(const Dim& wanted, DimId got) {
                   fmt::format("dim {} is called equal to {}: ", want, equal->held));
   }
   if (want.is_open()) return want;
-  if (const auto largest = reports_[got].largest; largest && largest != want.largest()) {
-    mismatch(wrong_size, "largest", "dim {}: got largest size {}, want {}", want, *largest, want.largest());
-  }
+  require_largest(want, reports_[got]);
   const Dim held = equal != nullptr ? equal->held : in_form_of(given.value_or(want), want);
   held.offer_name(want.name());
   pairings_.emplace_back(canonical(got), wanted, held);
@@ -289,7 +299,7 @@ std::optional<Dim> Comparer::reported(DimId id) const try {
     if (pairing(row) == nullptr) throw Undecided{"the sizes are over a dim that was not observed"};
     rows.push_back(pairing(row)->held);
   }
-  require_extents(rows, *raw);
+  require_extents(rows, *raw, reports_);
   const std::optional<DType> dtype = dtype_named(raw->dtype);
   if (!dtype || !is_int(*dtype)) mismatch(wrong_type, "dtype", "the sizes are {}", raw->dtype);
   return Dim(tabulate({rows, *dtype}, [&](const Point& at) { return cell(*raw, *dtype, rows, at); }));
@@ -299,7 +309,7 @@ std::optional<Dim> Comparer::reported(DimId id) const try {
 
 Held Comparer::compare_tensor(const Tensor& want, const RawTensor& got) const {
   const Dims axes = match_axes(want.dims(), got);
-  require_extents(axes, got);
+  require_extents(axes, got, reports_);
   Type right = want.type();
   if (const auto dtype = dtype_named(got.dtype); want.is_width_open && dtype && is_int(*dtype))
     right.dtype = *dtype;

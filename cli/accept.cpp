@@ -59,7 +59,8 @@ void add_findings(const std::vector<StoredFinding>& findings, const Summary& sum
         summary.says_how_cases_fail()
             ? record_comments(record_of(finding, summary, finding.status != BaseStatus::old))
             : seen_on(summary.subject);
-    write_whole(file, fmt::format("{}{}{}", comment("title: " + finding.signature()), notes, text));
+    write_whole(file, fmt::format("{}{}{}", comment("title: " + finding.signature() + sharing_of(finding)),
+                                  notes, text));
     ++accepted;
   }
   fmt::println("Accepted {} into {}.", counted(accepted, "finding"), folder.string());

@@ -61,8 +61,7 @@ ExitStatus bisect(const TargetOptions& target, const BisectOptions& options) {
   fmt::println(stderr, "Bisecting {}.", counted(versions.size(), noun));
 
   const auto test = [&](std::size_t index) {
-    const auto [fate, words] =
-        try_on({history.target_for(versions[index]), target.python, target.device}, file);
+    const auto [fate, words] = try_on(target.with_name(history.target_for(versions[index])), file);
     fmt::println(stderr, "  {}  {}", versions[index].name, words);
     return fate;
   };

@@ -18,6 +18,7 @@ Exit status: 0 nothing new, 1 a new finding or failing case (with a base, a regr
 inline constexpr auto examples = std::to_array<std::pair<const char*, const char*>>({
     {"fuzz", R"(  dimfuzz fuzz --target returnn@path/to/checkout --known known --time 1800 --jobs 4
   dimfuzz fuzz --target returnn@. --since origin/master
+  dimfuzz fuzz --target returnn --backend jax --known @shipped
   dimfuzz fuzz --target torch-nested --ops matmul,gradient
   dimfuzz fuzz --target "exec:python3 adapter.py")"},
     {"replay",

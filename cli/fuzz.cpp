@@ -107,7 +107,7 @@ class FuzzCommand {
   FuzzCommand(const TargetOptions& target, const FuzzOptions& options)
       : target_(target),
         options_(options),
-        known_files_(options.known ? read_known_folder(known_path(*options.known, target.name))
+        known_files_(options.known ? read_known_folder(known_path(*options.known, target))
                                    : std::vector<KnownFile>()),
         campaign_(plan(options)),
         base_options_(options.base.resolve(target)),

@@ -110,7 +110,8 @@ class Judge {
   std::string why_not_fixed(const KnownFile& known) {
     if (!known.seen_on) return "";
     const Subject& seen = *known.seen_on;
-    if (!is_same_library(seen, target_.subject()) || seen.device != target_.subject().device)
+    const Subject& running = target_.subject();
+    if (!is_same_library(seen, running) || seen.device != running.device || seen.mode != running.mode)
       return "it was seen on " + describe(seen);
     std::optional<Outcome> then = outcome_on(versions_.of(known), known);
     if (versions_.has_source_of_target(seen)) then = Outcome();

@@ -2,7 +2,6 @@
 
 #include <regex>
 
-#include "cli/target_options.hpp"
 #include "lang/error.hpp"
 #include "store/store.hpp"
 #include "targets/installation.hpp"
@@ -16,12 +15,15 @@ constexpr const char* record_key = "dimfuzz record";
 
 /// Undoes `describe`. The command of an `exec:` target has spaces of its own, so it gives no version.
 std::optional<Subject> subject_in(const std::string& seen_on) {
-  static const std::regex form(R"((returnn|torch-nested|impl)[ @]+([^\s,]+)(?: on (\w+))?(?:, commit \w+)?)");
+  static const std::regex form(R"((returnn|torch-nested|impl)[ @]+([^\s,]+)(?: on (\w+))?)"
+                               R"((?: with (\w+))?(?: at behavior version (\d{1,9}))?(?:, commit \w+)?)");
   std::smatch parts;
   if (seen_on.starts_with("exec:")) return Subject{seen_on};
   if (!std::regex_match(seen_on, parts, form)) return std::nullopt;
-  return Subject{
-      .target = parts[1], .version = parts[2], .device = parts[3].matched ? parts[3].str() : "cpu"};
+  return Subject{.target = parts[1],
+                 .version = parts[2],
+                 .device = parts[3].matched ? parts[3].str() : "cpu",
+                 .mode{parts[4], parts[5].matched ? std::stoi(parts[5]) : 0}};
 }
 
 KnownFile read_case(const fs::path& file) {
@@ -44,10 +46,14 @@ KnownFile read_case(const fs::path& file) {
 
 }  // namespace
 
-fs::path known_path(const fs::path& given, const std::string& target) {
+fs::path known_path(const fs::path& given, const TargetOptions& target) {
   if (given != shipped_known) return given;
-  const fs::path folder = known_folder() / kind_of(target);
+  fs::path folder = known_folder() / kind_of(target.name);
   if (!is_directory(folder)) throw BadInput("known findings come only for returnn and torch-nested");
+  if (const Backend* backend = backend_of(target.mode, kind_of(target.name)))
+    folder += fmt::format("-{}", backend->name);
+  if (!is_directory(folder))
+    throw BadInput(fmt::format("no known findings come for --backend {}", target.mode.backend));
   return folder;
 }
 

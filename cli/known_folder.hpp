@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/case_files.hpp"
+#include "cli/target_options.hpp"
 #include "store/summary_json.hpp"
 
 namespace dimfuzz::cli {
@@ -19,7 +20,7 @@ struct KnownFile {
 };
 
 /// The folder that `--known` names for the target. Throws BadInput.
-std::filesystem::path known_path(const std::filesystem::path& given, const std::string& target);
+std::filesystem::path known_path(const std::filesystem::path& given, const TargetOptions& target);
 
 /// Not yet replayed. Throws BadInput for a bad file, since a bug that it was to silence would pass for new.
 std::vector<KnownFile> read_known_folder(const std::filesystem::path& folder);

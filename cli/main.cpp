@@ -46,6 +46,20 @@ void add_device_option(CLI::App& command, TargetOptions& target) {
       ->capture_default_str();
 }
 
+void add_mode_options(CLI::App& command, Mode& mode) {
+  std::vector<std::string> backends{std::string(eager_backend)};
+  for (const Backend& backend : other_backends) backends.emplace_back(backend.name);
+  const auto choose = [&mode](const std::string& name) { mode.backend = name == eager_backend ? "" : name; };
+  command.add_option_function<std::string>("--backend", choose, "What returnn or torch-nested runs on")
+      ->check(CLI::IsMember(backends))
+      ->default_str(backends.front());
+  command
+      .add_option("--behavior-version", mode.behavior_version, "RETURNN's; the release's newest by default")
+      ->transform(as_decimal)
+      ->check(CLI::Range(std::int64_t{1}, INT64_MAX).description(""))
+      ->type_name("N");
+}
+
 void add_base_options(CLI::App& command, BaseOptions& base) {
   CLI::Option* name =
       command
@@ -228,6 +242,7 @@ int run(int argc, char** argv) {
         ->capture_default_str();
     command.add_option("--python", target.python, "The interpreter for a Python target")->type_name("PATH");
     add_device_option(command, target);
+    add_mode_options(command, target.mode);
     return command;
   };
 

@@ -51,7 +51,7 @@ bool is_same_source(const Subject& seen, const Subject& running) {
 }
 
 bool is_same_platform(const Subject& seen, const Subject& running) {
-  return seen.device == running.device &&
+  return seen.device == running.device && seen.mode == running.mode &&
          (seen.torch_version.empty() || release_of(seen.torch_version) == release_of(running.torch_version));
 }
 
@@ -76,8 +76,9 @@ std::string RecordedVersions::name_of(const KnownFile& known) const {
 void RecordedVersions::start(const std::string& name, std::int64_t workers) {
   std::unique_ptr<Workers>& version = versions_[name];
   try {
-    TargetOptions options = target_.options();
-    options.name = is_commit(name) ? target_at(options.name, name, options.python) : "returnn@" + name;
+    const TargetOptions& ours = target_.options();
+    const TargetOptions options =
+        ours.with_name(is_commit(name) ? target_at(ours.name, name, ours.python) : "returnn@" + name);
     const WorkerCommand command = options.worker();
     if (command.arguments != target_.command().arguments)
       version = std::make_unique<Workers>(options, command, workers);

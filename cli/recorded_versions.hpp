@@ -12,7 +12,7 @@ namespace dimfuzz::cli {
 bool is_same_library(const Subject& seen, const Subject& running);
 /// False where that cannot be told, as for `impl` and `exec:`, which can change without a trace.
 bool is_same_source(const Subject& seen, const Subject& running);
-/// The device, and the release of PyTorch.
+/// The device, the mode, and the release of PyTorch.
 bool is_same_platform(const Subject& seen, const Subject& running);
 
 /// A version that cannot be had is named on stderr, and is null.

@@ -38,6 +38,7 @@ Json failure_json(const Finding& finding) {
   for (const auto& [file, line, function] : finding.where)
     json["where"].push_back({{"file", file}, {"line", line}, {"function", function}});
   if (finding.status) json["status"] = name_of(*finding.status);
+  if (finding.is_shared_with_eager) json["shared_with_eager"] = true;
   return json;
 }
 

@@ -23,13 +23,14 @@ WorkerCommand TargetOptions::worker() const {
                                    ? "impl has no interpreter, and that of a base is --base-python"
                                    : "name the interpreter in the command, as in 'exec:PYTHON adapter.py'"));
   }
-  return worker_command(name, python, device);
+  return worker_command(name, python, device, mode);
 }
 
 std::optional<TargetOptions> BaseOptions::resolve(const TargetOptions& target) const {
   if (!name && !python && !since) return std::nullopt;
   TargetOptions base{since ? target_at(target.name, *since, target.python) : name.value_or(target.name),
                      python, target.device};
+  if (kind_of(base.name) == kind_of(target.name)) base.mode = target.mode;
   if (!python && takes_python(base.name)) base.python = target.python;
   // Or the base would be the target itself, and every run green.
   if (python && !takes_python(base.name))
@@ -54,6 +55,7 @@ std::string command_line(const std::string& subcommand, const TargetOptions& tar
   if (target.name != TargetOptions().name) words.insert(words.end(), {"--target", target.name});
   if (target.python) words.insert(words.end(), {"--python", *target.python});
   if (target.device != TargetOptions().device) words.insert(words.end(), {"--device", target.device});
+  words.append_range(flags_of(target.mode));
   words.append_range(arguments);
   return shell_line(words);
 }

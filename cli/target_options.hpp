@@ -11,7 +11,12 @@ struct TargetOptions {
   std::string name = "impl";
   std::optional<std::filesystem::path> python;
   std::string device = "cpu";
+  Mode mode;
 
+  /// Another version of the library, run in the same way.
+  [[nodiscard]] TargetOptions with_name(std::string other) const {
+    return {std::move(other), python, device, mode};
+  }
   /// Throws BadInput or TargetError.
   [[nodiscard]] WorkerCommand worker() const;
 };

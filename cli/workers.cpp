@@ -13,7 +13,8 @@ Subject subject_of(const TargetOptions& options, const Capabilities& capabilitie
           capabilities.library,
           capabilities.source_digest,
           commit,
-          !commit.empty() && has_uncommitted_edits(options.name, options.python)};
+          !commit.empty() && has_uncommitted_edits(options.name, options.python),
+          options.mode};
 }
 
 Workers::Workers(TargetOptions options, const WorkerCommand& command, std::int64_t count)

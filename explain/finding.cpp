@@ -45,6 +45,17 @@ Case with_expects(const FailingCase& failing_case) {
   return program;
 }
 
+bool fails_on_eager_pytorch(Target& target, const FailingCase& failing_case) {
+  Target* eager = target.on_eager_pytorch();
+  if (eager == nullptr) return false;
+  const auto fails_in = [&](const std::string& setup) {
+    eager->set_up(setup);
+    return examine(*eager, failing_case.program).find(failing_case.failure.symptom) != nullptr;
+  };
+  // Code that the back ends share may run on PyTorch only in another setup.
+  return fails_in("") || std::ranges::any_of(eager->capabilities().setups, fails_in);
+}
+
 class Investigation {
  public:
   Investigation(Target& target, const Failure& failure, const Invariants& invariants, bool keeps_names,
@@ -122,6 +133,7 @@ class Investigation {
     finding.failure = failing_case.failure;
     finding.is_flaky = !reproduce(failing_case.program, /*is_isolated=*/true, Observe::at_the_end);
     finding.status = status_of(failing_case.program, failing_case.failure);
+    finding.is_shared_with_eager = fails_on_eager_pytorch(target_, failing_case);
     return finding;
   }
 

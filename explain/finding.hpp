@@ -42,6 +42,8 @@ struct Finding {
   Cause cause;
   /// Time ran out before it was as small as it can be, so its signature may differ from a smaller case's.
   bool is_cut_short = false;
+  /// It was seen on another back end, and the library fails alike on eager PyTorch.
+  bool is_shared_with_eager = false;
 
   [[nodiscard]] std::string signature() const;
   [[nodiscard]] std::optional<Place> likeliest_place() const {
@@ -54,6 +56,11 @@ struct Finding {
 };
 
 inline std::string_view severity_of(const Finding& finding) { return finding.is_minor() ? "minor" : "major"; }
+
+/// Words to follow the finding's name.
+inline std::string sharing_of(const Finding& finding) {
+  return finding.is_shared_with_eager ? " (also on eager PyTorch)" : "";
+}
 
 /// What a target ran before a generated case.
 struct CaseHistory {

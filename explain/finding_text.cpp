@@ -50,6 +50,8 @@ std::string describe_explanation(const Finding& finding) {
   if (finding.status == BaseStatus::old) text += "  old: the base is wrong there in the same way\n";
   if (finding.differs_from_recorded)
     text += "  the version that the known cases were recorded on does not fail like this\n";
+  if (finding.is_shared_with_eager)
+    text += "  shared: it fails alike on eager PyTorch, so the back end is not at fault\n";
   if (finding.is_flaky) text += "  flaky: it did not come back in a fresh process\n";
   if (finding.is_cut_short) text += "  time ran out before it was fully shrunk, so its signature is rough\n";
   return text;

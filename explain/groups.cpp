@@ -100,7 +100,8 @@ bool shows_same_fault(const Member& lead, const Member& other) {
 
 bool have_one_cause(const Member& lead, const Member& other) {
   const auto standing = [](const StoredFinding* finding) {
-    return std::tuple(finding->is_known, finding->status == BaseStatus::old, finding->differs_from_recorded);
+    return std::tuple(finding->is_known, finding->status == BaseStatus::old, finding->differs_from_recorded,
+                      finding->is_shared_with_eager);
   };
   if (standing(lead.finding) != standing(other.finding)) return false;
   const std::string& change = lead.finding->cause.change;

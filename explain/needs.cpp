@@ -40,7 +40,8 @@ using NeedFilter = std::function<bool(std::string_view need)>;
 
 bool any_need(std::string_view /*need*/) { return true; }
 
-std::vector<Experiment> experiments_on(const FailingCase& failing_case, const NeedFilter& is_asked) {
+std::vector<Experiment> experiments_on(const FailingCase& failing_case, const NeedFilter& is_asked,
+                                       const Storage& storage = {}) {
   std::vector<Experiment> experiments;
   for (const TraitDefinition& trait : all_traits()) {
     if (!is_asked(trait.name)) continue;
@@ -50,7 +51,11 @@ std::vector<Experiment> experiments_on(const FailingCase& failing_case, const Ne
     }
   }
   for (const std::string& option : target_option_names(failing_case.program)) {
-    if (is_asked(option)) experiments.emplace_back(option, remove_option(failing_case, option).front());
+    if (!is_asked(option)) continue;
+    Removal removal = remove_option(failing_case, option).front();
+    if (const auto words = describe_absence(failing_case.program, option, storage))
+      removal.front().difference = *words;
+    experiments.emplace_back(option, std::move(removal));
   }
   for (const std::size_t index : calls_of(failing_case.program, failing_case.failure)) {
     for (const Argument& argument : failing_case.program.steps[index].arguments) {
@@ -72,7 +77,7 @@ class Explainer {
   Explainer(Trials& trials, const FailingCase& failing_case) : trials_(trials), failing_case_(failing_case) {}
 
   std::vector<Need> run(const NeedFilter& is_asked) && {
-    for (const auto& [need, removal, otherwise] : experiments_on(failing_case_, is_asked))
+    for (const auto& [need, removal, otherwise] : experiments_on(failing_case_, is_asked, trials_.storage()))
       try_without(need, removal, otherwise);
     std::vector<Need> needs;
     needs.reserve(needs_.size());

@@ -46,7 +46,9 @@ Draft::Draft(Choices& choices, const Ops& ops, const Storage& storage)
     if (limits_.lacks(trait)) traits_.set(trait, false);
   }
   for (const StorageOption& option : storage.options) {
-    if (!choices.happens(odds.no_storage_option)) storage_options_.push_back(&option);
+    const bool is_used = option.one_case_in > 0 ? choices.happens(OneIn(option.one_case_in))
+                                                : !choices.happens(odds.no_storage_option);
+    if (is_used) storage_options_.push_back(&option);
   }
 }
 

@@ -1,11 +1,11 @@
 #include "generate/inputs.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
 #include <ranges>
 
 #include "edit/edit.hpp"
+#include "generate/elements.hpp"
 #include "reference/values.hpp"
 
 namespace dimfuzz {
@@ -31,11 +31,14 @@ bool has_one_ragged_dim(const Draft& draft) {
   return draft.storage().is_ragged_only && draft.storage().max_ragged_dims == 1;
 }
 
-void draw_storage_options(Draft& draft, Step& step, bool is_ragged) {
+void draw_storage_options(Draft& draft, Step& step, bool is_ragged, bool is_dynamic) {
   using enum StorageOption::For;
+  const StorageOption::For kind = is_ragged ? ragged : dense;
   for (const StorageOption* option : draft.storage_options()) {
-    const bool applies = option->statement == step.op && option->applies_to != (is_ragged ? dense : ragged);
-    if (applies && draft.choices.happens(odds.storage_option))
+    const bool applies =
+        option->applies_to == dynamic ? is_dynamic : option->applies_to == any || option->applies_to == kind;
+    if (option->statement != step.op || !applies) continue;
+    if (option->is_all_or_none || draft.choices.happens(odds.storage_option))
       step.set(option->name, draft.choices.pick(option->values));
   }
 }
@@ -65,7 +68,7 @@ Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
   const bool is_ragged = std::ranges::any_of(value.dims(), &Dim::is_ragged);
   if (is_ragged && draft.has(Trait::padding) && !draft.choices.happens(odds.padding_stays_zero))
     step.set("pad", junk);
-  draw_storage_options(draft, step, is_ragged);
+  draw_storage_options(draft, step, is_ragged, !std::ranges::all_of(value.dims(), &Dim::is_static));
   if (!value.dims().empty() && draft.uses(Trait::strides, odds.other_strides))
     step.set("strides", {draft.choices.pick({"reversed", "gapped"})});
   if (is_float(value.dtype()) && draft.has(Trait::requires_grad) && !draft.choices.happens(odds.often))
@@ -76,9 +79,9 @@ Operand add_literal(Draft& draft, const Tensor& value, const Term& junk) {
 
 Dim add_dim(Draft& draft, const Term& size) {
   Step step{.op = "dim", .arguments{{"size", size}}};
-  if (draft.uses(Trait::name)) step.set("name", {"twin"});
+  if (draft.uses(Trait::name)) step.set("name", {draft.choices.pick({"twin", ""})});
   const bool is_ragged = size.is<Name>() && !Call(step, draft.scope()).tensor("size").dims().empty();
-  draw_storage_options(draft, step, is_ragged);
+  draw_storage_options(draft, step, is_ragged, /*is_dynamic=*/size.is<Name>());
   if (draft.uses(Trait::kind, odds.often)) {
     // A library may take all batch dims for one, and let none be a feature dim.
     const bool may_be_batch = !is_ragged && !draft.has_batch_dim() && !draft.has(Trait::feature_dim);
@@ -114,41 +117,6 @@ Dim new_dim(Draft& draft, const Dims& neighbours) {
   return add_dim(draft, {draw_size(draft, choices)});
 }
 
-/// How the elements of one tensor are drawn.
-enum class Style { counting, small, repeating, fractions, wide, count };
-
-/// For numbers of three digits times a power of ten, which the dtype must hold.
-std::int64_t widest_exponent(DType dtype) {
-  switch (dtype) {
-    case DType::int64:
-      return 9;
-    case DType::boolean:
-    case DType::int32:
-    case DType::float32:
-    case DType::float64:
-      return 5;
-  }
-  std::unreachable();
-}
-
-Number draw_element(Choices& choices, DType dtype, Style style, std::int64_t position) {
-  switch (style) {
-    case Style::counting:
-      return Number::of_int(dtype, position + 1);
-    case Style::small:
-      return Number::of_int(dtype, choices.between(-5, 5));
-    case Style::repeating:
-      return Number::of_int(dtype, choices.between(0, 2));
-    case Style::fractions:
-      return is_float(dtype) ? Number::of_real(dtype, static_cast<double>(choices.between(-300, 300)) / 100)
-                             : Number::of_int(dtype, -choices.between(1, 9));
-    default:
-      return Number::of_real(
-          dtype, static_cast<double>(choices.between(-999, 999)) *
-                     std::pow(10.0, choices.between(is_float(dtype) ? -6 : 0, widest_exponent(dtype))));
-  }
-}
-
 Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
   require(fits_a_literal(draft, dims), "the literal is large");
   Type type{dims, dtype};
@@ -162,19 +130,7 @@ Operand new_tensor(Draft& draft, const Dims& dims, DType dtype) {
     type.sparse_dim = draw_twin(draft, Dim(2));
   if (!dims.empty() && draft.uses(Trait::feature_dim)) type.feature_dim = draft.choices.pick(dims);
 
-  const auto style = static_cast<Style>(draft.choices.below(std::to_underlying(Style::count)));
-  const std::int64_t true_in_four = draft.choices.pick(odds.true_in_four);
-  const bool has_nonfinite = is_float(dtype) && draft.uses(Trait::nonfinite, odds.nonfinite_elements);
-  // A few are enough, and each leaves much of a result unspecified.
-  const std::int64_t finite_run = std::max<std::int64_t>(3, volume(dims) / 2);
-  Choices bulk = draft.choices.branch();
-  std::int64_t position = 0;
-  const Tensor value = tabulate(type, [&](const Point&) {
-    if (dtype == DType::boolean) return Number::of_bool(bulk.below(4) < true_in_four);
-    if (has_nonfinite && bulk.happens(OneIn(finite_run)))
-      return Number::of_real(dtype, bulk.pick({-infinity, -infinity, infinity}));
-    return draw_element(bulk, dtype, style, position++);
-  });
+  const Tensor value = draw_elements(draft, type);
   return add_literal(draft, value, draw_junk(draft, dtype));
 }
 

@@ -98,6 +98,9 @@ struct Odds {
   OneIn new_dim_is_not_ragged{3};
   OneIn dim_without_its_rows{8};
   OneIn nonfinite_elements{3};
+  /// The batch entries of a float tensor are scaled or shifted, each by one of these.
+  OneIn unequal_entries{6};
+  std::array<double, 6> magnitudes{1e-4, 100, 1e4, 1e6, 1e9, 1e12};
   OneIn padding_stays_zero{4};
   OneIn other_strides{3};
   OneIn storage_option{2};

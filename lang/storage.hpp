@@ -13,7 +13,8 @@ namespace dimfuzz {
 
 /// A keyword of `dim` or `tensor` that picks another way to store the same values.
 struct StorageOption {
-  enum class For { any, ragged, dense };
+  /// `dynamic` is ragged or scalar-sized.
+  enum class For { any, ragged, dense, dynamic };
 
   std::string name;
   /// "dim" or "tensor".
@@ -22,6 +23,12 @@ struct StorageOption {
   std::vector<Term> values;
   /// The dims or tensors that it is drawn for.
   For applies_to = For::any;
+  /// It is for one case in so many. With 0, it is for most.
+  std::int64_t one_case_in = 0;
+  /// A case gives it wherever it applies, or nowhere.
+  bool is_all_or_none = false;
+  /// What holds of a dim or tensor without it, such as "is padded".
+  std::string without;
 
   bool operator==(const StorageOption&) const = default;
 };

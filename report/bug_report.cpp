@@ -69,7 +69,10 @@ std::string needs_of(const Finding& finding) {
     if (name != expect_site) items += fmt::format("- {}: {}\n", span(name), prose(evidence));
   }
   return (items.empty() ? "" : "\nThe failure needs:\n\n" + items) +
-         (finding.is_flaky ? "\nIt did not come back in a fresh process.\n" : "");
+         (finding.is_flaky ? "\nIt did not come back in a fresh process.\n" : "") +
+         (finding.is_shared_with_eager
+              ? "\nIt fails alike on eager PyTorch, so the back end is not at fault.\n"
+              : "");
 }
 
 std::string places_of(const Finding& finding) {

@@ -48,6 +48,7 @@ std::string command_for(const std::string& command, const Subject& subject,
                         const std::vector<std::string>& files) {
   std::vector<std::string> words{"dimfuzz", command, "--target", subject.target};
   if (subject.device != Subject().device) words.insert(words.end(), {"--device", subject.device});
+  words.append_range(flags_of(subject.mode));
   if (command == "export") words.insert(words.end(), {"--to", subject.target == "impl" ? "gtest" : "pytest"});
   words.append_range(files);
   return shell_line(words);
@@ -74,7 +75,7 @@ json entry_view(const Subject& subject, const Case& program, const std::string& 
     view["lines"].push_back({{"text", print(step)}, {"fails", fails}});
   }
   if (finding == nullptr) return view;
-  view.update({{"title", finding->signature()},
+  view.update({{"title", finding->signature() + sharing_of(*finding)},
                {"signature", finding->signature()},
                {"kind", name_of(finding->failure.symptom.kind)},
                {"detail", finding->failure.detail},

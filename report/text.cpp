@@ -120,8 +120,8 @@ std::string counted(const std::vector<Group>& groups, std::string_view noun) {
 std::string label_of(const Finding& finding) {
   const std::string signature = finding.signature();
   const std::string& op = finding.failure.symptom.op;
-  return fmt::format("{}{}{}", signature, signature.starts_with(op + ':') ? "" : ", seen in " + op,
-                     finding.is_flaky ? " (flaky)" : "");
+  return fmt::format("{}{}{}{}", signature, signature.starts_with(op + ':') ? "" : ", seen in " + op,
+                     finding.is_flaky ? " (flaky)" : "", sharing_of(finding));
 }
 
 std::string table_of(const std::vector<Group>& groups) {

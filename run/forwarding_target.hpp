@@ -20,6 +20,7 @@ class ForwardingTarget : public Target {
   void set_up(const std::string& setup) override { inner_.set_up(setup); }
   std::vector<std::uint32_t> take_coverage() override { return inner_.take_coverage(); }
   void watch(const std::vector<SourceLine>& lines) override { inner_.watch(lines); }
+  Target* on_eager_pytorch() override { return inner_.on_eager_pytorch(); }
 
  private:
   virtual Trace around(const Case& program, const std::function<Trace()>& run) = 0;

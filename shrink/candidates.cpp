@@ -7,6 +7,7 @@
 #include "edit/edit.hpp"
 #include "lang/schema.hpp"
 #include "lang/storage.hpp"
+#include "traits/storage_options.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -47,7 +48,11 @@ Cases remove_step(const FailingCase& failing_case, std::size_t index) {
 Cases inline_results(const FailingCase& failing_case, std::size_t index) {
   const std::vector<Held>& held = failing_case.held[index];
   if (is_literal(failing_case.program.steps[index]) || held.empty()) return {};
-  return {with_literals(failing_case.program, index, held)};
+  Cases cases{with_literals(failing_case.program, index, held)};
+  // A result is mostly stored as the inputs are, and the failure may need that.
+  Case stored_alike = with_options_of_inputs(failing_case.program, index, cases.front());
+  if (stored_alike != cases.front()) cases.push_back(std::move(stored_alike));
+  return cases;
 }
 
 bool are_alike(const Value& a, const Value& b) {

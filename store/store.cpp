@@ -24,7 +24,8 @@ bool is_better(const Finding& a, const Finding& b) {
   // Two bugs can share a signature, and the one that matters less must not hide the other.
   const auto doubts = [](const Finding& finding) {
     return std::tuple(!finding.differs_from_recorded, finding.program.steps.empty(), finding.is_flaky,
-                      finding.failure.error.is_rounding, finding.is_cut_short, finding.is_minor());
+                      finding.is_shared_with_eager, finding.failure.error.is_rounding, finding.is_cut_short,
+                      finding.is_minor());
   };
   if (doubts(a) != doubts(b)) return doubts(a) < doubts(b);
   if (a.program == b.program) return false;
@@ -252,8 +253,9 @@ std::string comment(std::string text) {
 }
 
 std::string describe(const Subject& subject) {
-  return fmt::format("{} {}{}", subject.target.substr(0, subject.target.find('@')), subject.version,
-                     subject.device == Subject().device ? "" : " on " + subject.device);
+  return fmt::format("{} {}{}{}", subject.target.substr(0, subject.target.find('@')), subject.version,
+                     subject.device == Subject().device ? "" : " on " + subject.device,
+                     describe(subject.mode));
 }
 
 std::string seen_on(const Subject& subject) {

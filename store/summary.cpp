@@ -5,8 +5,9 @@
 #include <regex>
 
 namespace dimfuzz {
+namespace {
 
-std::string display_name(const Subject& subject) {
+std::string name_of_source(const Subject& subject) {
   static const std::regex checkout(R"(returnn@(?!\d+(\.\d+)+$).*)");
   static const std::regex unpacked(R"(returnn@.*/returnn-commits/(\w{10})[^/]*)");
   if (std::smatch parts; std::regex_match(subject.target, parts, unpacked))
@@ -18,6 +19,10 @@ std::string display_name(const Subject& subject) {
       "{} {}", subject.library.empty() ? subject.target.substr(0, subject.target.find('@')) : subject.library,
       subject.version);
 }
+
+}  // namespace
+
+std::string display_name(const Subject& subject) { return name_of_source(subject) + describe(subject.mode); }
 
 void ChangeCoverage::mark_run(const std::set<SourceLine>& lines) {
   for (const SourceLine& line : lines) run.insert(not_run.extract(line));

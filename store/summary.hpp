@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "explain/finding.hpp"
+#include "targets/mode.hpp"
 
 namespace dimfuzz {
 
@@ -34,6 +35,7 @@ struct Subject {
   /// That of a checkout's HEAD.
   std::string commit;
   bool has_uncommitted_edits = false;
+  Mode mode;
 };
 
 /// For people: "returnn 1.20260105.192646", or "returnn@../mine at 0123456789" for a checkout.

@@ -32,8 +32,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cause, change, lines, suspects)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChangeCoverage, run, not_run, other_files, unaimed)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Mode, backend, behavior_version)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Subject, target, version, torch_version, device, library,
-                                                source_digest, commit)
+                                                source_digest, commit, mode)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grid::Cell, got, want, state)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grid, dims, shape, cells)
 
@@ -155,6 +156,7 @@ Json finding_json(const Finding& finding) {
   if (finding.is_cut_short) json["cut_short"] = true;
   if (finding.status) json["status"] = *finding.status;
   if (finding.differs_from_recorded) json["differs_from_recorded"] = true;
+  if (finding.is_shared_with_eager) json["shared_with_eager"] = true;
   json.update(failure_json(finding.failure));
   return json;
 }
@@ -169,7 +171,8 @@ Finding finding_from(const Json& json, Case program) {
                   .where = json.value("where", std::vector<Place>{}),
                   .where_evidence = json.value("where_evidence", ""),
                   .cause = json.value("cause", Cause{}),
-                  .is_cut_short = json.value("cut_short", false)};
+                  .is_cut_short = json.value("cut_short", false),
+                  .is_shared_with_eager = json.value("shared_with_eager", false)};
   for (const std::string name : json.at("needs"))
     finding.needs.emplace_back(name, json.value("evidence", Json::object()).value(name, ""));
   return finding;
@@ -236,6 +239,7 @@ std::string summary_text(const Summary& summary, const fs::path& folder) {
             {"torch_version", subject.torch_version},
             {"dimfuzz_version", dimfuzz_version()},
             {"device", subject.device},
+            {"mode", subject.mode},
             {"missing_shards", summary.missing_shards()}};
   if (!summary.empty_folders.empty()) json["empty_folders"] = summary.empty_folders;
   if (summary.base) json.update({{"base", *summary.base}, {"change", summary.change}});
@@ -263,7 +267,7 @@ Summary read_summary(const fs::path& folder) try {
   Summary summary{{json.at("target"), json.at("target_version"), json.value("torch_version", ""),
                    json.value("device", "cpu"), json.value("target_library", ""),
                    json.value("target_source_digest", ""), json.value("target_commit", ""),
-                   json.value("target_has_edits", false)}};
+                   json.value("target_has_edits", false), json.value("mode", Mode())}};
   if (json.contains("base")) {
     summary.base = json.at("base").get<Subject>();
     summary.change = json.at("change");

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "targets/mode.hpp"
 #include "targets/target.hpp"
 
 namespace dimfuzz {
@@ -24,12 +25,14 @@ struct WorkerCommand {
   std::chrono::milliseconds start_limit = std::chrono::minutes(5);
   /// What the library prints as it starts goes to our stderr.
   bool is_verbose = false;
+  /// With another back end, the arguments that start the same library on eager PyTorch.
+  std::vector<std::string> eager_arguments;
 };
 
 /// Resolves the text of `--target`. Says on stderr when it installs.
 /// Throws BadInput for a target that is misspelt, TargetError for one that cannot be had.
 WorkerCommand worker_command(const std::string& target, const std::optional<std::filesystem::path>& python,
-                             const std::string& device = "cpu");
+                             const std::string& device = "cpu", const Mode& mode = {});
 
 /// Starts the worker and shakes hands. Throws TargetError.
 std::unique_ptr<Target> start_worker(const WorkerCommand& command);

@@ -78,6 +78,7 @@ Json dim_json(const DimReport& dim) {
   Json json = Json::object();
   if (dim.equals) json["equals"] = *dim.equals;
   if (dim.largest) json["largest"] = *dim.largest;
+  if (dim.has_capacity) json["has_capacity"] = true;
   if (const auto* size = std::get_if<std::int64_t>(&dim.sizes)) json["sizes"] = *size;
   if (const auto* sizes = std::get_if<RawTensor>(&dim.sizes)) json["sizes"] = tensor_json(*sizes);
   if (const auto* error = std::get_if<Exception>(&dim.sizes)) json["sizes"] = exception_json(*error);
@@ -191,6 +192,7 @@ class TraceReader {
       }
       trace.dims.emplace_back(equals, sizes(given(json, "sizes")));
       if (const Json* largest = given(json, "largest")) trace.dims.back().largest = int_from(*largest);
+      trace.dims.back().has_capacity = json.value("has_capacity", false);
     }
     if (const Json* coverage = given(json_, "coverage")) coverage->get_to(trace.coverage);
     if (const Json* reached = given(json_, "reached"))

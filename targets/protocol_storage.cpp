@@ -13,7 +13,7 @@ namespace dimfuzz::protocol {
 namespace {
 
 /// In the order of StorageOption::For.
-constexpr std::array<std::string_view, 3> scopes{"any", "ragged", "dense"};
+constexpr std::array<std::string_view, 4> scopes{"any", "ragged", "dense", "dynamic"};
 
 Json value_json(const Term& value) {
   if (value.is<bool>()) return value.as<bool>();
@@ -45,8 +45,11 @@ StorageOption option_from(const Json& json) {
     require_spellable(option, option.values.emplace_back(value_from(value)));
   if (option.values.empty()) throw Fault(fmt::format("the storage option {:?} has no values", option.name));
   const auto* scope = std::ranges::find(scopes, json.value("applies_to", "any"));
-  if (scope == scopes.end()) throw Fault(R"(applies_to must be "any", "ragged" or "dense")");
+  if (scope == scopes.end()) throw Fault(R"(applies_to must be "any", "ragged", "dense" or "dynamic")");
   option.applies_to = static_cast<StorageOption::For>(scope - scopes.begin());
+  option.one_case_in = count_from(json.value("one_case_in", Json(0)));
+  option.is_all_or_none = json.value("is_all_or_none", false);
+  option.without = json.value("without", "");
   return option;
 }
 
@@ -65,7 +68,10 @@ Json storage_json(const Storage& storage) {
     json["options"].push_back({{"name", option.name},
                                {"statement", option.statement},
                                {"values", std::move(values)},
-                               {"applies_to", scopes[std::to_underlying(option.applies_to)]}});
+                               {"applies_to", scopes[std::to_underlying(option.applies_to)]},
+                               {"one_case_in", option.one_case_in},
+                               {"is_all_or_none", option.is_all_or_none},
+                               {"without", option.without}});
   }
   return json;
 }

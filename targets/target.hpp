@@ -58,6 +58,8 @@ struct DimReport {
   std::variant<std::monostate, std::int64_t, RawTensor, Exception> sizes;
   /// The extent that the library gives this dim in a tensor, if it was asked.
   std::optional<std::int64_t> largest;
+  /// With static shapes, that extent is a fixed bound, which may be above the largest size.
+  bool has_capacity = false;
 };
 
 /// A result that can only be passed on: a module, a state, a dim map or None.
@@ -224,6 +226,9 @@ class Target {
 
   /// Later traces say which steps ran these lines.
   virtual void watch(const std::vector<SourceLine>& /*lines*/) {}
+
+  /// If the library runs on another back end, the same library on eager PyTorch. Else null.
+  virtual Target* on_eager_pytorch() { return nullptr; }
 
   /// Runs the case, with every step observed.
   virtual Trace inspect(const Case& program, const Inspection& /*inspection*/) {

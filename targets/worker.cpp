@@ -78,6 +78,11 @@ class Worker final : public Target {
     must_send_watched_ = true;
   }
 
+  Target* on_eager_pytorch() override {
+    if (!eager_ && !command_.eager_arguments.empty()) eager_ = start_worker({command_.eager_arguments});
+    return eager_.get();
+  }
+
  private:
   void forget_process() {
     used_ = false;
@@ -181,6 +186,8 @@ class Worker final : public Target {
   WorkerCommand command_;
   /// Empty after a death or a restart, until the next run.
   std::optional<ChildProcess> child_;
+  /// Started on first use.
+  std::unique_ptr<Target> eager_;
   bool used_ = false;
   std::string setup_;
   bool wants_coverage_ = false;

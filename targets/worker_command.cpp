@@ -56,18 +56,18 @@ WorkerCommand exec_command(const std::string& line, const std::string& device) {
 }
 
 WorkerCommand returnn_command(const std::vector<std::string>& source, const std::string& python,
-                              const std::string& device) {
+                              const std::string& device, const Mode& mode) {
   std::vector<std::string> installer{python, script("returnn_install.py")};
   installer.append_range(source);
+  if (!mode.backend.empty()) installer.insert(installer.end(), {"--backend", mode.backend});
   WorkerCommand command = in_environment(device, {python, script("returnn_worker.py")});
   command.arguments.append_range(ask_script(installer, "arguments").get<std::vector<std::string>>());
   return command;
 }
 
-}  // namespace
-
-WorkerCommand worker_command(const std::string& target, const std::optional<fs::path>& python,
-                             const std::string& device) {
+/// Without the flags of the mode.
+WorkerCommand plain_command(const std::string& target, const std::optional<fs::path>& python,
+                            const std::string& device, const Mode& mode) {
   if (target == "impl") return {{this_program(), "worker", "--device", device}};
   if (target == "torch-nested")
     return in_environment(device, {python.value_or("python3"), script("torch_nested_worker.py")});
@@ -78,11 +78,26 @@ WorkerCommand worker_command(const std::string& target, const std::optional<fs::
   if (library == "returnn") {
     const auto source =
         at == std::string::npos ? std::vector<std::string>{} : returnn_source(target.substr(at + 1));
-    return returnn_command(source, python.value_or("python3"), device);
+    return returnn_command(source, python.value_or("python3"), device, mode);
   }
   const std::string hint = suggestion(library, {"impl", "returnn", "torch-nested"});
   throw BadInput(fmt::format("unknown target '{}'{}", target,
                              hint.empty() ? fmt::format("; there are {}", target_forms) : hint));
+}
+
+}  // namespace
+
+WorkerCommand worker_command(const std::string& target, const std::optional<fs::path>& python,
+                             const std::string& device, const Mode& mode) {
+  const Backend* backend = backend_of(mode, target.substr(0, target.find_first_of("@:")));
+  WorkerCommand command = plain_command(target, python, device, mode);
+  if (backend != nullptr) {
+    command.step_limit = backend->step_limit;
+    command.eager_arguments = command.arguments;
+    command.eager_arguments.append_range(flags_of({.behavior_version = mode.behavior_version}));
+  }
+  command.arguments.append_range(flags_of(mode));
+  return command;
 }
 
 }  // namespace dimfuzz

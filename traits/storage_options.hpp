@@ -23,6 +23,14 @@ std::set<std::string> target_option_names(const Case& program);
 /// One of the step's that the target does not declare and may not ignore, or null.
 const Argument* undeclared_option(const Step& step, const Storage& storage);
 
+/// What holds without the option, such as "x is padded", if the target has words for that.
+std::optional<std::string> describe_absence(const Case& program, std::string_view option,
+                                            const Storage& storage);
+
+/// `edited` is the case with literals for the results of one of its steps. They get the options that its
+/// inputs have.
+Case with_options_of_inputs(const Case& program, std::size_t index, Case edited);
+
 /// Without any storage option, the language's own included.
 Case with_plain_storage(Case program);
 
