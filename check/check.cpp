@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "check/autocast.hpp"
 #include "check/compare.hpp"
 #include "check/expect.hpp"
 #include "check/gradients.hpp"
@@ -39,6 +40,13 @@ std::int64_t elements_in(const Results& results) {
   return count;
 }
 
+std::optional<DType> dtype_of_first_result(const Outcome& outcome) {
+  const auto* returned = std::get_if<Returned>(&outcome);
+  if (returned == nullptr || returned->results.empty()) return std::nullopt;
+  const auto* tensor = std::get_if<RawTensor>(&returned->results.front());
+  return tensor != nullptr ? dtype_named(tensor->dtype) : std::nullopt;
+}
+
 class Lockstep {
  public:
   Lockstep(const Case& program, const Trace& trace, const Capabilities& capabilities,
@@ -53,6 +61,7 @@ class Lockstep {
     verdict_.held.resize(program_.steps.size());
     scope_.reserve(program_.steps.size());
     verdict_.reached = trace_.reached;
+    if (trace_.autocast) verdict_.autocast = AutocastRun{*trace_.autocast};
     for (const auto& [index, step] : std::views::enumerate(program_.steps)) {
       counts_ = {{.steps = 1}};
       try {
@@ -122,7 +131,12 @@ class Lockstep {
       if (schema_of(step.op).is_op()) throw Undecided{std::string(after_earlier_step)};
       return;
     }
+    const bool follows_autocast =
+        trace_.autocast &&
+        std::ranges::any_of(inputs, [&](const std::string& name) { return after_autocast_.contains(name); });
+    if (follows_autocast) after_autocast_.insert(step.results.begin(), step.results.end());
     if (step.op == "expect") {
+      if (follows_autocast) throw Undecided{"an expect does not hold for what autocast has changed"};
       const std::optional<Failure> unmet = check_expect(program_, index, scope_, "the target");
       if (unmet) verdict_.failures.push_back(*unmet);
       ++verdict_.tally.expects_checked;
@@ -130,10 +144,23 @@ class Lockstep {
     }
     require_support(step, trace_.steps[index]);
     if (is_to_be_refused(program_, index)) return check_refusal(index);
+    if (const std::optional<DType> half = trace_.autocast) {
+      if (const auto reason = why_unbounded_under_autocast(program_, index, scope_, *half))
+        throw Undecided{std::string(*reason)};
+      if (is_open_to_autocast(step, scope_, *half)) return check_under_autocast(index, *verdict_.autocast);
+    }
     const Results* wanted = earlier_.of(index, inputs);
     if (wanted == nullptr) return check_results(index, evaluate(step, scope_));
     check_results(index, *wanted);
     earlier_.note(step, *wanted, verdict_.held[index]);
+  }
+
+  void check_under_autocast(std::size_t index, AutocastRun& run) {
+    const Step& step = program_.steps[index];
+    const std::optional<DType> returned = dtype_of_first_result(trace_.steps[index]);
+    if (returned) run.returned[index] = *returned;
+    after_autocast_.insert(step.results.begin(), step.results.end());
+    check_results(index, evaluate_under_autocast(step, scope_, run.dtype, returned));
   }
 
   [[nodiscard]] std::string who_lacks() const {
@@ -163,6 +190,7 @@ class Lockstep {
       throw Undecided{"without named dims, the target cannot tell invalid calls"};
     const std::optional<Flaw> flaw = flaw_of(program_.steps[index], scope_);
     if (!flaw) throw Undecided{"the target's own inputs make the step valid"};
+    if (trace_.autocast && *flaw == Flaw::other) throw Undecided{"autocast may make the step valid"};
     if (const auto* returned = std::get_if<Returned>(&outcome)) {
       const auto raises_later = [&](const auto& result) {
         const auto* id = std::get_if<DimId>(&result);
@@ -251,6 +279,8 @@ class Lockstep {
   Scope scope_;
   /// The dims that ops returned.
   Dims computed_;
+  /// The results that autocast may have changed, and those that were computed from them.
+  Names after_autocast_;
   /// Of the step that is being checked.
   OpTally counts_;
   Verdict verdict_;

@@ -78,14 +78,18 @@ Grid grid_of(const Tensor& want, const Dims& dims, const ElementAt& got) {
   return grid;
 }
 
-/// Whether a wrong element is still near what float32 arithmetic could give, whatever its own dtype.
+/// Whether a wrong element is still near what float32 arithmetic could give, whatever its own dtype. The
+/// bound of a half float is wide, so it must also keep its leading bits.
 bool has_only_lost_precision(const Number& right, const Number& got) {
   constexpr double slack = 8;
   constexpr double float32_epsilon = facts_of(DType::float32).epsilon;
   if (!is_float(right.dtype()) || !right.is_finite() || !got.is_finite()) return false;
+  constexpr double most_lost_by_half = 1.0 / 16;
+  const double distance = std::abs(right.real() - got.real());
+  if (is_half(right.dtype()) && distance > most_lost_by_half * std::abs(right.real())) return false;
   const double coarser = std::max(1.0, float32_epsilon / facts_of(right.dtype()).epsilon);
   const double bound = std::max(right.error() * coarser, float32_epsilon * std::abs(right.real()));
-  return std::abs(right.real() - got.real()) <= slack * bound;
+  return distance <= slack * bound;
 }
 
 void require_elements(const Tensor& want, const ElementAt& got) {

@@ -17,14 +17,16 @@ namespace {
 using namespace reference;
 using enum FailureKind;
 
-double tolerance(double expected) { return expect_tolerance * std::max(1.0, std::abs(expected)); }
+double tolerance(const Number& expected) {
+  return expect_tolerance_of(expected.dtype()) * std::max(1.0, std::abs(expected.real()));
+}
 
 bool matches(const Number& expected, const Number& held, double atol) {
   if (!expected.specified()) return true;
   if (!held.specified()) return false;
   return expected.admits(held) ||
          (is_float(held.dtype()) && std::isfinite(expected.real()) &&
-          std::abs(expected.real() - held.real()) <= std::max(atol, tolerance(expected.real())));
+          std::abs(expected.real() - held.real()) <= std::max(atol, tolerance(expected)));
 }
 
 std::optional<Mismatch> compare_type(const Call& call, const Type& type) {
@@ -70,7 +72,7 @@ bool has_one_right_value(const Tensor& right, const Point& at) {
   return right[at].specified() && rivals_of(right, at).empty();
 }
 
-bool needs_atol(const Number& element) { return element.error() > tolerance(element.real()) / 2; }
+bool needs_atol(const Number& element) { return element.error() > tolerance(element) / 2; }
 
 /// Sets the values, and the power of ten that their error bounds need as `atol`, if they need one.
 void set_values(Step& expect, const Tensor& right, const Dims& order) {

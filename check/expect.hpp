@@ -10,6 +10,10 @@ namespace dimfuzz {
 
 /// How far, relative or absolute, a float may lie from the one in an `expect`. People write few digits.
 inline constexpr double expect_tolerance = facts_of(DType::float32).ordinary_tolerance;
+/// Half floats get more.
+constexpr double expect_tolerance_of(DType dtype) {
+  return std::max(expect_tolerance, facts_of(dtype).ordinary_tolerance);
+}
 
 /// The other indices that would be as right as this element, as at a tie.
 Term::List rivals_of(const reference::Tensor& right, const reference::Point& at);

@@ -179,6 +179,14 @@ struct Held {
   Term pad{0};
 };
 
+/// How a case ran under autocast.
+struct AutocastRun {
+  /// The half dtype that it lowers to.
+  DType dtype;
+  /// For each step that autocast may change, the dtype that the target returned.
+  std::map<std::size_t, DType> returned;
+};
+
 struct Verdict {
   /// In the order of the steps. Steps that depend on a failed one are skipped.
   std::vector<Failure> failures;
@@ -192,6 +200,7 @@ struct Verdict {
   std::map<std::size_t, std::vector<std::uint32_t>> reached;
   /// Why each step was skipped that had its inputs.
   std::map<std::size_t, std::string> skip_reasons;
+  std::optional<AutocastRun> autocast;
 
   [[nodiscard]] const Failure* find(const Symptom& symptom) const {
     for (const Failure& failure : failures) {

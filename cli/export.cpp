@@ -142,6 +142,7 @@ class Exporter {
   std::string test_of(const Source& source, const Judgement& judgement) {
     const Case& program = source.file.program;
     Fared fared{judgement.failure, judgement.setup, judgement.skipped_steps};
+    fared.autocast = judgement.autocast;
     if (!fared.failure) {
       // The test of a bug that has been fixed must run where the bug was.
       for (const std::string& setup : target_->capabilities().setups) {

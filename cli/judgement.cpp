@@ -15,7 +15,8 @@ namespace {
 /// For shrinking, and again for each search for needs. A user waits for these.
 constexpr std::chrono::seconds patience(10);
 
-/// Takes the counts from the usual setup, which comes first, and the skips from every one.
+/// Takes the counts from the usual setup, which comes first, and the skips from every one. What only autocast
+/// keeps from being checked has been checked without it.
 void note_coverage(Judgement& judgement, const Case& program, const Verdict& verdict,
                    const std::string& setup) {
   if (setup.empty()) {
@@ -24,7 +25,7 @@ void note_coverage(Judgement& judgement, const Case& program, const Verdict& ver
       if (!is_to_be_refused(program, step)) judgement.skipped_steps.insert(step);
     }
   }
-  if (!judgement.skips.empty()) return;
+  if (!judgement.skips.empty() || verdict.autocast) return;
   for (const auto& [step, reason] : verdict.skip_reasons) {
     judgement.skips.push_back(fmt::format("line {}{}: {}", program.steps[step].position.line,
                                           setup.empty() ? "" : ", with " + setup, reason));
@@ -71,6 +72,10 @@ std::vector<Judgement> judge_unshrunk(Target& target, std::span<const CaseFile> 
       if (!verdict.failures.empty() && (!file.unmet || verdict.failures.front().step < file.unmet->step))
         judgement.failure = verdict.failures.front();
       if (judgement.failure) judgement.setup = setup;
+      if (judgement.failure && verdict.autocast) {
+        judgement.autocast = verdict.autocast;
+        judgement.skipped_steps.insert_range(verdict.skip_reasons | std::views::keys);
+      }
     }
   }
   return judgements;

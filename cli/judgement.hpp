@@ -21,6 +21,8 @@ struct Judgement {
   std::string setup;
   /// The steps that had their inputs, and neither failed nor gave results.
   std::set<std::size_t> skipped_steps;
+  /// If the failure shows under autocast.
+  std::optional<AutocastRun> autocast;
   /// Each with its line and its reason.
   std::vector<std::string> skips;
 

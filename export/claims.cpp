@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include "check/autocast.hpp"
 #include "check/expect.hpp"
 #include "export/tolerance.hpp"
 #include "reference/evaluate.hpp"
@@ -17,7 +18,7 @@ using namespace reference;
 using enum Claim::About;
 
 /// An element whose bound is wider is left open, so that it does not loosen the others.
-constexpr double loosest = 1e-2;
+double loosest(DType dtype) { return is_half(dtype) ? 1e-1 : 1e-2; }
 
 /// For results whose inputs were rounded already.
 double tolerance_after_rounding(DType dtype) {
@@ -29,7 +30,8 @@ double tolerance_after_rounding(DType dtype) {
 double tolerance_of(const Tensor& right) {
   double worst = 0;
   for_each_point(right.dims(), {}, [&](const Point& at) {
-    if (const double error = error_bound(right[at]); error <= loosest) worst = std::max(worst, error);
+    if (const double error = error_bound(right[at]); error <= loosest(right.dtype()))
+      worst = std::max(worst, error);
   });
   return worst == 0 ? 0 : std::pow(10.0, std::ceil(std::log10(worst)));
 }
@@ -38,7 +40,9 @@ Number element_at(const Tensor& right, const Point& at) {
   return right.padding && !is_inside(right.dims(), at) ? right.padding(at) : right[at];
 }
 
-bool is_claimed(const Number& element) { return element.specified() && error_bound(element) <= loosest; }
+bool is_claimed(const Number& element) {
+  return element.specified() && error_bound(element) <= loosest(element.dtype());
+}
 
 Term cell_of(const Tensor& right, const Point& at) {
   const Number element = element_at(right, at);
@@ -61,6 +65,21 @@ Array array_of(const Dims& order, const std::function<Term(const Point&)>& cell)
 
 Results Claimant::advance(const Step& step) {
   const Results results = evaluate(step, scope_);
+  const auto is_autocast_result = [&](const std::string& name) { return autocast_results_.contains(name); };
+  if (std::ranges::any_of(step.inputs(), is_autocast_result))
+    autocast_results_.insert(step.results.begin(), step.results.end());
+  bind(step, results);
+  return results;
+}
+
+Results Claimant::advance_under_autocast(const Step& step, DType half, std::optional<DType> returned) {
+  const Results results = evaluate_under_autocast(step, scope_, half, returned);
+  autocast_results_.insert(step.results.begin(), step.results.end());
+  bind(step, results);
+  return results;
+}
+
+void Claimant::bind(const Step& step, const Results& results) {
   double inherited = 0;
   double unbounded = 0;
   for (const std::string& input : step.inputs()) {
@@ -81,7 +100,6 @@ Results Claimant::advance(const Step& step) {
         {inherited, tolerance_of(*tensor), inherited > 0 ? tolerance_after_rounding(tensor->dtype()) : 0});
   }
   assign(step, stored(results), scope_);
-  return results;
 }
 
 std::vector<std::string> Claimant::names_of(const Dims& dims) const {
@@ -147,7 +165,7 @@ std::vector<Claim> Claimant::of_tensor(const std::string& name, const Tensor& ri
   const std::vector<Claim> specified = brief(name, right);
   if (cells && (specified.empty() || failure.kind == FailureKind::wrong_size))
     claims.emplace_back(shape, name, cells->dims, Array{cells->array.shape});
-  if (!right.is_width_open)
+  if (!right.is_width_open && (!autocast_results_.contains(name) || failure.site == "dtype"))
     claims.push_back({.about = dtype, .subject = name, .dtype = std::string(name_of(right.dtype()))});
   claims.append_range(specified);
 
@@ -223,7 +241,7 @@ std::vector<Claim> Claimant::stated(const Step& expect) const {
   const DType held = elements_of(scope_.at(name))->dtype();
   Claim cells{is_dim ? sizes : values, name, names_of(order)};
   const double atol = call.has("atol") ? call.number("atol", DType::float64).real() : 0;
-  cells.tolerance = is_float(held) ? std::max(expect_tolerance, atol) : 0;
+  cells.tolerance = is_float(held) ? std::max(expect_tolerance_of(held), atol) : 0;
   try {
     cells.array = array_of(order, std::bind_front(cell_of, from_values({order, held}, expect["values"])));
   } catch (const Invalid&) {

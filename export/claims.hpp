@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -51,6 +52,8 @@ class Claimant {
  public:
   /// Returns the step's right results, which are in the scope from then on.
   reference::Results advance(const Step& step);
+  /// The same for a step that autocast may change, and for which the target has `returned` some dtype.
+  reference::Results advance_under_autocast(const Step& step, DType half, std::optional<DType> returned);
   [[nodiscard]] const reference::Scope& scope() const { return scope_; }
   /// Those of the dims that have one.
   [[nodiscard]] std::vector<std::string> names_of(const reference::Dims& dims) const;
@@ -68,6 +71,7 @@ class Claimant {
   [[nodiscard]] std::vector<Claim> stated(const Step& expect) const;
 
  private:
+  void bind(const Step& step, const reference::Results& results);
   [[nodiscard]] std::optional<Claim> elements(Claim::About about, const std::string& name,
                                               const reference::Tensor& right) const;
   [[nodiscard]] std::vector<Claim> of_dim(const std::string& name, const reference::Dim& right,
@@ -80,6 +84,8 @@ class Claimant {
   std::map<std::string, double> tolerances_;
   /// The part of each that is due to the step's inputs, and so is in no element's own bound.
   std::map<std::string, double> inherited_;
+  /// The results whose dtype is up to autocast.
+  std::set<std::string> autocast_results_;
 };
 
 }  // namespace dimfuzz

@@ -4,6 +4,7 @@
 #include <ranges>
 #include <regex>
 
+#include "check/autocast.hpp"
 #include "check/expect.hpp"
 #include "edit/edit.hpp"
 #include "edit/modules.hpp"
@@ -113,6 +114,15 @@ class Planner {
 
   void add_refused(const Step& step) { statements_.push_back({.step = step, .is_refused = true}); }
 
+  Results advance(std::size_t index) {
+    const Step& step = program_.steps[index];
+    const std::optional<AutocastRun>& run = fared_.autocast;
+    if (!run || !is_open_to_autocast(step, claimant_.scope(), run->dtype)) return claimant_.advance(step);
+    const auto returned = run->returned.find(index);
+    return claimant_.advance_under_autocast(
+        step, run->dtype, returned == run->returned.end() ? std::nullopt : std::optional(returned->second));
+  }
+
   void add(std::size_t index) {
     const Step& step = program_.steps[index];
     PlannedStep statement{.step = step, .fails = fared_.failure && fared_.failure->step == index};
@@ -120,7 +130,7 @@ class Planner {
         statement.fails ? std::optional(fared_.failure->symptom) : std::nullopt;
     statement.is_fatal = symptom && is_fatal(*symptom);
     if (symptom && symptom->kind == FailureKind::input_changed) statement.watched = watchable(step);
-    const Results results = claimant_.advance(step);
+    const Results results = advance(index);
     if (step.op == "tensor")
       statement.stored = storage_of(step, std::get<Tensor>(results.front()), claimant_.scope());
 

@@ -56,6 +56,7 @@ struct Fared {
   bool was_fatal = false;
   /// Its file says that it lost precision there, which an ordinary tolerance would let pass.
   bool was_imprecise = false;
+  std::optional<AutocastRun> autocast;
 };
 
 /// The reference must find the case valid. Names that C++ or Python would misread get a suffix.

@@ -63,7 +63,7 @@ std::vector<WrongCell> wrong_cells(std::span<const Number> right, const Failure&
     if (cell.state != Grid::State::wrong) continue;
     const Number& element = right[place];
     // The failure wants what follows from the target's own inputs, which differ from the test's by rounding.
-    constexpr double same_result = 1e-3;
+    const double same_result = std::max(1e-3, ordinary_tolerance(element.dtype()));
     if (!element.specified() || (element.is_finite() && error_of(element, parsed(cell.want)) > same_result))
       return {};
     wrong.emplace_back(place, error_of(element, Number::of_real(element.dtype(), parsed(cell.got)).real()));

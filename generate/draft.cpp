@@ -32,7 +32,10 @@ Draft::Draft(Choices& choices, const Ops& ops, const Storage& storage)
   program_.steps.reserve(usual_steps);
   results_.reserve(usual_steps);
   scope_.reserve(usual_steps);
-  for (const Trait trait : switched_traits) traits_.set(trait, choices.happens(odds.trait));
+  for (const Trait trait : switched_traits) {
+    traits_.set(trait, trait == Trait::half ? storage.has_half && choices.happens(odds.half)
+                                            : choices.happens(odds.trait));
+  }
   if (choices.happens(odds.trait)) habits_.push_back(Habit::out_dim);
   if (choices.happens(odds.trait)) habits_.push_back(Habit::chains);
   if (choices.happens(odds.large_size)) habits_.push_back(Habit::large);

@@ -19,8 +19,11 @@ std::int64_t widest_exponent(DType dtype) {
   switch (dtype) {
     case DType::int64:
       return 9;
+    case DType::float16:
+      return 1;
     case DType::boolean:
     case DType::int32:
+    case DType::bfloat16:
     case DType::float32:
     case DType::float64:
       return 5;
@@ -44,6 +47,12 @@ Number draw_element(Choices& choices, DType dtype, Style style, std::int64_t pos
           dtype, static_cast<double>(choices.between(-999, 999)) *
                      std::pow(10.0, choices.between(is_float(dtype) ? -6 : 0, widest_exponent(dtype))));
   }
+}
+
+/// Adding a small one to a large one changes nothing in this dtype, and the large ones cancel.
+Number draw_absorbing(Choices& choices, DType dtype) {
+  const double large = 4 / facts_of(dtype).epsilon;
+  return Number::of_real(dtype, choices.pick({1.0, large, -large, 1.0, 1.5}));
 }
 
 /// What sets the floats of one batch entry apart from those of its mates.
@@ -84,6 +93,7 @@ Tensor draw_elements(Draft& draft, const Type& type) {
   const bool has_nonfinite = is_float(dtype) && draft.uses(Trait::nonfinite, odds.nonfinite_elements);
   const bool is_unequal =
       is_float(dtype) && style != Style::wide && draft.choices.happens(odds.unequal_entries);
+  const bool is_absorbing = is_half(dtype) && !is_unequal && draft.choices.happens(odds.absorbing_elements);
   // A few are enough, and each leaves much of a result unspecified.
   const std::int64_t finite_run = std::max<std::int64_t>(3, volume(type.dims) / 2);
   Choices bulk = draft.choices.branch();
@@ -92,7 +102,7 @@ Tensor draw_elements(Draft& draft, const Type& type) {
     if (dtype == DType::boolean) return Number::of_bool(bulk.below(4) < true_in_four);
     if (has_nonfinite && !is_unequal && bulk.happens(OneIn(finite_run)))
       return Number::of_real(dtype, bulk.pick({-infinity, -infinity, infinity}));
-    return draw_element(bulk, dtype, style, position++);
+    return is_absorbing ? draw_absorbing(bulk, dtype) : draw_element(bulk, dtype, style, position++);
   });
   return is_unequal ? with_unequal_entries(value, bulk, has_nonfinite) : value;
 }

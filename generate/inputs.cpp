@@ -209,6 +209,7 @@ Dims draw_subset(Draft& draft, const Dims& dims) {
 DType draw_dtype(Draft& draft, DTypes allowed) {
   std::vector dtypes(std::from_range, odds.dtypes);
   if (draft.has(Trait::requires_grad)) dtypes.append_range(odds.more_dtypes_for_gradients);
+  if (draft.has(Trait::half)) dtypes.append_range(odds.half_dtypes);
   std::erase_if(dtypes, [&](DType dtype) { return !contains(allowed, dtype); });
   return draft.choices.pick(dtypes);
 }

@@ -32,6 +32,8 @@ struct Odds {
   OneIn long_program{128};
   /// Gradients cost several times what values do.
   OneIn gradients{3};
+  /// Half floats have wide bounds, which would hide small errors from the other cases.
+  OneIn half{6};
   OneIn ends_entry_by_entry{16};
   std::int64_t max_entries = 3;
   OneIn ends_with_invalid_call{8};
@@ -91,6 +93,11 @@ struct Odds {
                               DType::int64,   DType::float64, DType::boolean};
   std::array<DType, 4> more_dtypes_for_gradients{DType::float32, DType::float32, DType::float64,
                                                  DType::float32};
+  /// In a case with half floats, these are drawn beside the others.
+  std::array<DType, 8> half_dtypes{DType::bfloat16, DType::float16, DType::bfloat16, DType::float16,
+                                   DType::bfloat16, DType::float16, DType::bfloat16, DType::float16};
+  /// A half tensor has small elements among some that are large enough to absorb them in a sum.
+  OneIn absorbing_elements{4};
   /// For a bool tensor.
   std::array<std::int64_t, 7> true_in_four{2, 2, 2, 1, 3, 0, 4};
   OneIn size_zero{6};
@@ -110,7 +117,10 @@ struct Odds {
 
 inline constexpr Odds odds;
 static_assert(std::ranges::all_of(all_dtypes,
-                                  [](DType dtype) { return std::ranges::contains(odds.dtypes, dtype); }),
+                                  [](DType dtype) {
+                                    return std::ranges::contains(odds.dtypes, dtype) ||
+                                           std::ranges::contains(odds.half_dtypes, dtype);
+                                  }),
               "a dtype is never drawn");
 
 }  // namespace dimfuzz

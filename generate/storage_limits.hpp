@@ -22,7 +22,8 @@ inline constexpr std::array switched_traits{Trait::empty,
                                             Trait::sparse_dim,
                                             Trait::feature_dim,
                                             Trait::dead_dim,
-                                            Trait::requires_grad};
+                                            Trait::requires_grad,
+                                            Trait::half};
 
 class StorageLimits {
  public:

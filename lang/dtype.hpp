@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -12,8 +13,8 @@
 
 namespace dimfuzz {
 
-/// Ordered so that the later of two dtypes can hold the values of the earlier.
-enum class DType { boolean, int32, int64, float32, float64 };
+/// The order means nothing; `promoted` says which dtype two give together.
+enum class DType { boolean, int32, int64, float32, float64, float16, bfloat16 };
 
 /// The dtypes that a parameter takes.
 enum class DTypes { any, boolean, integer, floating, numeric };
@@ -48,6 +49,25 @@ constexpr DTypeFacts float_facts(DType dtype, std::string_view name, double ordi
           ordinary_tolerance};
 }
 
+/// For a float of 16 bits, of which `fraction_bits` follow the point.
+constexpr DTypeFacts half_facts(DType dtype, std::string_view name, int fraction_bits,
+                                double ordinary_tolerance) {
+  const double epsilon = 1.0 / (1 << fraction_bits);
+  const int greatest_exponent = (1 << (14 - fraction_bits)) - 1;
+  double power = 1;
+  for (int i = 0; i < greatest_exponent; ++i) power *= 2;
+  const double smallest = 2 / power;
+  return {dtype,
+          name,
+          DTypes::floating,
+          0,
+          epsilon,
+          smallest,
+          smallest * epsilon,
+          (2 - epsilon) * power,
+          ordinary_tolerance};
+}
+
 /// In the order of DType.
 inline constexpr std::array dtype_table{
     DTypeFacts{DType::boolean, "bool", DTypes::boolean},
@@ -55,6 +75,8 @@ inline constexpr std::array dtype_table{
     DTypeFacts{DType::int64, "int64", DTypes::integer, std::numeric_limits<std::int64_t>::max()},
     float_facts<float>(DType::float32, "float32", 1e-5),
     float_facts<double>(DType::float64, "float64", 1e-7),
+    half_facts(DType::float16, "float16", 10, 5e-3),
+    half_facts(DType::bfloat16, "bfloat16", 7, 4e-2),
 };
 
 constexpr const DTypeFacts& facts_of(DType dtype) { return dtype_table[std::to_underlying(dtype)]; }
@@ -76,12 +98,38 @@ constexpr std::optional<DType> dtype_named(std::string_view name) {
 constexpr bool is_float(DType dtype) { return facts_of(dtype).category == DTypes::floating; }
 constexpr bool is_int(DType dtype) { return facts_of(dtype).category == DTypes::integer; }
 
-/// The nearest value that a float dtype holds. For other dtypes, the value as a double.
+constexpr bool is_half(DType dtype) { return dtype == DType::float16 || dtype == DType::bfloat16; }
+
+/// The dtype that a kernel computes in: float32 for a half dtype, and else the dtype itself.
+constexpr DType widened(DType dtype) { return is_half(dtype) ? DType::float32 : dtype; }
+
+/// The dtype in which a binary op takes operands of these two.
+constexpr DType promoted(DType a, DType b) {
+  if (is_float(a) != is_float(b)) return is_float(a) ? a : b;
+  if (!is_float(a)) return facts_of(a).greatest > facts_of(b).greatest ? a : b;
+  if (a != b && is_half(a) && is_half(b)) return DType::float32;
+  return facts_of(a).epsilon < facts_of(b).epsilon ? a : b;
+}
+
+/// The nearest value of a half dtype. A tie goes to the even one.
+inline double nearest_half(DType dtype, double value) {
+  if (value == 0 || !std::isfinite(value)) return value;
+  const DTypeFacts& facts = facts_of(dtype);
+  const double gap = std::max(std::ldexp(facts.epsilon, std::ilogb(value)), facts.tiniest);
+  const double nearest = std::nearbyint(value / gap) * gap;
+  return std::abs(nearest) > facts.largest ? value * std::numeric_limits<double>::infinity() : nearest;
+}
+
+/// The nearest value that a float dtype holds, for a half dtype by way of float32 as in PyTorch. For other
+/// dtypes, the value as a double.
 template <class Value>
 constexpr double rounded_to(DType dtype, Value value) {
   switch (dtype) {
     case DType::float32:
       return static_cast<float>(value);
+    case DType::float16:
+    case DType::bfloat16:
+      return nearest_half(dtype, static_cast<float>(value));
     case DType::boolean:
     case DType::int32:
     case DType::int64:

@@ -101,6 +101,16 @@ enum class Purpose {
   module,
 };
 
+/// What autocast may do to an op.
+enum class Autocast {
+  /// Nothing, so the op keeps its dtype and its bounds.
+  keeps,
+  /// Round its float32 operands to the half dtype, compute in that, and return it.
+  lowers,
+  /// Return float32 for half operands.
+  widens,
+};
+
 struct OpSchema {
   std::string_view name;
   /// Names the op's files in each folder; see families.hpp.
@@ -122,6 +132,8 @@ struct OpSchema {
   bool picks_entries = false;
   /// Any further keyword is a storage option, of which targets declare their own; see storage.hpp.
   bool takes_storage_options = false;
+  /// For a module's constructor, it holds for the calls of that module.
+  Autocast autocast = Autocast::keeps;
 
   [[nodiscard]] const Parameter* find(std::string_view parameter) const;
   const Parameter& operator[](std::string_view parameter) const;

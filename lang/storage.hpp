@@ -45,6 +45,8 @@ struct Storage {
   bool is_batch_first = false;
   /// Without names, a target cannot tell that a call is invalid, or cache anything by dim.
   bool has_named_dims = true;
+  /// The target takes float16 and bfloat16. It must say so, since adapters are older than those dtypes.
+  bool has_half = false;
 
   bool operator==(const Storage&) const = default;
 };

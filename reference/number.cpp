@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 #include <string>
 
@@ -21,6 +22,15 @@ double with_fewest_digits(float value) {
   std::from_chars(text.data(),
                   std::to_chars(text.begin(), text.end(), value, std::chars_format::scientific).ptr, parsed);
   return parsed;
+}
+
+double with_fewest_digits(DType half, double value) {
+  const double held = rounded_to(half, value);
+  for (int digits = 1; std::isfinite(held); ++digits) {
+    const double parsed = std::strtod(fmt::format("{:.{}g}", held, digits).c_str(), nullptr);
+    if (rounded_to(half, parsed) == held) return parsed;
+  }
+  return held;
 }
 
 bool both_specified(const Number& a, const Number& b) { return a.specified() && b.specified(); }
@@ -139,11 +149,29 @@ Number Number::of_term(DType dtype, const Term& term) {
   throw Invalid(fmt::format("{} is no value of dtype {}", print(term), name_of(dtype)));
 }
 
+Number Number::computed_in_half(DType dtype, double value, double magnitude, double inherited) {
+  // A kernel computes in float32 and rounds once, by half an epsilon. A library may take a few for one op.
+  constexpr double half_roundings = 2;
+  const DTypeFacts& facts = facts_of(dtype);
+  const double underflow = std::max(facts.tiniest * half_roundings, facts_of(widened(dtype)).smallest);
+  Number number(dtype);
+  number.real_ = value;
+  number.error_ = inherited + half_roundings * facts.epsilon * magnitude + underflow;
+  const double size = std::isfinite(value) ? std::max(magnitude, std::abs(value)) : magnitude;
+  number.specified_ = size + number.error_ < facts.largest;
+  return number;
+}
+
 Number Number::converted_to(DType dtype) const {
   Number converted = is_float(dtype_) ? of_real(dtype, real_) : of_int(dtype, integer_);
   if (!specified_ || (std::isinf(converted.real_) && !std::isinf(real_))) converted = unspecified(dtype);
   if (!is_float(dtype)) return converted;
-  if (converted.specified_ && error_ > 0) converted = computed(dtype, real_, std::abs(real_), error_);
+  // Libraries differ in whether they go to a half dtype by way of float32, which can make a tie.
+  const double exact = is_float(dtype_) ? real_ : static_cast<double>(integer_);
+  const bool hangs_on_way =
+      is_half(dtype) && converted.is_finite() && nearest_half(dtype, exact) != converted.real_;
+  if (converted.specified_ && (error_ > 0 || hangs_on_way))
+    converted = computed(dtype, real_, std::abs(real_), error_);
   return converted.with_slope(*this, of_int(dtype, 1));
 }
 
@@ -171,6 +199,9 @@ Term Number::term() const {
       return {with_fewest_digits(static_cast<float>(real_))};
     case DType::float64:
       return {real_};
+    case DType::float16:
+    case DType::bfloat16:
+      return {with_fewest_digits(dtype_, real_)};
   }
   std::unreachable();
 }
@@ -275,6 +306,18 @@ Number less(const Number& a, const Number& b) {
 Number logical_and(const Number& a, const Number& b) { return bool_result(a, b, a.truth() && b.truth()); }
 Number logical_or(const Number& a, const Number& b) { return bool_result(a, b, a.truth() || b.truth()); }
 Number logical_not(const Number& a) { return bool_result(a, a, !a.truth()); }
+
+Number rounded_again(const Number& x) {
+  if (!is_half(x.dtype()) || !x.is_finite()) return x;
+  const double rounding = facts_of(x.dtype()).epsilon * std::abs(x.real());
+  return Number::computed(x.dtype(), x.real(), 0, x.error() + rounding).with_tangent(x.tangent());
+}
+
+Number stepwise_sum(DType dtype, std::span<const Number> terms) {
+  RunningSum running(dtype, std::ssize(terms), Accumulation::stepwise);
+  for (const Number& term : terms) running += term;
+  return running.total();
+}
 
 Number sum(DType dtype, std::span<const Number> terms) {
   RunningSum running(dtype, std::ssize(terms));

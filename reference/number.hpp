@@ -38,7 +38,7 @@ class Number {
   [[nodiscard]] Number stored() const;
   /// Whether a target is right to give `got` for this element.
   [[nodiscard]] bool admits(const Number& got) const;
-  /// `_` if unspecified. A float32 gets the fewest digits that give it back.
+  /// `_` if unspecified. A float32 or half float gets the fewest digits that give it back.
   [[nodiscard]] Term term() const;
 
   /// Zero except while `gradient` runs an op again.
@@ -62,6 +62,7 @@ class Number {
 
   explicit Number(DType dtype) : dtype_(dtype) {}
   [[nodiscard]] Number converted_to(DType dtype) const;
+  static Number computed_in_half(DType dtype, double value, double magnitude, double inherited);
 
   double real_ = 0;
   double error_ = 0;
@@ -95,6 +96,7 @@ inline Number Number::of_real(DType dtype, double value) {
 }
 
 inline Number Number::computed(DType dtype, double value, double magnitude, double inherited) {
+  if (is_half(dtype)) return computed_in_half(dtype, value, magnitude, inherited);
   const DTypeFacts& facts = facts_of(dtype);
   Number number(dtype);
   number.real_ = value;
@@ -134,7 +136,12 @@ Number logical_not(const Number& a);
 /// Whether rounding could decide which of the two is larger, or they are equal.
 bool may_tie(const Number& a, const Number& b);
 
-/// The bound holds for every order of summation.
+/// A half float that a library may have rounded once more on the way. Any other number stays as it is.
+Number rounded_again(const Number& x);
+
+/// The bound holds for every order of summation. Half floats are added in float32, and rounded once.
 Number sum(DType dtype, std::span<const Number> terms);
+/// The same for an op that may round after each term.
+Number stepwise_sum(DType dtype, std::span<const Number> terms);
 
 }  // namespace dimfuzz::reference

@@ -5,11 +5,21 @@
 
 namespace dimfuzz::reference {
 
+/// How half floats are added up. For other dtypes the two are the same.
+enum class Accumulation {
+  /// In float32, products included. Only the total is rounded.
+  wide,
+  /// Each term and each partial sum may be rounded.
+  stepwise,
+};
+
 class RunningSum {
  public:
   /// It takes any number of terms, but is quickest with `expected` of them before each `total()`.
-  RunningSum(DType dtype, std::int64_t expected)
-      : ints_(Number::of_int(dtype, 0)), tangent_({}, static_cast<std::int32_t>(expected)) {}
+  RunningSum(DType dtype, std::int64_t expected, Accumulation accumulation = Accumulation::wide)
+      : accumulator_(accumulation == Accumulation::wide ? widened(dtype) : dtype),
+        ints_(Number::of_int(dtype, 0)),
+        tangent_({}, static_cast<std::int32_t>(expected)) {}
 
   RunningSum& operator+=(const Number& term);
   /// The same as adding `a * b`, but quicker.
@@ -19,6 +29,7 @@ class RunningSum {
   [[nodiscard]] Number total();
 
  private:
+  DType accumulator_;
   /// The sum of ints. It stays 0 for floats, which use the other members.
   Number ints_;
   std::int64_t count_ = 0;

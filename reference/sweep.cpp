@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 #include "reference/work.hpp"
 
@@ -10,6 +11,13 @@ namespace {
 
 constexpr int word_bits = 64;
 constexpr std::int64_t steps_per_unit = 4;
+
+/// The range of float16 is so narrow that ordinary gradients leave it at either end.
+double float16_range_error(double magnitude) {
+  constexpr const DTypeFacts& facts = facts_of(DType::float16);
+  if (magnitude == 0) return 0;
+  return magnitude < facts.largest ? 2 * facts.tiniest : std::numeric_limits<double>::infinity();
+}
 
 }  // namespace
 
@@ -78,9 +86,11 @@ void Sweep::visit(Vertex& vertex) {
   for (const Node::Edge& edge : node.edges()) {
     const double magnitude = std::abs(edge.slope) * adjoint.magnitude;
     const double inherited = std::abs(edge.slope) * error + edge.error * (adjoint.magnitude + error);
+    const double out_of_range = edge.dtype == DType::float16 ? float16_range_error(magnitude + inherited) : 0;
     // Adding 0 does not round, so it is no term.
-    pass_on(parts_[part++], {edge.slope * adjoint.value, magnitude, inherited + 2 * edge.epsilon * magnitude,
-                             edge.epsilon, magnitude != 0 ? 1.0 : 0.0});
+    pass_on(parts_[part++],
+            {edge.slope * adjoint.value, magnitude, inherited + 2 * edge.epsilon * magnitude + out_of_range,
+             edge.epsilon, magnitude != 0 ? 1.0 : 0.0});
   }
 }
 

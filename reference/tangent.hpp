@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "lang/dtype.hpp"
+
 namespace dimfuzz::reference {
 
 /// Numbers an element of the tensor that is differentiated by.
@@ -34,6 +36,8 @@ struct Partial {
   double epsilon;
   /// Magnitudes above it may overflow when a target multiplies them from the other end.
   double limit;
+  /// That the operation is done in.
+  DType dtype = DType::float64;
 };
 
 /// A node in a graph of the operations that led to a number. Tangents share it, so an operation costs the

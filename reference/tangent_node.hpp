@@ -15,7 +15,8 @@ struct Tangent::Node {
     double slope;
     /// Not finite at a kink.
     double error;
-    double epsilon;
+    float epsilon;
+    DType dtype;
   };
 
   /// With room for this many edges behind it, in the same allocation.

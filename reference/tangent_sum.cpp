@@ -41,7 +41,8 @@ void TangentSum::add_edge(const Partial& partial, const Tangent& operand, double
   --room_;
   Tangent::Node& node = *sum_.node_;
   ++node.edge_count;
-  node.edges().back() = {operand.node_, partial.value, partial.error, partial.epsilon};
+  node.edges().back() = {operand.node_, partial.value, partial.error, static_cast<float>(partial.epsilon),
+                         partial.dtype};
   node.peak += peak;
   Tangent::retain(operand.node_);
 }

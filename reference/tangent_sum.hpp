@@ -13,7 +13,7 @@ inline Partial partial_of(DType dtype, const Number& slope, bool is_smooth) {
   const DTypeFacts& facts = facts_of(dtype);
   const double error =
       is_smooth && slope.is_finite() ? slope.error() : std::numeric_limits<double>::infinity();
-  return {slope.real(), error, facts.epsilon, std::sqrt(facts.largest)};
+  return {slope.real(), error, facts.epsilon, std::sqrt(facts.largest), dtype};
 }
 
 class TangentSum {

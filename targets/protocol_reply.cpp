@@ -117,6 +117,7 @@ Json reply_json(const Trace& trace) {
   for (const auto& [step, lines] : trace.reached)
     json["reached"].push_back({{"step", step}, {"lines", lines}});
   if (trace.needs_restart) json["restart"] = true;
+  if (trace.autocast) json["autocast"] = name_of(*trace.autocast);
   return tagged("trace", std::move(json));
 }
 
@@ -202,6 +203,11 @@ class TraceReader {
     if (const Json* undone = given(json_, "undone"))
       trace.undone.emplace(count_from(undone->at(0)), count_from(undone->at(1)));
     trace.needs_restart = json_.value("restart", false);
+    if (const Json* autocast = given(json_, "autocast")) {
+      trace.autocast = dtype_named(autocast->get<std::string>());
+      if (!trace.autocast || !is_half(*trace.autocast))
+        throw Fault(R"(autocast must be "float16" or "bfloat16")");
+    }
     return trace;
   }
 

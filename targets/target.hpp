@@ -124,6 +124,8 @@ struct Trace {
   std::map<std::size_t, std::vector<RanFunction>> ran;
   /// For an inspection that undoes a change: the first and the last line of it, if it could be undone.
   std::optional<std::pair<std::int64_t, std::int64_t>> undone;
+  /// The case ran under autocast with this half dtype.
+  std::optional<DType> autocast;
 };
 
 /// What a run is to do beside giving results.

@@ -1,5 +1,7 @@
 #include "traits/removals.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
@@ -97,6 +99,12 @@ Removals change_padding(const FailingCase& failing_case, bool is_finite) {
 }  // namespace
 
 bool is_nonfinite(const Term& term) { return term.is<double>() && !std::isfinite(term.as<double>()); }
+
+bool names_half_dtype(const Step& step, const Argument& argument) {
+  if (!argument.term.is<std::string>()) return false;
+  const std::optional<DType> dtype = dtype_named(argument.term.as<std::string>());
+  return dtype && is_half(*dtype) && schema_of(step.op)[argument.parameter].takes(Form::dtype);
+}
 
 bool has_empty_sequence(const Dim& dim) {
   if (dim.is_open()) return false;
@@ -258,6 +266,23 @@ Removals remove_negative(const FailingCase& failing_case) {
 Removals remove_drops(const FailingCase& failing_case) {
   const auto is_drop = [&](std::size_t index) { return failing_case.program.steps[index].op == "drop"; };
   return {{{without_steps(failing_case.program, is_drop), "nothing is dropped"}}};
+}
+
+// All at once, since operands must agree in dtype.
+Removals remove_half(const FailingCase& failing_case) {
+  Case program = failing_case.program;
+  std::vector<std::string> names;
+  for (Step& step : program.steps) {
+    for (Argument& argument : step.arguments) {
+      if (!names_half_dtype(step, argument)) continue;
+      argument.term = {std::string(name_of(DType::float32))};
+      if (step.op != "expect")
+        names.push_back(step.op == "tensor" ? step.results.front() : argument.parameter);
+    }
+  }
+  if (names.empty()) return {};
+  return {
+      {{program, fmt::format("{} {} float32", fmt::join(names, " and "), names.size() == 1 ? "is" : "are")}}};
 }
 
 Removals remove_option(const FailingCase& failing_case, std::string_view option) {

@@ -31,11 +31,14 @@ std::vector<Removal> remove_nonfinite(const FailingCase& failing_case);
 std::vector<Removal> remove_requires_grad(const FailingCase& failing_case);
 std::vector<Removal> remove_negative(const FailingCase& failing_case);
 std::vector<Removal> remove_drops(const FailingCase& failing_case);
+std::vector<Removal> remove_half(const FailingCase& failing_case);
 /// For an option of `dim` or `tensor`.
 std::vector<Removal> remove_option(const FailingCase& failing_case, std::string_view option);
 
 // What both a trait's test and its removal ask.
 bool is_nonfinite(const Term& term);
+/// The argument is a dtype, and a half one.
+bool names_half_dtype(const Step& step, const Argument& argument);
 bool has_empty_sequence(const reference::Dim& dim);
 /// Its sizes are over several dims, or over a ragged one.
 bool is_nested(const reference::Dim& dim);

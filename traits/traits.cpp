@@ -75,6 +75,14 @@ bool has_feature_dim(Subject subject) {
   return tensor_of(subject) != nullptr && tensor_of(subject)->type().feature_dim;
 }
 
+bool has_half_dtype(Subject subject) {
+  if (const Tensor* tensor = tensor_of(subject)) return is_half(tensor->dtype());
+  return subject.result == nullptr &&
+         std::ranges::any_of(subject.step.arguments, [&](const Argument& argument) {
+           return names_half_dtype(subject.step, argument);
+         });
+}
+
 auto without(std::string_view option) { return std::bind_back(remove_option, option); }
 
 std::vector<TraitDefinition> define_traits() {
@@ -112,6 +120,7 @@ std::vector<TraitDefinition> define_traits() {
       {negative, "negative", [](Subject s) { return s.result == nullptr && has_negative_form(s.step); },
        remove_negative},
       {dead_dim, "dead-dim", [](Subject s) { return s.step.op == "drop"; }, remove_drops},
+      {half, "half", has_half_dtype, remove_half},
   };
 }
 

@@ -30,6 +30,7 @@ enum class Trait {
   requires_grad,
   negative,
   dead_dim,
+  half,
   count,
 };
 

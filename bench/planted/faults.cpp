@@ -45,6 +45,20 @@ void be_slightly_off(Site& site) {
   site.change_result([](Raw y) { return y * slightly_more; });
 }
 
+/// For half floats over one axis.
+void add_up_stepwise(Site& site) {
+  const Tensor source = copy_masked(site.tensor("source"), std::int64_t{0});
+  const Dims axes = site.call().dims("axis");
+  if (axes.size() != 1 || !c10::isReducedFloatingType(source.dtype())) return;
+  Dims order = site.result().dims();
+  order.push_back(axes.front());
+  site.change_result([&](Raw y) {
+    at::Tensor total = y.new_zeros(y.sizes());
+    for (const at::Tensor& term : source.raw_as(order).unbind(-1)) total = total + term;
+    return total;
+  });
+}
+
 /// For an op with one spatial dim.
 void slide_into_padding(Site& site) {
   Site padded(site.call());
@@ -98,6 +112,7 @@ void add_reducing_faults(std::vector<Fault>& faults) {
        [](Site& s) {
          if (s.call().dims("axis").size() > 1) turn_off("use_mask")(s);
        }},
+      {"reduce_sum", wrong_value, "adds half floats up in half precision", add_up_stepwise},
       {"reduce_mean", wrong_value, "is off by 1e-4", be_slightly_off},
       {"reduce_max", wrong_value, "masks with 0",
        [](Site& s) {

@@ -10,6 +10,7 @@
 
 #include "dimtag/elementwise.hpp"
 #include "fail.hpp"
+#include "half.hpp"
 #include "ints.hpp"
 #include "layout.hpp"
 #include "operands.hpp"
@@ -23,6 +24,13 @@ template <class Function>
 Tensor mapped(const Tensor& a, Function function, Takes takes = Takes::floats) {
   require_dtype(a, takes, "the operand of this function");
   return moved_from(a, std::invoke(function, a.raw()), a.dims());
+}
+
+double least_above_zero(DType dtype) {
+  if (dtype == at::kHalf) return std::numeric_limits<at::Half>::denorm_min();
+  if (dtype == at::kBFloat16) return std::numeric_limits<at::BFloat16>::denorm_min();
+  return dtype == at::kFloat ? std::numeric_limits<float>::denorm_min()
+                             : std::numeric_limits<double>::denorm_min();
 }
 
 }  // namespace
@@ -42,8 +50,7 @@ Tensor cos(const Tensor& a) { return mapped(a, &at::Tensor::cos); }
 Tensor tanh(const Tensor& a) { return mapped(a, &at::Tensor::tanh); }
 
 Tensor safe_log(const Tensor& a, std::optional<double> eps) {
-  const double least = eps.value_or(a.dtype() == at::kFloat ? std::numeric_limits<float>::denorm_min()
-                                                            : std::numeric_limits<double>::denorm_min());
+  const double least = eps.value_or(least_above_zero(a.dtype()));
   return mapped(a, [least](Raw x) { return x.clamp_min(least).log(); });
 }
 
@@ -65,7 +72,10 @@ Tensor elu(const Tensor& a) {
 
 Tensor gelu(const Tensor& a) {
   // ATen's own picks its kernel by the strides, and the kernels differ in accuracy and at infinity.
-  return mapped(a, [](Raw x) { return x.div(-std::numbers::sqrt2).erfc().div(2).mul(x); });
+  return mapped(a, [](Raw given) {
+    const at::Tensor x = widened(given);
+    return narrowed(x.div(-std::numbers::sqrt2).erfc().div(2).mul(x), given.scalar_type());
+  });
 }
 
 TensorAndDim gating(const Tensor& source, const GatingOptions& options) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "fail.hpp"
+#include "half.hpp"
 #include "layout.hpp"
 #include "operands.hpp"
 
@@ -31,11 +32,12 @@ Dims broadcast_dims(std::span<const Tensor> operands, const BroadcastOptions& op
 }
 
 Pair promoted(const Tensor& a, const Tensor& b) {
-  // ATen ranks int32, int64, float32 and float64 in that order.
   const DType dtype = c10::promoteTypes(a.dtype(), b.dtype());
   const bool has_bool = a.dtype() == at::kBool || b.dtype() == at::kBool;
-  const auto& [wide, narrow] = a.dtype() == dtype ? std::tie(a, b) : std::tie(b, a);
-  if (has_bool || (wide.dims().empty() && !narrow.dims().empty())) {
+  const auto is_widened_by_scalar = [&](const Tensor& x, const Tensor& other) {
+    return x.dtype() != dtype && !x.dims().empty() && other.dims().empty();
+  };
+  if (has_bool || is_widened_by_scalar(a, b) || is_widened_by_scalar(b, a)) {
     fail("cannot mix {} over {} with {} over {}; cast one of them", name_of(a.dtype()), describe(a.dims()),
          name_of(b.dtype()), describe(b.dims()));
   }
@@ -184,7 +186,10 @@ Tensor combine(const Operand& a, Combination kind, const Operand& b, const Broad
   const Pair operands = unified(a, b, dtypes_of(kind));
   const Dims dims = broadcast_dims(operands, options);
   require_domain(kind, operands[1], dims);
-  return result_of(operands, apply(broadcast(operands[0], dims), kind, broadcast(operands[1], dims)), dims,
+  // ATen's floor division rounds half floats between its steps, and can miss the quotient by 1.
+  const at::Tensor raw =
+      apply(widened(broadcast(operands[0], dims)), kind, widened(broadcast(operands[1], dims)));
+  return result_of(operands, narrowed(raw, operands[0].dtype()), dims,
                    shared_sparse_dim(operands, OnConflict::drop));
 }
 

@@ -12,6 +12,7 @@
 #include "dimtag/index.hpp"
 #include "dimtag/mask.hpp"
 #include "fail.hpp"
+#include "half.hpp"
 #include "ints.hpp"
 #include "layout.hpp"
 #include "operands.hpp"
@@ -60,9 +61,9 @@ Tensor log_probs_of(const Tensor& estimated, const Dim& axis, EstimatedType type
   if (type == EstimatedType::log_probs) return estimated;
   const at::Tensor raw = type == EstimatedType::probs
                              ? estimated.raw().log()
-                             : masked_along(estimated.raw(), estimated.dims(), axis, impossible)
+                             : widened(masked_along(estimated.raw(), estimated.dims(), axis, impossible))
                                    .log_softmax(estimated.axis_of(axis));
-  return computed_from(estimated, raw, estimated.dims());
+  return computed_from(estimated, narrowed(raw, estimated.dtype()), estimated.dims());
 }
 
 Tensor one_hot_as(DType dtype, const Tensor& labels, const std::optional<Dim>& axis) {
@@ -194,7 +195,7 @@ Tensor ctc_loss(const Tensor& logits, const CtcOptions& options) {
   const at::Tensor may_stay = options.label_loop ? is_label.new_ones({1}) : is_label.logical_not();
   const at::Tensor may_skip = options.label_loop ? states.ne(shifted(states, 2, 0)) : is_label;
 
-  const at::Tensor frames = pairs.by_row(logits, {time, classes});
+  const at::Tensor frames = widened(pairs.by_row(logits, {time, classes}));
   const at::Tensor frame_counts = pairs.lengths(time);
   at::Tensor scores = frames.new_full(states.sizes(), impossible);
   scores.select(1, 0).zero_();

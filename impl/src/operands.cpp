@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "fail.hpp"
+#include "half.hpp"
 #include "layout.hpp"
 
 namespace dimtag {
@@ -12,7 +13,7 @@ namespace {
 
 bool is_among(DType dtype, Takes takes) {
   const bool is_int = dtype == at::kInt || dtype == at::kLong;
-  const bool is_float = dtype == at::kFloat || dtype == at::kDouble;
+  const bool is_float = dtype == at::kFloat || dtype == at::kDouble || is_half(dtype);
   switch (takes) {
     case Takes::any:
       return is_int || is_float || dtype == at::kBool;
@@ -29,21 +30,23 @@ bool is_among(DType dtype, Takes takes) {
 }
 
 std::string_view name_of(Takes takes) {
-  return std::array{"bool, int32, int64, float32 or float64", "bool", "int32 or int64", "float32 or float64",
-                    "int32, int64, float32 or float64"}[std::to_underlying(takes)];
+  return std::array{"bool, int32, int64 or a float", "bool", "int32 or int64", "a float",
+                    "int32, int64 or a float"}[std::to_underlying(takes)];
 }
 
 at::Tensor scalar(std::int64_t number, DType dtype) {
   const bool fits = dtype == at::kBool ? number == 0 || number == 1
                                        : dtype != at::kInt || std::in_range<std::int32_t>(number);
   if (!fits) fail("{} does not fit {}", number, dimtag::name_of(dtype));
-  return at::scalar_tensor(number, on_device(dtype));
+  return narrowed(at::scalar_tensor(number, on_device(widened(dtype))), dtype);
 }
 
 at::Tensor scalar(double number, DType dtype) {
   if (!is_among(dtype, Takes::floats)) fail("the float {} does not fit {}", number, dimtag::name_of(dtype));
   // Rounded here, because ATen refuses a number that rounds to infinity.
-  return at::scalar_tensor(dtype == at::kFloat ? static_cast<float>(number) : number, on_device(dtype));
+  const DType wide = widened(dtype);
+  return narrowed(
+      at::scalar_tensor(wide == at::kFloat ? static_cast<float>(number) : number, on_device(wide)), dtype);
 }
 
 }  // namespace

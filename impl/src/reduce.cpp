@@ -8,6 +8,7 @@
 #include "count.hpp"
 #include "extreme.hpp"
 #include "fail.hpp"
+#include "half.hpp"
 #include "ints.hpp"
 #include "layout.hpp"
 #include "operands.hpp"
@@ -107,10 +108,14 @@ Tensor count_reduced(const Tensor& source, const ReduceOptions& options) {
 
 Tensor reduce_sum(const Tensor& source, const ReduceOptions& options) {
   const Reduction sum = prepare(source, options, Takes::numbers, 0);
-  return moved_from(source, sum.raw.sum(sum.axes), sum.kept);
+  return moved_from(source, narrowed(widened(sum.raw).sum(sum.axes), source.dtype()), sum.kept);
 }
 
 Tensor reduce_mean(const Tensor& source, const ReduceOptions& options) {
+  if (is_half(source.dtype())) {
+    const Tensor mean = reduce_mean(widened(source), options);
+    return computed_from(source, narrowed(mean.raw(), source.dtype()), mean.dims());
+  }
   const auto [raw, axes, kept, valid] = prepare(source, options, Takes::floats, 0);
   if (!valid) return computed_from(source, raw.mean(axes), kept);
   const at::Tensor counts = count_reduced(source, options).raw_as(kept);
@@ -130,7 +135,7 @@ Tensor reduce_min(const Tensor& source, const ReduceOptions& options) {
 
 Tensor reduce_logsumexp(const Tensor& source, const ReduceOptions& options) {
   const Reduction sum = prepare(source, options, Takes::floats, -infinity);
-  return computed_from(source, sum.raw.logsumexp(sum.axes), sum.kept);
+  return computed_from(source, narrowed(widened(sum.raw).logsumexp(sum.axes), source.dtype()), sum.kept);
 }
 
 Tensor reduce_logmeanexp(const Tensor& source, const ReduceOptions& options) {
@@ -201,7 +206,8 @@ Tensor softmax(const Tensor& source, const AxisOptions& options) {
 
 Tensor log_softmax(const Tensor& source, const AxisOptions& options) {
   const Reduction logits = prepare_logits(source, options);
-  return computed_from(source, logits.raw.log_softmax(logits.axes.front()), source.dims());
+  return computed_from(source, narrowed(widened(logits.raw).log_softmax(logits.axes.front()), source.dtype()),
+                       source.dims());
 }
 
 Tensor cumsum(const Tensor& source, const Dim& axis) {

@@ -6,6 +6,7 @@
 #include <ATen/ops/view_as_real.h>
 
 #include "fail.hpp"
+#include "half.hpp"
 #include "layout.hpp"
 #include "operands.hpp"
 #include "taps.hpp"
@@ -51,7 +52,8 @@ Spectrum stft(const Tensor& x, const StftOptions& options) {
 
   const Tensor taps =
       read_taps(x, {{.in_dim = time, .out_dim = frames, .size = samples, .stride = options.frame_step}}, 0);
-  const at::Tensor parts = real_fft(taps.raw().mul(hann_weights(samples, options).to(x.dtype())));
+  const at::Tensor parts =
+      real_fft(widened(taps.raw()).mul(hann_weights(samples, options).to(widened(x.dtype()))));
   const Dims dims = spliced(taps.dims(), taps.dims().back(), {bins});
   const auto part = [&](std::int64_t i) { return Tensor(parts.select(-1, i), dims, {.feature_dim = bins}); };
   return {part(0), part(1), frames, bins};

@@ -5,6 +5,7 @@
 #include "dimtag/elementwise.hpp"
 #include "dimtag/reduce.hpp"
 #include "fail.hpp"
+#include "half.hpp"
 #include "layout.hpp"
 #include "operands.hpp"
 
@@ -32,17 +33,18 @@ Tensor correction_for(const Tensor& mean, const MomentsOptions& options) {
 }  // namespace
 
 Moments moments(const Tensor& source, const MomentsOptions& options) {
+  require_dtype(source, Takes::floats, "the source of moments");
+  const Tensor x = cast(source, options.compute_dtype.value_or(widened(source.dtype())));
   const ReduceOptions over{.axes = options.axes, .use_mask = options.use_mask};
-  const Tensor mean = reduce_mean(source, over);
-  const Tensor freedom =
-      combine_bc(count_reduced(source, over), Combination::sub, correction_for(mean, options));
-  const Tensor variance = reduce_sum(squared_difference(source, mean), over) / freedom;
+  const Tensor mean = reduce_mean(x, over);
+  const Tensor freedom = combine_bc(count_reduced(x, over), Combination::sub, correction_for(mean, options));
+  const Tensor variance = reduce_sum(squared_difference(x, mean), over) / freedom;
   return {.mean = mean, .variance = computed_from(source, variance.raw(), variance.dims())};
 }
 
 Tensor normalize(const Tensor& source, const NormalizeOptions& options) {
   const auto [mean, variance] = moments(source, {.axes = options.axes});
-  return (source - mean) / sqrt(variance + options.epsilon);
+  return (widened(source) - mean) / sqrt(variance + options.epsilon);
 }
 
 }  // namespace dimtag

@@ -23,7 +23,9 @@ void declare_convolutions(Family& family) {
     keywords.append_range(own);
     keywords.push_back(optional("bias", {tensor}, DTypes::floating));
     keywords.push_back(masking());
-    family.op(name, {operand("source", DTypes::floating)}, keywords).dim_per_item_of = "in_spatial_dims";
+    OpSchema& schema = family.op(name, {operand("source", DTypes::floating)}, keywords);
+    schema.dim_per_item_of = "in_spatial_dims";
+    schema.autocast = Autocast::lowers;
   };
   declare("conv", {or_else(named_padding(), {natural, ints}), optional("strides", {positive, ints}),
                    optional("dilation_rate", {positive, ints}), optional("groups", {positive})});
@@ -37,6 +39,7 @@ void declare_pools(Family& family) {
   const auto declare = [&](std::string_view name, const Parameters& keywords) {
     OpSchema& schema = family.op(name, {operand("source", DTypes::floating)}, keywords);
     schema.dim_per_item_of = schema.find("in_spatial_dim") ? "in_spatial_dim" : "in_spatial_dims";
+    schema.autocast = Autocast::widens;
   };
   const auto window = [](const std::vector<Form>& sizes, const std::vector<Form>& paddings = {}) {
     return Parameters{{"pool_size", sizes},

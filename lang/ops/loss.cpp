@@ -6,11 +6,13 @@ void declare_loss(Family family) {
   const Parameter logits = operand("logits", DTypes::floating);
   const Parameter blank_index{"blank_index", {natural}};
 
-  family.op("cross_entropy", {},
-            {operand("estimated", DTypes::floating),
-             operand("target", DTypes::numeric),
-             {"axis", {axis}},
-             one_of("estimated_type", {"logits", "log-probs", "probs"})});
+  family
+      .op("cross_entropy", {},
+          {operand("estimated", DTypes::floating),
+           operand("target", DTypes::numeric),
+           {"axis", {axis}},
+           one_of("estimated_type", {"logits", "log-probs", "probs"})})
+      .autocast = Autocast::widens;
   family.op("label_smoothing",
             {operand("prob", DTypes::numeric),
              {.name = "smoothing", .forms = {fraction, tensor}, .dtypes = DTypes::floating}},

@@ -3,10 +3,11 @@
 namespace dimfuzz::ops {
 namespace {
 
-void declare_class(Family& family, std::string_view name, Parameters positional, Parameters keywords = {}) {
+void declare_class(Family& family, std::string_view name, Parameters positional, Parameters keywords = {},
+                   Autocast autocast = Autocast::lowers) {
   keywords.push_back(optional("parameters", {parameters}));
   keywords.push_back({"seed", {natural}, Term{0}});
-  family.op(name, std::move(positional), keywords, {Kind::module});
+  family.op(name, std::move(positional), keywords, {Kind::module}).autocast = autocast;
 }
 
 /// Has no effect in evaluation mode, which is worth checking.
@@ -20,18 +21,21 @@ Parameter or_none(Parameter parameter) {
 void declare_layers(Family& family) {
   const Parameters in_and_out{{"in_dim", {dim}}, {"out_dim", {dim}}};
   declare_class(family, "Linear", in_and_out, {toggle("with_bias", true)});
-  declare_class(family, "Embedding", in_and_out);
+  declare_class(family, "Embedding", in_and_out, {}, Autocast::keeps);
   declare_class(family, "LSTM", in_and_out, {toggle("with_bias", true)});
 
   const Parameter eps{"eps", {real}, Term{1e-6}};
-  declare_class(family, "LayerNorm", {{"in_dim", {dim, dims}}}, {eps, toggle("with_bias", true)});
-  declare_class(family, "RMSNorm", {{"in_dim", {dim, dims}}}, {eps, toggle("with_bias", false)});
+  declare_class(family, "LayerNorm", {{"in_dim", {dim, dims}}}, {eps, toggle("with_bias", true)},
+                Autocast::keeps);
+  declare_class(family, "RMSNorm", {{"in_dim", {dim, dims}}}, {eps, toggle("with_bias", false)},
+                Autocast::keeps);
   declare_class(family, "BatchNorm", {{"in_dim", {dim}}},
                 {toggle("affine", true),
                  {"momentum", {fraction}, Term{0.1}},
                  {"eps", {real}, Term{1e-3}},
                  toggle("track_running_stats", true),
-                 masking()});
+                 masking()},
+                Autocast::keeps);
 }
 
 void declare_attentions(Family& family) {

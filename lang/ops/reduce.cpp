@@ -27,8 +27,10 @@ void declare_reduce(Family family) {
     family.op(name, {operand("a", DTypes::floating)}, {{"axis", {axis}}, use_mask});
   }
   family.op("cumsum", {operand("source", DTypes::numeric)}, {{"spatial_dim", {axis}}});
-  family.op("matmul", {operand("a", DTypes::numeric), operand("b", DTypes::numeric)},
-            {{"reduce", {axis, axes}}, use_mask});
+  family
+      .op("matmul", {operand("a", DTypes::numeric), operand("b", DTypes::numeric)},
+          {{"reduce", {axis, axes}}, use_mask})
+      .autocast = Autocast::lowers;
 }
 
 }  // namespace dimfuzz::ops

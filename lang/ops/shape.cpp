@@ -17,15 +17,16 @@ std::vector<Kind> tensor_per_name(const Step& step, const Definitions& /*definit
 void declare_shape(Family family) {
   family.purpose = Purpose::rearrangement;
   const Parameter handle_dynamic_dims = optional("handle_dynamic_dims", {flag});
-  family
-      .op("pad", {operand("source")},
-          {{"axes", {axes}},
-           {"padding", {amounts}},
-           result_dims("out_dims", {dims}),
-           one_of("mode", {"constant", "reflect", "replicate", "circular"}, Term{"constant"}),
-           optional("value", {number, tensor}),
-           handle_dynamic_dims})
-      .dim_per_item_of = "axes";
+  OpSchema& pad =
+      family.op("pad", {operand("source")},
+                {{"axes", {axes}},
+                 {"padding", {amounts}},
+                 result_dims("out_dims", {dims}),
+                 one_of("mode", {"constant", "reflect", "replicate", "circular"}, Term{"constant"}),
+                 optional("value", {number, tensor}),
+                 handle_dynamic_dims});
+  pad.dim_per_item_of = "axes";
+  pad.autocast = Autocast::widens;
   family.op("concat", {rest({"sources", {tensor_and_dim}})},
             {toggle("allow_broadcast", false), out_dim(), handle_dynamic_dims}, with_dim());
   family.op("concat_features", {rest(operand("sources"))}, {toggle("allow_broadcast", false)});

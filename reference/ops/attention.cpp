@@ -35,6 +35,12 @@ Number energy_of(const Attention& attention, const Point& at, std::int64_t posit
   return attention.bias ? product + attention.bias(at, position) : product;
 }
 
+/// A library may scale the query before the product, and round it.
+Tensor as_if_scaled(const Tensor& query) {
+  if (!is_half(query.dtype())) return query;
+  return tabulate(query.type(), [&](const Point& at) { return rounded_again(query[at]); });
+}
+
 Weighing weigh(const Attention& attention, const Number& scale, const Point& at) {
   const std::int64_t count = visible(attention, at);
   std::vector<Number> energies;
@@ -82,7 +88,7 @@ void require_causal_dim(const Attention& attention, const Dim& causal) {
 }
 
 Results dot_attention(const Call& call) {
-  Attention attention{.query = finite_part(call.tensor("query")),
+  Attention attention{.query = as_if_scaled(finite_part(call.tensor("query"))),
                       .keys = finite_part(call.tensor("keys")),
                       .values = finite_part(call.tensor("values")),
                       .key_dim = call.dim("key_dim"),

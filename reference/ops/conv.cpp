@@ -33,7 +33,8 @@ std::optional<Tensor> bias_of(const Call& call, DType dtype) {
 }
 
 /// Each output is its bias plus the weighted elements under its window, in the channels of its group.
-Results convolve(const Call& call, const std::vector<Slide>& slides, std::int64_t groups) {
+Results convolve(const Call& call, const std::vector<Slide>& slides, std::int64_t groups,
+                 Accumulation accumulation) {
   const Tensor& x = call.tensor("source");
   const Tensor& filter = call.tensor("filter");
   const Dim& in = call.dim("in_dim");
@@ -48,9 +49,10 @@ Results convolve(const Call& call, const std::vector<Slide>& slides, std::int64_
   const std::int64_t terms = volume(filter.dims() - Dims{out});
 
   Results results{tabulate(type, [&](const Point& at) {
-    RunningSum sum(x.dtype(), terms);
+    RunningSum sum(x.dtype(), terms, accumulation);
     std::vector<Number> weights_outside;
-    if (bias) sum += (*bias)[at];
+    // The bias may be added to a total that is rounded already.
+    if (bias) sum += rounded_again((*bias)[at]);
     const std::int64_t group = at[out] / (out.largest() / groups);
     for (std::int64_t channel = 0; channel < channels.largest(); ++channel) {
       const Point row = at.only(rows).with(in, group * channels.largest() + channel);
@@ -93,7 +95,7 @@ Results conv(const Call& call) {
     slides.push_back(
         slide_of({taps.largest(), positive_or(stride, 1), positive_or(dilation, 1), padding}, in, taps));
   }
-  return convolve(call, slides, positive_or(call["groups"], 1));
+  return convolve(call, slides, positive_or(call["groups"], 1), Accumulation::wide);
 }
 
 /// Input `i` reaches output `i * stride + tap - cut`, so each tap of an output has at most one input.
@@ -121,7 +123,8 @@ Results transposed_conv(const Call& call) {
     const Filter filter{taps.largest(), positive_or(stride, taps.largest()), 1, call["padding"]};
     slides.push_back(transposed_slide(filter, in, taps, output_padding, bounded(removed, 0)));
   }
-  return convolve(call, slides, 1);
+  // A kernel adds each input's share into the result, where it is rounded.
+  return convolve(call, slides, 1, Accumulation::stepwise);
 }
 
 }  // namespace

@@ -74,11 +74,15 @@ std::vector<Tensor> tensors_among(std::initializer_list<Operand> operands) {
 
 DType common_dtype(const std::vector<Tensor>& tensors) {
   require(!tensors.empty(), "one operand must be a tensor");
-  const DType widest = std::ranges::max_element(tensors, {}, &Tensor::dtype)->dtype();
-  const auto has_dims = [](const Tensor& x) { return !x.dims().empty(); };
-  const auto decides = [&](const Tensor& x) { return x.dtype() == widest && has_dims(x); };
-  require(std::ranges::any_of(tensors, decides) || std::ranges::none_of(tensors, has_dims),
-          "only an operand without dims is {}", name_of(widest));
+  DType widest = tensors.front().dtype();
+  std::optional<DType> of_those_with_dims;
+  for (const Tensor& x : tensors) {
+    widest = promoted(widest, x.dtype());
+    if (!x.dims().empty()) of_those_with_dims = promoted(of_those_with_dims.value_or(x.dtype()), x.dtype());
+  }
+  require(of_those_with_dims.value_or(widest) == widest, "only an operand without dims {} {}",
+          std::ranges::contains(tensors, widest, &Tensor::dtype) ? "is" : "makes the result",
+          name_of(widest));
   for (const Tensor& x : tensors)
     require(x.dtype() == widest || x.dtype() != DType::boolean, "bool meets a number");
   return widest;

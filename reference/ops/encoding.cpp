@@ -19,8 +19,9 @@ Tensor encode(const Call& call, const Tensor& positions, const Term& base, std::
   const DType dtype = call.dtype("dtype");
   const std::int64_t half = half_of(feat);
   const auto number = [&](std::int64_t value) { return Number::of_int(dtype, value); };
-  require(Number::of_term(dtype, base).real() > 0, "'base' must be above 0");
-  const Number decay = log(Number::of_term(dtype, base)) / number(steps);
+  const Number wide_base = Number::of_term(widened(dtype), base);
+  require(wide_base.real() > 0, "'base' must be above 0");
+  const Number decay = log(wide_base).to(dtype) / number(steps);
   return tabulate(Type{positions.dims(), dtype}.with({feat}), [&](const Point& at) {
     const Number angle = positions[at].to(dtype) * exp(-decay * number(at[feat] % half));
     return at[feat] < half ? sin(angle) : cos(angle);

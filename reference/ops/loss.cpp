@@ -8,6 +8,7 @@
 #include "reference/functions.hpp"
 #include "reference/invoke.hpp"
 #include "reference/ops/ctc_lattice.hpp"
+#include "reference/ops/operands.hpp"
 #include "reference/work.hpp"
 
 namespace dimfuzz::reference {
@@ -195,14 +196,15 @@ Results ctc_loss(const Call& call) {
   require(classes_of(targets).is_static() && classes_of(targets).largest() <= classes.largest(),
           "the targets' sparse_dim must be static and no larger than dim {}", classes);
   const Type type{paired_rows(logits.type().without({classes}), targets.type(), {time, position}),
-                  logits.dtype()};
+                  widened(logits.dtype())};
   require_independent(type.dims, {classes});
 
   // Each target counts, also one that lacks its batch and that no sequence reaches.
   target_labels(elements_along(targets, targets.dims(), {}), classes, blank_of(call, classes));
 
   const Topology topology{.blank = blank_of(call, classes), .label_loop = call.flag("label_loop")};
-  const Tensor log_prob = call.flag("logits_normalized") ? logits : log_softmax(logits, classes);
+  const Tensor log_prob =
+      converted(call.flag("logits_normalized") ? logits : log_softmax(logits, classes), type.dtype);
   const auto score_of = call.flag("max_approx") ? best_alignment : all_alignments;
   return {tabulate(type, [&](const Point& at) {
     const Labels labels = target_labels(elements_along(targets, {position}, at), classes, topology.blank);

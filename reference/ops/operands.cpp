@@ -32,4 +32,9 @@ bool is_partly_sparse(const std::vector<Tensor>& operands) {
   return std::ranges::any_of(operands, is_sparse) && !std::ranges::all_of(operands, is_sparse);
 }
 
+Tensor converted(const Tensor& x, DType dtype) {
+  if (x.dtype() == dtype) return x;
+  return tabulate(x.type().holding(dtype), [&](const Point& at) { return x[at].to(dtype); });
+}
+
 }  // namespace dimfuzz::reference

@@ -14,4 +14,7 @@ Type mixture(const std::vector<Tensor>& operands, const Dims& dims);
 /// Whether some operands are labels and others plain numbers. No op says what it makes of that.
 bool is_partly_sparse(const std::vector<Tensor>& operands);
 
+/// The same elements in another float dtype.
+Tensor converted(const Tensor& x, DType dtype);
+
 }  // namespace dimfuzz::reference

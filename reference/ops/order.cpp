@@ -57,7 +57,7 @@ Results top_k_mask(const Call& call) {
 std::optional<Count> count_within(const Row& row, const Number& p) {
   Count count{0, 0};
   RunningSum so_far(p.dtype(), 1);
-  bool is_exact = true;
+  bool is_exact = !is_half(p.dtype());
   for (const Entry& entry : row.entries) {
     if (!entry.value.is_finite() || entry.value.real() < 0) return std::nullopt;
     so_far += entry.value;

@@ -7,6 +7,7 @@
 #include "reference/domain.hpp"
 #include "reference/functions.hpp"
 #include "reference/invoke.hpp"
+#include "reference/ops/operands.hpp"
 #include "reference/row_table.hpp"
 #include "reference/running_sum.hpp"
 #include "reference/work.hpp"
@@ -116,8 +117,17 @@ Results cumsum(const Call& call) {
   return {tabulate(x.type(), [&](const Point& at) { return sums[at][at[axis]]; })};
 }
 
-Results softmax(const Call& call) {
-  const Tensor& x = call.tensor("a");
+/// An op over `a` that computes half floats in float32 and rounds once. Going backwards, a library starts
+/// from the rounded result, so there each part may round.
+auto rounding_once(Tensor (*op)(const Call&, const Tensor&)) {
+  return [op](const Call& call) {
+    const Tensor& x = call.tensor("a");
+    if (!is_half(x.dtype()) || std::ranges::any_of(x.cells(), &Number::varies)) return Results{op(call, x)};
+    return Results{converted(op(call, converted(x, widened(x.dtype()))), x.dtype())};
+  };
+}
+
+Tensor softmax(const Call& call, const Tensor& x) {
   const Dim& axis = call.dim("axis");
   const auto row = [axes = Dims{axis}, masked = call.flag("use_mask")](const Tensor& of, const Point& at) {
     return elements_along(of, axes, at, masked);
@@ -128,17 +138,16 @@ Results softmax(const Call& call) {
     return std::isfinite(peak[at].real()) ? exp(x[at] - peak[at].constant()) : Number::unspecified(x.dtype());
   });
   const Tensor total = tabulate(rows, [&](const Point& at) { return sum(x.dtype(), row(weight, at)); });
-  return {tabulate(x.type(), [&](const Point& at) { return weight[at] / total[at]; })};
+  return tabulate(x.type(), [&](const Point& at) { return weight[at] / total[at]; });
 }
 
-Results log_softmax(const Call& call) {
-  const Tensor& x = call.tensor("a");
+Tensor log_softmax(const Call& call, const Tensor& x) {
   const Dim& axis = call.dim("axis");
   const Tensor total = tabulate(x.type().without({axis}), [&](const Point& at) {
     const Number value = log_sum_exp(x.dtype(), elements_along(x, {axis}, at, call.flag("use_mask")));
     return value.is_finite() ? value : Number::unspecified(x.dtype()).kinked_by(value);
   });
-  return {tabulate(x.type(), [&](const Point& at) { return x[at] - total[at]; })};
+  return tabulate(x.type(), [&](const Point& at) { return x[at] - total[at]; });
 }
 
 Results matmul(const Call& call) {
@@ -198,8 +207,8 @@ void define_reduce(Meanings& ops) {
   ops["reduce"] = reduce_by_mode;
   ops["reduce_out"] = reduce_out;
   ops["cumsum"] = cumsum;
-  ops["softmax"] = softmax;
-  ops["log_softmax"] = log_softmax;
+  ops["softmax"] = rounding_once(softmax);
+  ops["log_softmax"] = rounding_once(log_softmax);
   ops["matmul"] = matmul;
 }
 

@@ -109,11 +109,15 @@ Number shifted_log_sum_exp(DType dtype, const Numbers& terms) {
   if (!peak.is_finite()) return std::ranges::fold_left(terms, peak, std::mem_fn(&Number::kinked_by));
   Numbers weights;
   for (const Number& term : terms) weights.push_back(exp(term - peak));
-  return peak + log(sum(dtype, weights));
+  return peak + log(stepwise_sum(dtype, weights));
 }
 
 Number log_mean_exp(DType dtype, const Numbers& terms) {
   return shifted_log_sum_exp(dtype, terms) - log(Number::of_int(dtype, std::ssize(terms)));
+}
+
+Number stepwise_mean(DType dtype, const Numbers& terms) {
+  return stepwise_sum(dtype, terms) / Number::of_int(dtype, std::ssize(terms));
 }
 
 Number zero(DType dtype) { return Number::of_int(dtype, 0); }
@@ -136,10 +140,11 @@ struct Mode {
 };
 
 constexpr std::array modes{
-    Mode{"sum", DTypes::numeric, [](DType dtype, const Numbers& terms) { return sum(dtype, terms); }, zero},
+    Mode{"sum", DTypes::numeric, [](DType dtype, const Numbers& terms) { return stepwise_sum(dtype, terms); },
+         zero},
     Mode{"max", DTypes::numeric, largest, lowest},
     Mode{"min", DTypes::numeric, smallest, highest},
-    Mode{"mean", DTypes::floating, mean, zero},
+    Mode{"mean", DTypes::floating, stepwise_mean, zero},
     Mode{"logsumexp", DTypes::floating, shifted_log_sum_exp, lowest},
     Mode{"logmeanexp", DTypes::floating, log_mean_exp, lowest},
 };

@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "reference/functions.hpp"
+#include "reference/ops/operands.hpp"
 #include "reference/ops/sliding.hpp"
 #include "reference/running_sum.hpp"
 
@@ -28,7 +29,8 @@ Tensor hann_window(const Call& call, const Dim& samples, DType dtype) {
 }
 
 Results stft(const Call& call) {
-  const Tensor& x = call.tensor("x");
+  // PyTorch has no complex dtype for bfloat16, and no FFT of half floats on a CPU.
+  const Tensor x = converted(call.tensor("x"), widened(call.tensor("x").dtype()));
   const Dim& time = call.dim("in_spatial_dim");
   const DType dtype = x.dtype();
   const std::int64_t frame_length = bounded(call["frame_length"], 1);

@@ -5,6 +5,7 @@
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
 #include "reference/invoke.hpp"
+#include "reference/ops/operands.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -26,7 +27,8 @@ Tensor correction_of(const Call& call, const Type& result) {
 }
 
 Results moments(const Call& call) {
-  const Tensor& x = call.tensor("x");
+  const Tensor x =
+      converted(call.tensor("x"), call.dtype("compute_dtype", widened(call.tensor("x").dtype())));
   const Dims axes = call.dims("axis");
   const bool masked = call.flag("use_mask");
   const Tensor mean = tensor_of("reduce_mean", {{"source", x}, {"axis", axes}, {"use_mask", masked}});
@@ -34,7 +36,8 @@ Results moments(const Call& call) {
   const Tensor variance = tabulate(mean.type(), [&](const Point& at) {
     std::vector<Number> squares = elements_along(x, axes, at, masked);
     for (Number& term : squares) term = (term - mean[at]) * (term - mean[at]);
-    const Number freedom = Number::of_int(x.dtype(), std::ssize(squares)) - correction[at].to(x.dtype());
+    const Number freedom =
+        Number::of_int(x.dtype(), std::ssize(squares)) - rounded_again(correction[at].to(x.dtype()));
     const Number estimate = sum(x.dtype(), squares) / freedom;
     const bool is_defined = !squares.empty() && freedom.is_finite() && freedom.real() > 0;
     return is_defined ? estimate : Number::unspecified(x.dtype()).kinked_by(estimate);
@@ -43,7 +46,7 @@ Results moments(const Call& call) {
 }
 
 Results normalize(const Call& call) {
-  const Tensor& a = call.tensor("a");
+  const Tensor a = converted(call.tensor("a"), widened(call.tensor("a").dtype()));
   const Results statistics = reference::invoke("moments", {{"x", a}, {"axis", call.dims("axis")}});
   const auto& mean = std::get<Tensor>(statistics[0]);
   const auto& variance = std::get<Tensor>(statistics[1]);

@@ -7,6 +7,11 @@
 
 #include "lang/dtype.hpp"
 
+namespace c10 {
+struct BFloat16;
+struct Half;
+}  // namespace c10
+
 namespace dimfuzz::impl {
 
 /// ATen derives its ScalarType from `Element`.
@@ -28,6 +33,10 @@ constexpr auto visit_aten_type(DType dtype, Visitor visit) {
       return visit(AtenType<float>{"at::kFloat"});
     case DType::float64:
       return visit(AtenType<double>{"at::kDouble"});
+    case DType::float16:
+      return visit(AtenType<c10::Half>{"at::kHalf"});
+    case DType::bfloat16:
+      return visit(AtenType<c10::BFloat16>{"at::kBFloat16"});
   }
   std::unreachable();
 }

@@ -9,7 +9,7 @@ namespace dimfuzz::impl {
 namespace {
 
 template <class Element>
-using Reported = std::conditional_t<std::is_floating_point_v<Element>, double, std::int64_t>;
+using Reported = std::conditional_t<std::is_integral_v<Element>, std::int64_t, double>;
 
 template <class Element, class Visitor>
 void walk(const Element* first, at::IntArrayRef shape, const std::int64_t* strides, const Visitor& visit) {

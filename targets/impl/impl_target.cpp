@@ -209,8 +209,10 @@ class ImplTarget final : public Target {
   Bindings ops_;
   std::function<void(std::size_t)> before_step_;
   Synchronize synchronize_;
-  Capabilities capabilities_{
-      .library = "impl", .version = DIMFUZZ_IMPL_VERSION, .torch_version = TORCH_VERSION};
+  Capabilities capabilities_{.library = "impl",
+                             .version = DIMFUZZ_IMPL_VERSION,
+                             .torch_version = TORCH_VERSION,
+                             .storage = {.has_half = true}};
 };
 
 }  // namespace

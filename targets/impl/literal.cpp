@@ -128,7 +128,7 @@ T converted(const Term& number) {
 
 template <class T>
 bool fits(const Term& number) {
-  if (std::floating_point<T> || number.is<bool>()) return true;
+  if (!std::integral<T> || number.is<bool>()) return true;
   return number.is<std::int64_t>() &&
          static_cast<std::int64_t>(converted<T>(number)) == number.as<std::int64_t>();
 }

@@ -1,5 +1,6 @@
 // Ops on single elements. Operands broadcast by dim, and one of them must have all the result's dims.
-// Two tensors convert to the later of int32, int64, float32 and float64.
+// Two tensors convert to the later of int32, int64, a half dtype, float32 and float64. Float16 and bfloat16
+// together give float32.
 #pragma once
 
 #include <optional>

@@ -12,6 +12,9 @@ struct MomentsOptions {
   /// Is taken off the count that divides the variance: 1 makes it unbiased. A tensor has some of the
   /// result's dims.
   Operand correction = 0;
+  /// The source is cast to it first, so the results have it. By default that of the source, but float32 for
+  /// float16 and bfloat16.
+  std::optional<DType> compute_dtype;
 };
 
 struct Moments {
@@ -27,7 +30,7 @@ struct NormalizeOptions {
   double epsilon = 1e-6;
 };
 
-/// `(source - mean) / sqrt(variance + epsilon)`, with the biased variance.
+/// `(source - mean) / sqrt(variance + epsilon)`, with the biased variance. Float16 and bfloat16 give float32.
 Tensor normalize(const Tensor& source, const NormalizeOptions& options);
 
 }  // namespace dimtag

@@ -25,8 +25,8 @@ struct TensorOptions {
 /// write into a tensor, and results may share memory with inputs and caches: treat `raw()` as read-only.
 class Tensor {
  public:
-  /// `raw` is bool, int32, int64, float32 or float64, and has each dim at its `max_size()`. If it
-  /// requires a gradient, then `raw()` is a copy through whose padding none flows.
+  /// `raw` is bool, int32, int64, float16, bfloat16, float32 or float64, and has each dim at its
+  /// `max_size()`. If it requires a gradient, then `raw()` is a copy through whose padding none flows.
   Tensor(at::Tensor raw, Dims dims, TensorOptions options = {});
 
   [[nodiscard]] const at::Tensor& raw() const { return raw_; }
