@@ -6,6 +6,7 @@ With --name-newest, the last line is the number of the newest release, or the ex
 
 import argparse
 import contextlib
+import importlib.metadata
 import importlib.util
 import json
 import shutil
@@ -23,6 +24,8 @@ DAY = 24 * 60 * 60
 LOOKUP_SECONDS = 30
 #: RETURNN imports these without declaring them.
 EXTRAS = ("dm-tree", "h5py")
+#: What each back end beside PyTorch needs. The packages have the names of their modules.
+BACKEND_PACKAGES = {"jax": ("jax", "optax"), "onnx": ("onnx", "onnxruntime"), "tensorflow": ("tensorflow",)}
 
 
 class InstallError(Exception):
@@ -112,6 +115,17 @@ def extras() -> Path:
     return install(folder, " and ".join(EXTRAS), *EXTRAS)
 
 
+def backend_folders(backend: str | None) -> list[Path]:
+    """None if the interpreter has the packages itself."""
+    packages = BACKEND_PACKAGES[backend] if backend else ()
+    if all(map(importlib.util.find_spec, packages)):
+        return []
+    folder = cache_folder(f"returnn-{backend}") / sysconfig.get_config_var("SOABI")
+    # The worker imports the interpreter's own NumPy, so they have to fit that one.
+    numpy = f"numpy=={importlib.metadata.version('numpy')}"
+    return [install(folder, " and ".join(packages), *packages, numpy)]
+
+
 def name_newest() -> None:
     try:
         print(padded_release(newest_release().name))
@@ -126,6 +140,7 @@ def main() -> None:
     source.add_argument("--release")
     source.add_argument("--checkout")
     source.add_argument("--name-newest", action="store_true")
+    parser.add_argument("--backend", choices=BACKEND_PACKAGES)
     options = parser.parse_args()
     if options.name_newest:
         return name_newest()
@@ -133,7 +148,7 @@ def main() -> None:
         if importlib.util.find_spec("torch") is None:
             raise InstallError(f"{sys.executable} has no PyTorch; choose another interpreter with --python")
         library = options.checkout or (release(options.release) if options.release else newest_release())
-        say("arguments", [str(library), str(extras())])
+        say("arguments", list(map(str, [library, extras(), *backend_folders(options.backend)])))
     except (InstallError, OSError) as error:
         say("error", str(error))
 

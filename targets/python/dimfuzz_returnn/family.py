@@ -30,15 +30,16 @@ class Family(NamedTuple):
 
 
 def family_modules() -> list[ModuleType]:
+    """Those that all back ends share."""
     package = importlib.import_module(".families", __package__)
     names = [module.name for module in pkgutil.iter_modules(package.__path__)]
     return [importlib.import_module(f".{name}", package.__name__) for name in names]
 
 
-def all_families() -> Family:
-    """Joined into one."""
+def joined(modules: Sequence[ModuleType]) -> Family:
+    """An op's entry in a later module wins."""
     fields: list[Any] = []
-    for parts in zip(*(module.FAMILY for module in family_modules()), strict=True):
+    for parts in zip(*(module.FAMILY for module in modules), strict=True):
         if isinstance(parts[0], Mapping):
             fields.append({op: entry for part in parts for op, entry in part.items()})
         else:

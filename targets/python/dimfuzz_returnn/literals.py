@@ -14,12 +14,18 @@ from returnn.tensor import Dim
 from .marks import exported_as
 from .symbol import Symbol
 
-#: What a test calls for `strides=`.
+#: What a test calls for `strides=`, and for dims with a capacity.
 LAYOUT_HELPERS = {
     "column_major": """
 def column_major(raw):
     backwards = list(reversed(range(raw.ndim)))
     return raw.permute(backwards).contiguous().permute(backwards)
+""",
+    "widened": """
+def widened(raw, dims, pad):
+    wide = raw.new_full([dim.get_dim_value() for dim in dims], pad)
+    wide[tuple(map(slice, raw.shape))] = raw
+    return wide
 """,
     "gapped": """
 def gapped(raw, pad):
@@ -29,13 +35,15 @@ def gapped(raw, pad):
 
 
 def _literal(
-    recorder: Any, _dims: Any, dtype: str, values: Any, _order: Any, pad: float, strides: str
+    recorder: Any, dims: Any, dtype: str, values: Any, order: Any, pad: float, strides: str
 ) -> Symbol:
     stored, torch_dtype = recorder.step["stored"], Symbol(f"torch.{dtype}")
     if stored and 0 in stored["shape"][:-1]:  # which nested lists cannot say
         raw = Symbol("torch.zeros")(stored["shape"], dtype=torch_dtype)
     else:
         raw = Symbol("torch.tensor")(cells_of(stored).tolist() if stored else values, dtype=torch_dtype)
+    if recorder.has_option("capacity"):
+        raw = Symbol("widened")(raw, order or dims, pad)
     if strides == "reversed":
         return Symbol("column_major")(raw)
     return Symbol("gapped")(raw, pad) if strides == "gapped" else raw
@@ -45,14 +53,28 @@ def _literal(
 def raw_tensor(
     dims: list[Dim], dtype: str, values: Any, order: list[Dim] | None, pad: float, strides: str
 ) -> torch.Tensor:
-    shape = [int(each.get_dim_value()) for each in dims]
+    raw = _lay_out(padded_array(dims, dtype, values, order, pad), strides, pad)
+    if dtype == "bfloat16":  # `to` would close the gaps
+        raw = torch.empty_strided(raw.shape, raw.stride(), dtype=torch.bfloat16).copy_(raw)
+    return on_device(raw)
+
+
+def padded_array(
+    dims: list[Dim],
+    dtype: str,
+    values: Any,
+    order: list[Dim] | None,
+    pad: float,
+    shape: list[int] | None = None,
+) -> NDArray[Any]:
+    """In storage order. `shape` follows `dims`, and is by default what RETURNN gives them."""
+    dtype = "float32" if dtype == "bfloat16" else dtype  # which NumPy lacks
+    shape = [int(each.get_dim_value()) for each in dims] if shape is None else shape
     padded = np.empty(shape, dtype)
     cells: list[float] = []
     _append_padded(cells, dims, shape, values, _as_element(pad, dtype))
     _fill(padded.ravel(), cells)
-    if order is not None:
-        padded = padded.transpose(_axes(dims, order))
-    return on_device(_lay_out(padded, strides, pad))
+    return padded if order is None else padded.transpose(_axes(dims, order))
 
 
 def _append_padded(cells: list[float], dims: list[Dim], shape: list[int], values: Any, pad: float) -> None:

@@ -2,6 +2,7 @@
 
 import functools
 import inspect
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import Any, cast
@@ -11,23 +12,24 @@ import returnn.frontend as rf
 from dimfuzz_worker import Call, Opaque
 from dimfuzz_worker.pytest_source import Json, Source, spelt
 
-from .family import Family, family_modules, name_after_result
+from .backends import Backend
+from .family import family_modules, joined, name_after_result
 from .helper_source import helper_sources
 from .marks import is_helper, stand_in_of
 from .symbol import Symbol, rename, source_of
-
-#: The packages that a test may import.
-LIBRARIES = ("returnn", "torch")
 
 
 class Recorder:
     """Takes the statements of one test in turn."""
 
-    def __init__(self, families: Family, declared: Mapping[str, Any]) -> None:
-        self._families = families
+    def __init__(self, plan: Json, backend: Backend, declared: Mapping[str, Any]) -> None:
+        self.plan = plan
+        self._modules = [*family_modules(), *backend.families]
+        self._families = joined(self._modules)
+        self._libraries = ("returnn", *backend.libraries)
         self._declared = declared
         #: The globals of each family, as they are outside `recording`.
-        self._namespaces = {module.__name__: dict(vars(module)) for module in family_modules()}
+        self._namespaces = {module.__name__: dict(vars(module)) for module in self._modules}
         self._dims_of: dict[str, list[str] | None] = {}
         #: The statement of the plan that is being written.
         self.step: Json = {}
@@ -43,7 +45,7 @@ class Recorder:
     def recording(self) -> Iterator[None]:
         """Meanwhile the families see symbols for the libraries, and stand-ins for marked functions."""
         with ExitStack() as stack:
-            for module in family_modules():
+            for module in self._modules:
                 symbolic = {name: self._symbolic(name, value) for name, value in vars(module).items()}
                 stack.enter_context(mock.patch.dict(vars(module), symbolic))
             yield
@@ -77,8 +79,21 @@ class Recorder:
         self.imports[name] = real.__module__
         return Symbol(name, __wrapped__=real, __name__=name)
 
+    def has_option(self, name: str) -> bool:
+        """Whether a `dim` or `tensor` of the test has this storage option."""
+        return any(
+            step["op"] in ("dim", "tensor") and name in step["kwargs"] for step in self.plan["statements"]
+        )
+
+    def unpacked(self, value: Any) -> Any:
+        may_be_packed = self.has_option("packed") and len(self._dims_of.get(str(value)) or ()) > 1
+        return Symbol("rf.unpack")(value) if may_be_packed else value
+
+    def _globals_of(self, function: Callable[..., Any]) -> Mapping[str, Any]:
+        return self._namespaces.get(function.__module__) or vars(sys.modules[function.__module__])
+
     def _call_helper(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Symbol | None:
-        self.helpers |= helper_sources(function, self._namespaces[function.__module__])
+        self.helpers |= helper_sources(function, self._globals_of(function))
         if inspect.signature(function).return_annotation is not None:
             return Symbol(function.__name__)(*args, **kwargs)
         self._effects.append((function.__name__, inspect.signature(function).bind(*args, **kwargs).args))
@@ -100,7 +115,7 @@ class Recorder:
         if stand_in := stand_in_of(value):
             return functools.partial(stand_in, self)
         home = value.__name__ if inspect.ismodule(value) else getattr(value, "__module__", None)
-        if not isinstance(home, str) or home.partition(".")[0] not in LIBRARIES:
+        if not isinstance(home, str) or home.partition(".")[0] not in self._libraries:
             return value
         alias = "" if name == home else f" as {name}"
         self.imports[name] = f"import {home}{alias}" if inspect.ismodule(value) else home

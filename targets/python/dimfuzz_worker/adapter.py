@@ -71,6 +71,8 @@ class Adapter(ABC):
     knows_all_ops = False
     #: The ways in which users run the library apart from the usual one; see `set_up`.
     setups: Sequence[str] = ()
+    #: The dtype that the present setup lets matrix products and their kin compute in, as autocast does.
+    autocast_dtype: str | None = None
     #: The values of predefined names.
     constants: Mapping[str, Any] = MappingProxyType({})
 
@@ -115,6 +117,10 @@ class Adapter(ABC):
     def largest(self, dim: Any) -> int | None:
         """The extent that the library gives the dim in a tensor, if it can be asked for that."""
         return None
+
+    def has_capacity(self, dim: Any) -> bool:
+        """Whether that extent is a fixed bound, which may be above the dim's largest size."""
+        return False
 
     def checked_op(self, frame: FrameType) -> str | None:
         """If a frame that raised checks the arguments of many ops, the one that it was checking.

@@ -95,6 +95,8 @@ class _Interpreter:
             self._observer.force_all(announce)
             self._check_device()  # the dim whose sizes spoil it has an exception of its own
         trace: Json = {"steps": outcomes, "dims": self._observer.dims}
+        if self._adapter.autocast_dtype:
+            trace["autocast"] = self._adapter.autocast_dtype
         if self._is_spoilt:
             trace["restart"] = True
         return trace

@@ -108,6 +108,8 @@ class Observer:
                 self._record_sizes(report, self._adapter.force_sizes(dim))
             if (largest := self._adapter.largest(dim)) is not None:
                 report["largest"] = largest
+                if self._adapter.has_capacity(dim):
+                    report["has_capacity"] = True
         except Exception as error:
             if adapter_failure(error, self._adapter):
                 raise

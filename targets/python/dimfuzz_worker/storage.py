@@ -13,7 +13,14 @@ class StorageOption:
     statement: Literal["dim", "tensor"]
     #: Drawn with equal chances. Leaving the option out must be valid too.
     values: Sequence[bool | int | str]
-    applies_to: Literal["any", "ragged", "dense"] = "any"
+    #: "dynamic" is ragged or scalar-sized.
+    applies_to: Literal["any", "ragged", "dense", "dynamic"] = "any"
+    #: It is for one case in so many. With 0, it is for most.
+    one_case_in: int = 0
+    #: A case gives it wherever it applies, or nowhere.
+    is_all_or_none: bool = False
+    #: What holds of a dim or tensor without it, such as "is padded".
+    without: str = ""
 
 
 @dataclass(frozen=True)
@@ -29,3 +36,5 @@ class Storage:
     is_batch_first: bool = False
     #: Without names, a library cannot tell that a call is invalid, or cache anything by dim.
     has_named_dims: bool = True
+    #: It takes the dtypes "float16" and "bfloat16".
+    has_half: bool = False

@@ -1,11 +1,24 @@
 """`gradient` asks PyTorch's autograd directly, so that no further op of RETURNN can get the blame."""
 
+from typing import Any
+
+import returnn.frontend as rf
 import torch
 from dimfuzz_worker import Refusal, Unsupported, own_work
 from returnn.tensor import Dim, Tensor
 
 from ..family import Family
-from ..marks import helper, worker_only
+from ..marks import exported_as, helper, worker_only
+from ..packed import is_packed
+
+
+def _gradient(y: Tensor, x: Tensor, **options: Any) -> Tensor:
+    return (packed_gradient if _may_be_packed(y, x, *options.values()) else gradient)(y, x, **options)
+
+
+@exported_as(lambda recorder, *_: recorder.has_option("packed"))
+def _may_be_packed(*operands: Any) -> bool:
+    return any(isinstance(operand, Tensor) and is_packed(operand) for operand in operands)
 
 
 @helper
@@ -22,6 +35,15 @@ def gradient(y: Tensor, x: Tensor, *, seed: Tensor | float | None = None) -> Ten
 
 
 @helper
+def packed_gradient(y: Tensor, x: Tensor, *, seed: Tensor | float | None = None) -> Tensor:
+    """The gradient by a packed tensor is that by its buffer."""
+    seed = rf.unpack(seed) if isinstance(seed, Tensor) else seed
+    if not rf.is_packed(x):
+        return gradient(rf.unpack(y), x, seed=seed)
+    return x.raw_tensor.rewrap(gradient(rf.unpack(y), x.raw_tensor.inner, seed=seed))
+
+
+@helper
 def weights_of(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
     """The seed at each valid element of `y`, and 0 in its padding."""
     weights = torch.ones_like(y.raw_tensor)
@@ -29,7 +51,7 @@ def weights_of(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
         weights = weights * (aligned(seed.raw_tensor, seed.dims, y) if isinstance(seed, Tensor) else seed)
     for axis, dim in enumerate(y.dims):
         sizes = dim.get_size_tensor()
-        if sizes.dims and all(row in y.dims for row in sizes.dims):
+        if dim.size is None and all(row in y.dims for row in sizes.dims):
             places = aligned(torch.arange(y.raw_tensor.shape[axis]), [dim], y)
             weights = weights.where(places < aligned(sizes.raw_tensor, sizes.dims, y), 0)
     return weights
@@ -57,6 +79,6 @@ def _require_distinct(axes: list[int], y: Tensor) -> None:
 
 
 FAMILY = Family(
-    statements={"gradient": gradient},
+    statements={"gradient": _gradient},
     refusals=(Refusal("gradient", "RuntimeError", "derivative for", "PyTorch has no derivative for an op"),),
 )

@@ -1,6 +1,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import returnn.frontend as rf
 from returnn.tensor import Tensor
 
 from ..family import Family
@@ -15,6 +16,7 @@ def _stft(stft: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
 @helper
 def split_complex(result: Any) -> Any:
     x, frames, bins = result
+    x = rf.unpack(x) if hasattr(rf, "unpack") else x
     real, imag = x.raw_tensor.real, x.raw_tensor.imag
     dtype = str(real.dtype).removeprefix("torch.")
     parts = [Tensor(x.name, x.dims, dtype, feature_dim=x.feature_dim, raw_tensor=raw) for raw in (real, imag)]

@@ -1,0 +1,12 @@
+"""What RETURNN computes on. Each module or package here is one back end, and defines `BACKEND`."""
+
+import importlib
+
+from .base import Backend
+
+__all__ = ["Backend", "load_backend"]
+
+
+def load_backend(name: str) -> Backend:
+    backend: Backend = importlib.import_module(f".{name}", __package__).BACKEND
+    return backend
