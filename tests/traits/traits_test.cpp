@@ -46,6 +46,7 @@ std::map<Trait, std::string> examples() {
       {requires_grad, over_time("", ", requires_grad=True")},
       {negative, "n = dim(2)\nx = tensor([n], 'int32', [1, 2])\ny, m = slice(x, axis=n, end=-1)"},
       {dead_dim, std::string("gone = dim(1)\ndrop(gone)\n") + plain},
+      {half, "x = tensor([], 'bfloat16', 1)\ny = neg(x)"},
   };
 }
 

@@ -36,7 +36,7 @@ def _dtype_name(dtype: object) -> str:
 
 
 class PyTorch(Backend):
-    setups = ("native-off",)
+    setups = ("native-off", "autocast")
     runtime = (Path(torch.autograd.__file__).parent,)
     storage = Storage(options=(*packed.options(), *capacity.options()), has_half=True)
 
