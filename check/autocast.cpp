@@ -76,7 +76,9 @@ std::optional<std::string_view> why_unbounded_under_autocast(const Case& program
                                                              const Scope& scope, DType half) {
   const Step& step = program.steps[index];
   if (!schema_of(step.op).is_op()) return std::nullopt;
-  if (has_input_of(half == DType::float16 ? DType::bfloat16 : DType::float16, step, scope))
+  const DType other = half == DType::float16 ? DType::bfloat16 : DType::float16;
+  if (has_input_of(other, step, scope) ||
+      std::ranges::contains(step.arguments, Term{std::string(name_of(other))}, &Argument::term))
     return "autocast does not mix the two half dtypes";
   if (const auto module = module_of(program, index);
       module && schema_of(program.steps[*module].op).autocast != Autocast::keeps)

@@ -175,6 +175,11 @@ Tensor short_circuit(const Operand& a, Combination kind, const Operand& b, bool 
   return number.raw().item<bool>() == decisive ? std::move(number) : std::move(other);
 }
 
+Tensor combine_floats(const Operand& a, Combination kind, const Operand& b) {
+  const auto [left, right] = unified(a, b, Takes::floats);
+  return combine(left, kind, right);
+}
+
 Tensor classified(const Tensor& a, at::Tensor (at::Tensor::*test)() const) {
   require_dtype(a, Takes::floats, "what is tested for infinity");
   return computed_from(a, (a.raw().*test)(), a.dims());
@@ -183,7 +188,10 @@ Tensor classified(const Tensor& a, at::Tensor (at::Tensor::*test)() const) {
 }  // namespace
 
 Tensor combine(const Operand& a, Combination kind, const Operand& b, const BroadcastOptions& options) {
-  const Pair operands = unified(a, b, dtypes_of(kind));
+  // An int is converted to the dtype of a float operand, so it is the common dtype that must be a float.
+  const Takes takes = dtypes_of(kind);
+  const Pair operands = unified(a, b, takes == Takes::floats ? Takes::numbers : takes);
+  require_dtype(operands[0], takes, "an operand");
   const Dims dims = broadcast_dims(operands, options);
   require_domain(kind, operands[1], dims);
   // ATen's floor division rounds half floats between its steps, and can miss the quotient by 1.
@@ -212,7 +220,9 @@ Tensor compare_bc(const Operand& a, Comparison kind, const Operand& b, const Dim
 Tensor add(const Operand& a, const Operand& b) { return combine(a, Combination::add, b); }
 Tensor sub(const Operand& a, const Operand& b) { return combine(a, Combination::sub, b); }
 Tensor mul(const Operand& a, const Operand& b) { return combine(a, Combination::mul, b); }
-Tensor true_divide(const Operand& a, const Operand& b) { return combine(a, Combination::true_divide, b); }
+Tensor true_divide(const Operand& a, const Operand& b) {
+  return combine_floats(a, Combination::true_divide, b);
+}
 Tensor floor_divide(const Operand& a, const Operand& b) { return combine(a, Combination::floor_divide, b); }
 Tensor ceil_divide(const Operand& a, const Operand& b) { return combine(a, Combination::ceil_divide, b); }
 Tensor mod(const Operand& a, const Operand& b) { return combine(a, Combination::mod, b); }
@@ -220,7 +230,9 @@ Tensor pow(const Operand& a, const Operand& b) { return combine(a, Combination::
 Tensor squared_difference(const Operand& a, const Operand& b) {
   return combine(a, Combination::squared_difference, b);
 }
-Tensor log_add_exp(const Operand& a, const Operand& b) { return combine(a, Combination::log_add_exp, b); }
+Tensor log_add_exp(const Operand& a, const Operand& b) {
+  return combine_floats(a, Combination::log_add_exp, b);
+}
 Tensor logical_and(const Operand& a, const Operand& b) { return combine(a, Combination::logical_and, b); }
 Tensor logical_or(const Operand& a, const Operand& b) { return combine(a, Combination::logical_or, b); }
 

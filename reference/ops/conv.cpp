@@ -47,12 +47,12 @@ Results convolve(const Call& call, const std::vector<Slide>& slides, std::int64_
   const std::optional<Tensor> bias = bias_of(call, x.dtype());
   const Dims rows = type.dims - windows.outs() - Dims{out};
   const std::int64_t terms = volume(filter.dims() - Dims{out});
+  const bool rounds_before_bias = bias && is_half(x.dtype()) && accumulation == Accumulation::wide;
 
   Results results{tabulate(type, [&](const Point& at) {
     RunningSum sum(x.dtype(), terms, accumulation);
     std::vector<Number> weights_outside;
-    // The bias may be added to a total that is rounded already.
-    if (bias) sum += rounded_again((*bias)[at]);
+    if (bias && !rounds_before_bias) sum += (*bias)[at];
     const std::int64_t group = at[out] / (out.largest() / groups);
     for (std::int64_t channel = 0; channel < channels.largest(); ++channel) {
       const Point row = at.only(rows).with(in, group * channels.largest() + channel);
@@ -64,7 +64,7 @@ Results convolve(const Call& call, const std::vector<Slide>& slides, std::int64_
     }
     // A library may multiply each by a zero of its padding, forwards and backwards, or skip it.
     if (!std::ranges::all_of(weights_outside, &Number::is_finite)) sum += Number::unspecified(x.dtype());
-    Number total = sum.total();
+    Number total = rounds_before_bias ? sum.total() + (*bias)[at] : sum.total();
     for (const Number& weight : weights_outside)
       total = total.with_slope(weight, Number::of_int(x.dtype(), 0));
     return total;

@@ -217,7 +217,7 @@ Results ctc_loss(const Call& call) {
     for (const Number& each : elements_along(log_prob, {time, classes}, at)) {
       if (each.is_finite()) total = total.with_slope(each, Number::of_int(type.dtype, 0));
     }
-    return total.is_finite() ? -total : Number::unspecified(type.dtype);
+    return total.is_finite() ? -total : Number::unspecified(type.dtype).kinked_by(total);
   })};
 }
 

@@ -150,6 +150,19 @@ Tensor log_softmax(const Call& call, const Tensor& x) {
   return tabulate(x.type(), [&](const Point& at) { return x[at] - total[at]; });
 }
 
+/// PyTorch's CPU kernel keeps the sum of the exponentials, and its log, in the half dtype.
+Results log_softmax_with_rounded_sum(const Call& call) {
+  const Tensor y = std::get<Tensor>(rounding_once(log_softmax)(call).front());
+  if (!is_half(y.dtype())) return {y};
+  const double rounding = facts_of(y.dtype()).epsilon * (1 + std::log1p(call.dim("axis").largest()));
+  return {tabulate(y.type(), [&](const Point& at) {
+    const Number x = y[at];
+    return x.is_finite()
+               ? Number::computed(x.dtype(), x.real(), 0, x.error() + rounding).with_tangent(x.tangent())
+               : x;
+  })};
+}
+
 Results matmul(const Call& call) {
   const Tensor& a = call.tensor("a");
   const Tensor& b = call.tensor("b");
@@ -208,7 +221,7 @@ void define_reduce(Meanings& ops) {
   ops["reduce_out"] = reduce_out;
   ops["cumsum"] = cumsum;
   ops["softmax"] = rounding_once(softmax);
-  ops["log_softmax"] = rounding_once(log_softmax);
+  ops["log_softmax"] = log_softmax_with_rounded_sum;
   ops["matmul"] = matmul;
 }
 

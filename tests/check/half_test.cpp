@@ -45,7 +45,8 @@ TEST_F(Half, RoundsToTheEvenNeighbour) {
 }
 
 TEST_F(Half, ASumMustBeAccumulatedInFloat32) {
-  const std::string sum = "n = dim(5)\nx = tensor([n], 'bfloat16', [256, 1, 1, 1, 1])\ny = reduce_sum(x, axis=n)";
+  const std::string sum =
+      "n = dim(5)\nx = tensor([n], 'bfloat16', [256, 1, 1, 1, 1])\ny = reduce_sum(x, axis=n)";
   EXPECT_TRUE(passes(sum));
   answer("reduce_sum", "bfloat16", 256);
   EXPECT_TRUE(verdict(sum).failures.at(0).error.is_rounding);
@@ -64,9 +65,8 @@ TEST_F(Half, AMatmulMustNotRoundItsProducts) {
 }
 
 TEST_F(Half, IsANeed) {
-  target.answer("neg", Exception{"Oops"}, [](const Case& program) {
-    return program.steps.front()["dtype"] == Term{"float16"};
-  });
+  target.answer("neg", Exception{"Oops"},
+                [](const Case& program) { return program.steps.front()["dtype"] == Term{"float16"}; });
   const Case program = parse("x = tensor([], 'float16', 1)\ny = neg(x)");
   const Finding finding = investigate(target, program, examine(target, program).failures.at(0));
   ASSERT_EQ(finding.needs.size(), 1);
@@ -88,7 +88,8 @@ TEST_F(Half, IsDrawnOnlyForATargetThatAsksForIt) {
   EXPECT_EQ(cases_with_half({.lacks = {"half"}, .has_half = true}), 0);
 }
 
-constexpr const char* near_ones = "n = dim(2)\nx = tensor([n], 'float32', [1.003, 1.003], requires_grad=True)\n";
+constexpr const char* near_ones =
+    "n = dim(2)\nx = tensor([n], 'float32', [1.003, 1.003], requires_grad=True)\n";
 
 TEST_F(Half, AutocastMayLowerAMatmulButNoSum) {
   const std::string product = std::string(near_ones) + "y = matmul(x, x, reduce=n)";
