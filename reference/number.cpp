@@ -70,7 +70,9 @@ Division divide_down(const Number& a, const Number& b) {
     const Wide remainder = (Wide{a.integer()} % b.integer() + b.integer()) % b.integer();
     return {int_result(a, b, (a.integer() - remainder) / b.integer()), int_result(a, b, remainder)};
   }
-  if (!both_finite(a, b) || b.real() == 0 || !(a / b).specified()) {
+  // The rounding of a half operand can move the quotient to the next whole number.
+  const bool is_unsure = is_half(dtype) && a.error() + b.error() > 0;
+  if (is_unsure || !both_finite(a, b) || b.real() == 0 || !(a / b).specified()) {
     return {Number::unspecified(dtype), Number::unspecified(dtype)};
   }
   double remainder = std::fmod(a.real(), b.real());

@@ -63,6 +63,17 @@ Tensor as_tensor(const Operand& operand, DType dtype) {
   return tensor != nullptr ? *tensor : scalar(Number::of_term(dtype, std::get<Term>(operand)));
 }
 
+/// A half kernel may compute with a number in float32, without rounding it to the dtype first.
+Tensor as_arithmetic_operand(const Operand& operand, DType dtype) {
+  Tensor tensor = as_tensor(operand, dtype);
+  const auto* number = std::get_if<Term>(&operand);
+  if (number == nullptr || !is_half(dtype)) return tensor;
+  const Number wide = Number::of_term(widened(dtype), *number);
+  const double rounded = tensor[Point()].real();
+  if (!wide.is_finite() || wide.real() == rounded) return tensor;
+  return scalar(Number::computed(dtype, rounded, 0, std::abs(wide.real() - rounded)));
+}
+
 std::vector<Tensor> tensors_among(std::initializer_list<Operand> operands) {
   std::vector<Tensor> tensors;
   tensors.reserve(operands.size());
@@ -92,8 +103,9 @@ Tensor apply(const Binary& op, const Operand& left, const Operand& right, bool b
   const std::vector<Tensor> tensors = tensors_among({left, right});
   const DType dtype = common_dtype(tensors);
   require(contains(schema_of(op.op)["a"].dtypes, dtype), "{} does not take {}", op.op, name_of(dtype));
-  const Tensor a = as_tensor(left, dtype);
-  const Tensor b = as_tensor(right, dtype);
+  const auto convert = op.compares ? as_tensor : as_arithmetic_operand;
+  const Tensor a = convert(left, dtype);
+  const Tensor b = convert(right, dtype);
 
   Type type{broadcast({a, b}, broadcast_freely), op.compares ? DType::boolean : dtype};
   if (tensors.size() == 1) type.feature_dim = tensors.front().type().feature_dim;
