@@ -23,6 +23,9 @@ SELF_ATTENTIONS = tuple(
 )
 MODELS = ("TransformerEncoder", "TransformerDecoder", "ConformerEncoder")
 
+#: Puts a case's values, by name, into the parameters of a module.
+Load = Callable[[Any, dict[str, Any]], None]
+
 #: Where RETURNN's default is `NotSpecified`, a case has None.
 UNSPECIFIED_BY_NONE = ("ff_dim", "ff_activation")
 #: The names that a model's options for its layers have had.
@@ -60,15 +63,15 @@ def _without_random_weights(cls: Any) -> Callable[..., Any]:
 @helper
 def load(module: Any, values: dict[str, Any]) -> None:
     parameters = dict(module.named_parameters())
-    _require_same_names(module, parameters, values)
+    require_same_names(module, parameters, values)
     for name, parameter in parameters.items():
         given = torch.tensor(values[name], dtype=torch.float32)
-        _require_same_shape(name, parameter.raw_tensor, given)
+        require_same_shape(name, parameter.raw_tensor, given)
         parameter.raw_tensor.detach().copy_(given)
 
 
 @worker_only
-def _require_same_names(module: Any, parameters: dict[str, Any], values: dict[str, Any]) -> None:
+def require_same_names(module: Any, parameters: dict[str, Any], values: dict[str, Any]) -> None:
     differing = parameters.keys() ^ values.keys()
     # Releases differ in when the Conformer projects its input, and none of them promises a rule.
     if differing == {"input_projection.weight"}:
@@ -78,12 +81,14 @@ def _require_same_names(module: Any, parameters: dict[str, Any], values: dict[st
 
 
 @worker_only
-def _require_same_shape(name: str, raw: torch.Tensor, given: torch.Tensor) -> None:
-    if raw.shape != given.shape:
+def require_same_shape(name: str, raw: Any, given: Any) -> None:
+    if tuple(raw.shape) != tuple(given.shape):
         raise ValueError(f"{name} has the shape {list(raw.shape)}, not {list(given.shape)}")
 
 
-def _construct(cls: Any, *args: Any, parameters: Any = None, seed: int = 0, **kwargs: Any) -> Opaque:
+def _construct(
+    load: Load, cls: Any, *args: Any, parameters: Any = None, seed: int = 0, **kwargs: Any
+) -> Opaque:
     """`parameters` holds what follows from `seed`. Only a call that is to be refused comes without them."""
     module = _without_random_weights(cls)(*args, **kwargs)
     if parameters is not None:
@@ -107,12 +112,23 @@ def _model_options(cls: Any, kwargs: dict[str, Any], subsampling: Callable[[], A
     return options
 
 
-def _construct_model(cls: Any, *args: Any, **kwargs: Any) -> Opaque:
+def _construct_model(load: Load, cls: Any, *args: Any, **kwargs: Any) -> Opaque:
     def subsampling() -> Any:
         channels = [Dim(2, name="channels")]
         return ConformerConvSubsample(args[0], out_dims=channels, filter_sizes=[3], strides=[2])
 
-    return _construct(cls, *args, **_model_options(cls, kwargs, subsampling))
+    return _construct(load, cls, *args, **_model_options(cls, kwargs, subsampling))
+
+
+def constructors(load: Load) -> dict[str, Callable[..., Any]]:
+    """The wrappers of all classes, for a back end that loads weights so.
+
+    Give a lambda that calls the helper, since an export replaces the helper's global name.
+    """
+    return {
+        **dict.fromkeys(LAYERS + SELF_ATTENTIONS, functools.partial(_construct, load)),
+        **dict.fromkeys(MODELS, functools.partial(_construct_model, load)),
+    }
 
 
 @own_work
@@ -157,7 +173,7 @@ def _check_forms(step: Call, declared: Any) -> None:
 
 FAMILY = Family(
     statements={"call": call, "initial_state": initial_state, "transform_encoder": transform_encoder},
-    wrappers=dict.fromkeys(LAYERS + SELF_ATTENTIONS, _construct) | dict.fromkeys(MODELS, _construct_model),
+    wrappers=constructors(lambda module, values: load(module, values)),
     own_parameters=dict.fromkeys(LAYERS + SELF_ATTENTIONS + MODELS, ("parameters", "seed", "self_att")),
     refusals=(
         Refusal(

@@ -17,10 +17,14 @@ def _stft(stft: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
 def split_complex(result: Any) -> Any:
     x, frames, bins = result
     x = rf.unpack(x) if hasattr(rf, "unpack") else x
-    real, imag = x.raw_tensor.real, x.raw_tensor.imag
-    dtype = str(real.dtype).removeprefix("torch.")
-    parts = [Tensor(x.name, x.dims, dtype, feature_dim=x.feature_dim, raw_tensor=raw) for raw in (real, imag)]
-    return *parts, frames, bins
+    return *complex_parts(x, x.raw_tensor.real, x.raw_tensor.imag), frames, bins
+
+
+@helper
+def complex_parts(x: Tensor, real: Any, imag: Any) -> list[Tensor]:
+    """A back end whose raw tensors lack `real` and `imag` wraps `stft` itself, and calls this."""
+    dtype = x._raw_backend.get_dtype_name_raw(real)
+    return [Tensor(x.name, x.dims, dtype, feature_dim=x.feature_dim, raw_tensor=raw) for raw in (real, imag)]
 
 
 FAMILY = Family(wrappers={"stft": _stft})
