@@ -20,7 +20,7 @@ from .backends import Backend, load_backend
 from .behavior import set_behavior_version
 from .family import family_modules, joined, name_after_result
 from .release_name import padded_release
-from .unmasked import require_storage_unseen
+from .storage_rules import StorageRules
 
 #: What `returnn.frontend` does not import itself.
 MODELS = ("nested", "encoder.conformer", "encoder.transformer", "decoder.transformer")
@@ -35,6 +35,7 @@ class Returnn(Adapter):
     def __init__(self, backend: Backend | None = None, behavior_version: int | None = None) -> None:
         self._backend = backend = backend or load_backend("pytorch")
         self.runtime, self.setups, self.storage = backend.runtime, backend.setups, backend.storage
+        self._storage_rules = StorageRules()
         self.constants = {"single_step_dim": single_step_dim}
         # The native extension replaces some of these by builtins, which have no signature.
         self._declared = dict(vars(rf))
@@ -75,7 +76,7 @@ class Returnn(Adapter):
         return self._public
 
     def call(self, call: Call) -> Any:
-        require_storage_unseen(call)
+        self._storage_rules.require_kept(call, self._declared.get(call.op), self._put)
         try:
             return self._backend.run(call, self._put)
         except Exception as error:
@@ -153,6 +154,7 @@ class Returnn(Adapter):
         self._backend.synchronize()
 
     def reset(self) -> None:
+        self._storage_rules = StorageRules()
         capacity.switch_off()
         self._backend.reset()
         for cache in self._caches:

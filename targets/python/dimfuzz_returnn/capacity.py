@@ -10,6 +10,7 @@ from .marks import helper
 
 #: Part of the message by which RETURNN declines a dim that it knows no bound for.
 NO_CAPACITY = "no (derivable) capacity"
+UNBOUNDED = "static shapes with a dim that has no capacity"
 IS_OFFERED = hasattr(rf, "set_static_traceable")
 
 

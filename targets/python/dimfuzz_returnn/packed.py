@@ -63,7 +63,7 @@ def packed(x: Tensor, pad: float = 0, gap: int = 0, align: int = 1, spare: int |
     """Packs the first ragged dim whose batch `x` has. The frames between the sequences hold `pad`."""
     ragged = [dim for dim in x.dims if dim.dyn_size_ext is not None and dim.dyn_size_ext.dims]
     time = next((dim for dim in ragged if is_batch_of(dim.dyn_size_ext.dims, x)), None)
-    if time is None:
+    if time is None or x.feature_dim in (time, *time.dyn_size_ext.dims):
         return x
     layout = {"dims": [*time.dyn_size_ext.dims, time], "gap": gap, "align": align}
     if spare is not None or time.capacity is not None:

@@ -16,7 +16,7 @@ def _is_static(_: Call) -> bool:
 FAMILY = Family(
     narrow_refusals=[
         (
-            Refusal("", "Exception", capacity.NO_CAPACITY, "static shapes with a dim that has no capacity"),
+            Refusal("", "Exception", capacity.NO_CAPACITY, capacity.UNBOUNDED),
             _is_static,
         ),
     ]
