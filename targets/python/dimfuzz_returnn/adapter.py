@@ -76,12 +76,16 @@ class Returnn(Adapter):
         return self._public
 
     def call(self, call: Call) -> Any:
-        self._storage_rules.require_kept(call, self._declared.get(call.op), self._put)
+        self._backend.prepare(call)
+        self._storage_rules.require_kept(call, self._declared.get(call.op), self._run)
         try:
-            return self._backend.run(call, self._put)
+            return self._run(call)
         except Exception as error:
             self._skip_if_refused(call, error)
             raise
+
+    def _run(self, call: Call) -> Any:
+        return self._backend.run(call, self._put)
 
     def _put(self, call: Call) -> Any:
         op, args, kwargs, _ = call

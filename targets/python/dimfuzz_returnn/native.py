@@ -3,6 +3,8 @@
 import os
 import shutil
 import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from returnn.frontend import _native
 from returnn.util.py_ext_mod_compiler import PyExtModCompiler
@@ -19,8 +21,9 @@ def hold_back() -> None:
     _native._is_set_up = _native._is_set_up_torch = True
 
 
-def build(*, with_kernels: bool = False) -> None:
-    """Workers take turns at this, so slow imports belong before it. The kernels are for PyTorch."""
+@contextmanager
+def building() -> Iterator[None]:
+    """For whatever RETURNN compiles. Workers take turns at this, so slow imports belong before it."""
     # Older releases insist on g++, which the environment of ./dev lacks.
     compiler = os.environ.setdefault("CXX", shutil.which("g++") or "clang++")
     PyExtModCompiler._get_compiler_bin = lambda _: compiler
@@ -31,6 +34,12 @@ def build(*, with_kernels: bool = False) -> None:
         # RETURNN would wait an hour on the lock of a build that was interrupted.
         for stale in builds.rglob("lock_file"):
             stale.unlink()
+        yield
+
+
+def build(*, with_kernels: bool = False) -> None:
+    """The kernels are for PyTorch."""
+    with building():
         _native.get_module()
         if with_kernels:
             prepare_kernels()

@@ -75,6 +75,9 @@ class Backend(ABC):
                 raise
             return None
 
+    def prepare(self, call: Call) -> None:  # noqa: B027
+        """May fill in the storage options that the present setup needs."""
+
     def run(self, call: Call, put: Callable[[Call], Any]) -> Any:
         """`put` makes the call of RETURNN. A back end may do that under a trace."""
         return put(call)

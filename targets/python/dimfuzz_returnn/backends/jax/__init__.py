@@ -1,0 +1,108 @@
+"""RETURNN on JAX: eagerly, or with each step under `jit`."""
+
+import ast
+import importlib
+import importlib.util
+import inspect
+import sys
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+import returnn
+import returnn.frontend as rf
+from dimfuzz_worker import Call, Storage
+from dimfuzz_worker.pytest_source import Json
+from returnn.frontend._backend import Backend as AbstractBackend
+from returnn.tensor import Tensor
+
+from ... import capacity, tracing
+from ..base import Backend, Stored, TestFrame
+from . import compilation, statements, tape
+
+STORED = """
+def stored(x):
+    return x.dims, np.asarray(x.raw_tensor)
+"""
+
+
+class Jax(Backend):
+    setups = ("jit",) if capacity.IS_OFFERED else ()
+    runtime = (Path(jax.__file__).parent,)
+    storage = Storage(options=capacity.options(), has_half=True)
+    families = (statements,)
+    libraries = ("jax", "numpy")
+
+    def __init__(self) -> None:
+        self._is_jit = False
+
+    def select(self) -> None:
+        """Makes no array, since JAX would start threads that a fork lacks."""
+        if importlib.util.find_spec("returnn.jax") is None:
+            sys.exit(f"RETURNN {returnn.__version__} has no JAX back end")
+        jax.config.update("jax_platforms", "cpu")
+        compilation.configure()
+        try:
+            rf.select_backend("jax")
+        except Exception as error:  # such as for a behavior version from before this back end
+            sys.exit(f"RETURNN {returnn.__version__} cannot select its JAX back end: {error}")
+        lacking = _unimplemented(importlib.import_module("returnn.jax.frontend").JaxBackend)
+        self.lacking_ops = [op for op in lacking if op not in statements.FAMILY.statements]
+        compilation.build_kernels()
+
+    def set_up(self, setup: str) -> None:
+        self._is_jit = setup == "jit"
+
+    def prepare(self, call: Call) -> None:
+        if self._is_jit:
+            rf.set_static_traceable(True)
+            if call.op == "dim":
+                call.kwargs["capacity"] = call.kwargs.get("capacity") or statements.CAPACITY_UNDER_JIT
+
+    def run(self, call: Call, put: Callable[[Call], Any]) -> Any:
+        if call.op in tracing.UNTRACED_OPS:
+            return put(call)
+        return tape.on_jax(tracing.step_of(call, put), tracing.operands_of(call), self._is_jit)
+
+    def stored(self, tensor: Tensor) -> Stored:
+        array = np.asarray(tensor.raw_tensor)
+        dtype = array.dtype.name
+        return Stored(tensor.dims, array.astype("float32") if dtype == "bfloat16" else array, dtype)
+
+    def reset(self) -> None:
+        tape.TAPE.clear()
+        compilation.after_case()
+
+    def test_frame(self, plan: Json) -> TestFrame:
+        static = ["rf.set_static_traceable(True)"] if plan["setup"] == "jit" else []
+        return TestFrame(
+            set_up=[*compilation.SET_UP, 'rf.select_backend("jax")', *static],
+            helpers={"stored": STORED, "TAPE": "TAPE = []", **tracing.sources_of([tape.on_jax])},
+            imports={"jax": "import jax", "np": "import numpy as np", **tracing.IMPORTS},
+            own_process="JAX's settings hold for the whole process",
+        )
+
+    def test_lines(self, plan: Json, step: Json, lines: list[str]) -> list[str]:
+        is_jit = plan["setup"] == "jit"
+        has_tape = any(each["kwargs"].get("requires_grad") for each in plan["statements"])
+        if step["op"] in tracing.UNTRACED_OPS or not (is_jit or has_tape):
+            return lines
+        return tracing.traced_lines("on_jax", step, lines, f"jit={is_jit}")
+
+
+def _unimplemented(backend: type) -> list[str]:
+    """The methods that the back end inherits, and that do nothing but raise."""
+
+    def only_raises(name: str) -> bool:
+        (definition,) = ast.parse(textwrap.dedent(inspect.getsource(getattr(backend, name)))).body
+        assert isinstance(definition, ast.FunctionDef)
+        return isinstance(next((line for line in definition.body if type(line) is not ast.Expr), None), ast.Raise)
+
+    inherited = [name for name in vars(AbstractBackend) if name not in vars(backend)]
+    return [name for name in inherited if inspect.isfunction(getattr(backend, name)) and only_raises(name)]
+
+
+BACKEND = Jax()
