@@ -4,7 +4,7 @@ import re
 
 
 class InvalidModel(Exception):
-    """onnxruntime refuses the model or fails on it. The first three words say why, and name the finding."""
+    """No model results, or it does not run. The first three words say why, and name the finding."""
 
 
 #: Each of these declares a limit. The reason for the skip may use the groups of its pattern.
@@ -13,8 +13,9 @@ LIMITS = {
     r"Unsupported: ONNX export of ([^.,\n]+)": r"the exporter lacks \1",
     r"NOT_IMPLEMENTED : Could not find an implementation for (\w+)": r"onnxruntime lacks \1 for a dtype",
 }
-#: The first that matches onnxruntime's message.
+#: The first that matches the message.
 CAUSES = {
+    r"We don't have an op for aten::_*([a-zA-Z]+)": r"\1 fails tracing",
     r"Optype \((\w+)\) bound to different types": r"\1 mixes dtypes",
     r"Type '[^']*' of input parameter .* of operator \((\w+)\) .* is invalid": r"\1 forbids dtype",
     r"while running (\w+) node": r"\1 fails running",
@@ -34,5 +35,5 @@ def unsupported_part(error: Exception) -> str | None:
 
 
 def cause_of(error: Exception) -> str | None:
-    """None for an error that is not onnxruntime's. Its own words name nodes, which vary with the case."""
-    return _first_match(CAUSES, error) if type(error).__module__.startswith("onnxruntime") else None
+    """The message itself starts with the same words for all causes, or with nodes that vary by case."""
+    return _first_match(CAUSES, error)

@@ -50,7 +50,12 @@ def resized_inputs(operands: Any, inputs: list[Tensor], factor: int, summand: in
     dims = [dim for dim in dims if dim.dyn_size_ext is not None and dim.dyn_size_ext.raw_tensor is not None]
     raws = {id(x): x.raw_tensor for x in inputs}
     held = {id(dim): (dim.dyn_size_ext, dim._dyn_size_max_value) for dim in dims}
+    of_dims = {id(x) for pair in held.values() for x in pair}
     extents = {}
+    for x in inputs:
+        if id(x) not in of_dims and not x.raw_tensor.is_floating_point():
+            with contextlib.suppress(Exception):  # the padding will count, so it had better be a valid index
+                raws[id(x)] = x.copy_masked(0).raw_tensor.to(x.raw_tensor.dtype)
 
     def extent_of(dim: Dim) -> int:
         if id(dim) not in held:
@@ -85,5 +90,4 @@ def resized_inputs(operands: Any, inputs: list[Tensor], factor: int, summand: in
 
     for dim in dims:
         extent_of(dim)
-    of_dims = {id(x) for pair in held.values() for x in pair}
     return [x.raw_tensor if id(x) in of_dims else resized(x) for x in inputs]
