@@ -9,10 +9,9 @@ from pathlib import Path
 
 import numpy as np
 from campaigns import MEASURING_PYTHON, WORKED, command, table
+from line_marks import open_marks
 
 ENGINES = ("random", "libfuzzer")
-#: So many more than there are lines that their hashes hardly ever collide.
-MARKS = 1 << 27
 
 
 def main() -> None:
@@ -25,7 +24,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        marks = [np.memmap(folder / f"{engine}.lines", np.uint8, "w+", shape=MARKS) for engine in ENGINES]
+        marks = [open_marks(folder / f"{engine}.lines") for engine in ENGINES]
         runs = [
             subprocess.Popen(
                 command("fuzz", *flags, "--engine", engine, "--out", folder / engine),

@@ -9,13 +9,13 @@ import os
 import runpy
 import sys
 import time
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from types import CodeType
 from typing import Any
 
 import numpy as np
+from line_marks import open_marks, place_of
 
 
 def timed(function: Callable[..., Any], clock: Any) -> Callable[..., Any]:
@@ -34,7 +34,7 @@ def mark_lines(package: Path, marks: Any) -> None:
 
     def mark(code: CodeType, line: int) -> object:
         if code.co_filename.startswith(inside):
-            marks[zlib.crc32(f"{code.co_filename}:{line}".encode()) % len(marks)] = 1
+            marks[place_of(code.co_filename, line)] = 1
         return sys.monitoring.DISABLE
 
     tool, event = sys.monitoring.PROFILER_ID, sys.monitoring.events.LINE
@@ -49,7 +49,7 @@ def measured(adapter: Any) -> Any:
         for method in ("call", "force_sizes", "largest"):
             setattr(adapter, method, timed(getattr(adapter, method), clock))
     if file := os.environ.get("DIMFUZZ_LINES"):
-        mark_lines(adapter.package, np.memmap(file, np.uint8).data)
+        mark_lines(adapter.package, open_marks(file).data)
     return adapter
 
 

@@ -34,13 +34,17 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        run: [impl, impl-sanitize, returnn, torch-nested]
+        run: [impl, impl-sanitize, returnn, jax, onnx, tensorflow, torch-nested, compile]
         shard: [1, 2]
         include:
           - { run: impl, target: impl, preset: release, engine: random }
           - { run: impl-sanitize, target: impl, preset: sanitize, engine: libfuzzer }
           - { run: returnn, target: returnn, preset: release, engine: random }
+          - { run: jax, target: returnn, backend: jax, preset: release, engine: random }
+          - { run: onnx, target: returnn, backend: onnx, preset: release, engine: random }
+          - { run: tensorflow, target: returnn, backend: tensorflow, preset: release, engine: random }
           - { run: torch-nested, target: torch-nested, preset: release, engine: random }
+          - { run: compile, target: torch-nested, backend: compile, preset: release, engine: random }
     steps:
       - if: matrix.target == 'returnn' && needs.newest-returnn.result != 'success'
         run: echo "::error::The newest release of RETURNN could not be looked up." && exit 3
@@ -59,14 +63,15 @@ jobs:
         uses: actions/cache/restore@v4
         with:
           path: last-green
-          key: last-green-returnn-newest
-          restore-keys: last-green-returnn-
+          key: last-green-${{ matrix.run }}-newest
+          restore-keys: last-green-${{ matrix.run }}-
       # Findings fail the merge job, so that a shard with one still saves its corpus. A failed build and
       # an unfinished run exit 3, and fail both jobs.
       - run: ci/nightly --engine "$ENGINE" || test $? = 1
         env:
           DIMFUZZ_PRESET: ${{ matrix.preset }}
           TARGET: ${{ matrix.target == 'returnn' && needs.newest-returnn.outputs.target || matrix.target }}
+          BACKEND: ${{ matrix.backend }}
           ENGINE: ${{ matrix.engine }}
           SEED: ${{ github.run_id }}
           SHARD: ${{ matrix.shard }}/2
@@ -94,7 +99,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        run: [impl, impl-sanitize, returnn, torch-nested]
+        run: [impl, impl-sanitize, returnn, jax, onnx, tensorflow, torch-nested, compile]
     steps:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup
