@@ -43,7 +43,7 @@ def statements_in(node: ast.AST, function: str = "") -> Iterator[tuple[str, rang
 
 
 def tally(file: Path, marks: Any) -> dict[str, tuple[int, int]]:
-    """By function, the statements that ran, and all. Those outside any function run as the file is imported."""
+    """By function, the statements that ran, and all. Those outside any function are left out."""
     counts: dict[str, tuple[int, int]] = {}
     for function, lines in statements_in(ast.parse(file.read_bytes())):
         ran, total = counts.get(function, (0, 0))

@@ -20,7 +20,8 @@ from .backends import Backend, load_backend
 from .behavior import set_behavior_version
 from .family import family_modules, joined, name_after_result
 from .release_name import padded_release
-from .storage_rules import StorageRules
+from .storage_refusals import storage_refusals
+from .storage_rules import StorageRules, require_bounded
 
 #: What `returnn.frontend` does not import itself.
 MODELS = ("nested", "encoder.conformer", "encoder.transformer", "decoder.transformer")
@@ -31,6 +32,7 @@ class Returnn(Adapter):
     version = padded_release(returnn.__version__)
     package = Path(returnn.__file__).parent
     knows_all_ops = True
+    forwarders = ("_dim_aware_call",)
 
     def __init__(self, backend: Backend | None = None, behavior_version: int | None = None) -> None:
         self._backend = backend = backend or load_backend("pytorch")
@@ -50,6 +52,7 @@ class Returnn(Adapter):
                 }
         self._families = joined([*family_modules(), *backend.families])
         self.refusals = self._families.refusals
+        self.storage_refusals = storage_refusals(self.refusals)
         self._behavior_version = set_behavior_version(behavior_version)
         backend.select()
         # Releases before 2025 have no such class.
@@ -78,10 +81,12 @@ class Returnn(Adapter):
     def call(self, call: Call) -> Any:
         self._storage_rules.require_kept(call, self._declared.get(call.op), self._put)
         try:
-            return self._backend.run(call, self._put)
+            results = self._backend.run(call, self._put)
         except Exception as error:
             self._skip_if_refused(call, error)
             raise
+        require_bounded(results, self.largest)
+        return results
 
     def _put(self, call: Call) -> Any:
         op, args, kwargs, _ = call

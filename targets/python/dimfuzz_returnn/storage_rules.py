@@ -12,6 +12,13 @@ from . import capacity
 from .packed import is_packed
 
 MASKING_FLAGS = ("use_mask", "handle_dynamic_dims", "use_time_mask")
+#: The ops that take or give one index into several dims, each with the parameter that lists them.
+FLAT_INDEX = {
+    **dict.fromkeys(("reduce", "reduce_argmax", "reduce_argmin"), "axis"),
+    **dict.fromkeys(
+        ("scatter", "scatter_mean", "scatter_logsumexp", "scatter_logmeanexp", "scatter_argmax"), "out_dim"
+    ),
+}
 
 
 class StorageRules:
@@ -34,8 +41,50 @@ class StorageRules:
             raise Unsupported(capacity.UNBOUNDED)
         if is_unmasked:
             raise Unsupported("a call without masking, which sees the spare capacity")
+        _require_fitting_capacities(call)
         if declared is not None:
             _require_fitting_out_dims(call, declared, put)
+
+
+def require_bounded(results: Any, extent_of: Callable[[Dim], int | None]) -> None:
+    """RETURNN declines a dim without a capacity only when the dim is next used."""
+    for result in flatten(results) if capacity.is_on() else ():
+        if isinstance(result, Tensor) and any(extent_of(dim) is None for dim in result.dims):
+            raise Unsupported(capacity.UNBOUNDED)
+
+
+def _require_fitting_capacities(call: Call) -> None:
+    op, args, kwargs, _ = call
+    if op == "sequence_mask" and any(map(_is_scalar_sized, flatten(args))):
+        raise Unsupported("the mask of a scalar-sized dim, which has that dim only with a capacity")
+    flattened = args[0] if op == "range_over_merged_dims" else kwargs.get(FLAT_INDEX.get(op, ""))
+    if op == "reduce" and not kwargs["mode"].startswith("arg"):
+        flattened = None
+    if isinstance(flattened, list) and any(map(_has_spare_capacity, flattened)) and len(flattened) > 1:
+        raise Unsupported("a flat index over dims with spare capacity")
+    if op == "split_dims" and any(map(_has_spare_capacity, [kwargs["axis"], *kwargs["dims"]])):
+        raise Unsupported("split_dims, whose dims must multiply to the capacity")
+    if op == "call" and any(map(_is_full, _dims_in(kwargs.get("state")))):
+        raise Unsupported("a step past the capacity of a module's state")
+
+
+def _is_scalar_sized(dim: Any) -> bool:
+    return isinstance(dim, Dim) and dim.size is None and not dim.get_size_tensor().dims
+
+
+def _has_spare_capacity(dim: Any) -> bool:
+    return isinstance(dim, Dim) and dim.size is None and not _is_full(dim)
+
+
+def _is_full(dim: Dim) -> bool:
+    sizes = dim.get_size_tensor().raw_tensor
+    return dim.size is None and bool(max(sizes.flatten().tolist(), default=0) >= dim.get_dim_value())
+
+
+def _dims_in(state: Any) -> list[Dim]:
+    if isinstance(state, dict):
+        return [dim for part in state.values() for dim in _dims_in(part)]
+    return [state] if isinstance(state, Dim) else []
 
 
 def _has_packed_operand(call: Call) -> bool:

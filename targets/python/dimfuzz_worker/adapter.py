@@ -64,6 +64,10 @@ class Adapter(ABC):
     #: library's, also below a function that is marked as `own_work`.
     runtime: Sequence[Path] = ()
     refusals: Sequence[Refusal] = ()
+    #: By the name of a storage option, the refusals that hold only in a case that gives it.
+    storage_refusals: Mapping[str, Sequence[Refusal]] = MappingProxyType({})
+    #: Functions of the library that only pass a call on. They are never blamed as an exception's caller.
+    forwarders: Sequence[str] = ()
     storage = Storage()
     #: Short for the `storage` of PyTorch's nested tensors.
     is_jagged = False

@@ -127,7 +127,10 @@ class _Interpreter:
                 self._inspection.after_exception(self._observer.step, error)
             if reason := adapter_failure(error, self._adapter):
                 return {"unsupported": reason}
-            return describe_exception(error, self._adapter.package, step["op"], self._adapter.checked_op)
+            adapter = self._adapter
+            return describe_exception(
+                error, adapter.package, step["op"], adapter.checked_op, adapter.forwarders
+            )
 
     def _drop(self, names: list[str], observed: bool) -> None:
         for name in names:

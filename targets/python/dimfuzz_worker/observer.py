@@ -5,7 +5,7 @@ import math
 import os
 import traceback
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import CodeType, FrameType
 from typing import Any
@@ -147,7 +147,11 @@ def _with_finite_numbers(floats: list[float]) -> list[Any]:
 
 
 def describe_exception(
-    error: Exception, package: Path, op: str, checked_op: Callable[[FrameType], str | None] = lambda _: None
+    error: Exception,
+    package: Path,
+    op: str,
+    checked_op: Callable[[FrameType], str | None] = lambda _: None,
+    forwarders: Sequence[str] = (),
 ) -> Json:
     """Blames the innermost function in the package, or the op when native code raised without a frame."""
     function, caller, message = op, "", str(error)
@@ -158,7 +162,8 @@ def describe_exception(
     if frames:
         code, line = frames[-1]
         function = function_name(code)
-        caller = checked_op(stack[-1][0]) or _caller(code, [outer for outer, _ in frames[:-1]])
+        outer_frames = [outer for outer, _ in frames[:-1] if outer.co_name not in forwarders]
+        caller = checked_op(stack[-1][0]) or _caller(code, outer_frames)
         # A bare `assert` says nothing but what its line says.
         message = message or linecache.getline(code.co_filename, line).strip()
     places = [

@@ -84,12 +84,17 @@ def _welcome(adapter: Adapter, hello: dict[str, Any]) -> dict[str, Any]:
         op: wanted if op in BUILT_IN_OPS else adapter.parameters(op, wanted)
         for op, wanted in hello["ops"].items()
     }
+    storage_refusals = [
+        refusal._asdict() | {"option": option}
+        for option, refusals in adapter.storage_refusals.items()
+        for refusal in refusals
+    ]
     return {
         "protocol": PROTOCOL,
         "library": adapter.library,
         "version": adapter.version,
         "ops": {op: parameters for op, parameters in ops.items() if parameters is not None},
-        "refusals": [refusal._asdict() for refusal in adapter.refusals],
+        "refusals": [refusal._asdict() for refusal in adapter.refusals] + storage_refusals,
         "uncovered": sorted(set(adapter.public_functions()) - set(ops)),
         "jagged": adapter.is_jagged,
         # Older adapters may have an attribute of their own by that name.
