@@ -42,7 +42,7 @@ class Onnx(PyTorch):
         frame = super().test_frame(plan)
         return frame._replace(
             helpers={**frame.helpers, **tracing.sources_of([model.through_onnx, other_sizes.other_inputs])},
-            imports={"io": "import io", "onnxruntime": "import onnxruntime", **tracing.IMPORTS},
+            imports={name: f"import {name}" for name in ("contextlib", "io", "onnxruntime")} | tracing.IMPORTS,
         )
 
     def test_lines(self, plan: Json, step: Json, lines: list[str]) -> list[str]:
