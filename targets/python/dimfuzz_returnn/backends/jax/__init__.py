@@ -99,7 +99,9 @@ def _unimplemented(backend: type) -> list[str]:
     def only_raises(name: str) -> bool:
         (definition,) = ast.parse(textwrap.dedent(inspect.getsource(getattr(backend, name)))).body
         assert isinstance(definition, ast.FunctionDef)
-        return isinstance(next((line for line in definition.body if type(line) is not ast.Expr), None), ast.Raise)
+        return isinstance(
+            next((line for line in definition.body if type(line) is not ast.Expr), None), ast.Raise
+        )
 
     inherited = [name for name in vars(AbstractBackend) if name not in vars(backend)]
     return [name for name in inherited if inspect.isfunction(getattr(backend, name)) and only_raises(name)]

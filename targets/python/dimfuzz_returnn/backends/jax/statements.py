@@ -25,7 +25,9 @@ def _dim(size: int | Tensor, *, capacity: str | None = None, **others: Any) -> D
     return language.dim(size, capacity=_capacity(capacity), **others)
 
 
-@exported_as(lambda recorder, given: given or (CAPACITY_UNDER_JIT if recorder.plan["setup"] == "jit" else None))
+@exported_as(
+    lambda recorder, given: given or (CAPACITY_UNDER_JIT if recorder.plan["setup"] == "jit" else None)
+)
 def _capacity(given: str | None) -> str | None:
     """In the worker, the back end has filled in the default."""
     return given
@@ -125,5 +127,10 @@ FAMILY = Family(
     refusals=(
         Refusal("", "NotImplementedError", "", "a call that the JAX back end does not implement"),
         Refusal("", "AssertionError", "not implemented", "a call that the JAX back end does not implement"),
+        Refusal("", "AssertionError", "must be scalar and static", "a ragged amount or bound, on JAX"),
+        Refusal("", "AssertionError", "needs an explicit static size", "a traced start without a size"),
+        Refusal("", "AssertionError", "needs exactly one axis", "an index over several dims, on JAX"),
+        Refusal("pad", "AssertionError", "with a non-scalar value", "this pad with a tensor value, on JAX"),
+        Refusal("scatter", "AssertionError", "needs fill_value 0", "a sum with a fill_value, on JAX"),
     ),
 )

@@ -40,7 +40,9 @@ def recorded(function: Callable[..., list[Any]], raws: list[Any]) -> list[Any]:
 
     def of_varying(given: dict[int, Any]) -> tuple[dict[int, Any], dict[int, Any]]:
         outputs = dict(enumerate(function(*(given.get(index, raw) for index, raw in enumerate(raws)))))
-        floats = {index: raw for index, raw in outputs.items() if jax.numpy.issubdtype(raw.dtype, np.floating)}
+        floats = {
+            index: raw for index, raw in outputs.items() if jax.numpy.issubdtype(raw.dtype, np.floating)
+        }
         return floats, {index: raw for index, raw in outputs.items() if index not in floats}
 
     floats, backward, others = jax.vjp(of_varying, varying, has_aux=True)

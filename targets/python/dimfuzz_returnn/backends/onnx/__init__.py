@@ -42,11 +42,14 @@ class Onnx(PyTorch):
         frame = super().test_frame(plan)
         return frame._replace(
             helpers={**frame.helpers, **tracing.sources_of([model.through_onnx, other_sizes.other_inputs])},
-            imports={name: f"import {name}" for name in ("contextlib", "io", "onnxruntime")} | tracing.IMPORTS,
+            imports={name: f"import {name}" for name in ("contextlib", "io", "onnxruntime")}
+            | tracing.IMPORTS,
         )
 
     def test_lines(self, plan: Json, step: Json, lines: list[str]) -> list[str]:
-        return lines if step["op"] in tracing.UNTRACED_OPS else tracing.traced_lines("through_onnx", step, lines)
+        return (
+            lines if step["op"] in tracing.UNTRACED_OPS else tracing.traced_lines("through_onnx", step, lines)
+        )
 
 
 BACKEND = Onnx()

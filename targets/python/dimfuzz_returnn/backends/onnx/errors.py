@@ -11,6 +11,8 @@ class InvalidModel(Exception):
 LIMITS = {
     r"Exporting the operator '([\w:]+)' to ONNX opset version \d+ is not supported": r"the exporter lacks \1",
     r"Unsupported: ONNX export of ([^.,\n]+)": r"the exporter lacks \1",
+    r"ONNX does not support ([^.,\n]+)": r"the exporter lacks \1",
+    r"(\w+) does not currently support ([\w ]+\w)": r"the exporter lacks \1 with \2",
     r"NOT_IMPLEMENTED : Could not find an implementation for (\w+)": r"onnxruntime lacks \1 for a dtype",
 }
 #: The first that matches the message.

@@ -52,7 +52,9 @@ def onnx_model(function: Callable[..., list[Any]], examples: Sequence[Any], dyna
     module.forward = forward
     # Copies, since the tracer would take one raw tensor in two places for a single input.
     inputs = tuple(raw.detach().clone() for raw in examples)
-    torch.onnx.export(module, inputs, file, dynamo=False, input_names=[*dynamic_axes], dynamic_axes=dynamic_axes)
+    torch.onnx.export(
+        module, inputs, file, dynamo=False, input_names=[*dynamic_axes], dynamic_axes=dynamic_axes
+    )
     return file.getvalue() if outputs else b""
 
 
