@@ -26,7 +26,7 @@ IMPORTS = {"dataclasses": "import dataclasses"}
 
 @helper
 def traced(step: Callable[[], Any], operands: Any, run: Callable[..., Sequence[Any]]) -> Any:
-    """The step's result. `run(function, inputs)` must give what `function` does for the inputs' raw tensors."""
+    """The step's result. `run(function, inputs)` gives what `function` does for their raw tensors."""
     inputs = held_tensors(operands)
     own = [x.raw_tensor for x in inputs]
     result, outputs = None, []
