@@ -5,7 +5,7 @@ import functools
 import importlib
 import marshal
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,7 +36,7 @@ def _dtype_name(dtype: object) -> str:
 
 
 class PyTorch(Backend):
-    setups = ("native-off",)
+    setups: Sequence[str] = ("native-off",)
     runtime = (Path(torch.autograd.__file__).parent,)
     storage = Storage(options=(*packed.options(), *capacity.options()), has_half=True)
 
