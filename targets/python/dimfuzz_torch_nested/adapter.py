@@ -4,7 +4,6 @@ import functools
 import inspect
 import logging
 import warnings
-from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -15,9 +14,11 @@ from dimfuzz_worker.torch_device import DEVICE, prepare_device, synchronize
 from numpy.typing import NDArray
 
 from .buffers import packed_axis, spans_of, unpack
+from .compiler import Compiler
 from .export import write_test
 from .family import load_families
-from .tensor import Dim, Tensor
+from .step_function import has_function, record
+from .tensor import Dim, Tensor, tensors_in
 
 #: How any op may decline in the forward pass.
 REFUSALS = (
@@ -39,6 +40,7 @@ class TorchNested(Adapter):
             StorageOption("jagged", "dim", ["list", "lengths"] * 2 + ["narrow", "narrow_end"], "ragged"),
             StorageOption("max_seqlen", "tensor", [True], "ragged"),
             StorageOption("leading_ones", "tensor", [True], "dense"),
+            StorageOption("backward", "tensor", ["twice", "create_graph"]),
         ],
         lacks=["nested", "dynamic", "partial", "name", "kind", "feature_dim", "dead-dim"],
         max_ragged_dims=1,
@@ -47,7 +49,8 @@ class TorchNested(Adapter):
         has_named_dims=False,
     )
 
-    def __init__(self) -> None:
+    def __init__(self, backend: str | None = None) -> None:
+        """`backend` is one of `torch.compile`. Without it, steps run eagerly."""
         prepare_device()
         families = load_families()
         self._ops = {op: run for family in families for op, run in family.ops.items()}
@@ -62,6 +65,9 @@ class TorchNested(Adapter):
         warnings.simplefilter("ignore")
         logging.disable(logging.WARNING)
         _import_lazy_modules()
+        self._compiler = Compiler(backend) if backend else None
+        if self._compiler:
+            self._compiler.warm_up()
 
     def parameters(self, op: str, wanted: list[str]) -> list[str] | None:
         if op == "tensor":  # results carry neither, and the reference keeps track of them
@@ -69,9 +75,14 @@ class TorchNested(Adapter):
         return [name for name in wanted if name in self._parameters[op]] if op in self._ops else None
 
     def call(self, call: Call) -> Any:
+        if self._compiler and has_function(call):
+            return self._compiler.run(record(self._call_eagerly, call))
+        return self._call_eagerly(call)
+
+    def _call_eagerly(self, call: Call) -> Any:
         if call.op not in self._ops or not call.kwargs.keys() <= self._parameters[call.op].keys():
             raise Unsupported(f"jagged tensors offer no such {call.op}")
-        if call.op != "gradient" and any(x.is_padded for x in _tensors([*call.args, *call.kwargs.values()])):
+        if call.op != "gradient" and any(x.is_padded for x in tensors_in([*call.args, *call.kwargs.values()])):
             raise Unsupported("an operand that has left the jagged layout")
         return self._ops[call.op](*call.args, **call.kwargs)
 
@@ -97,7 +108,7 @@ class TorchNested(Adapter):
         return dim.sizes or dim.largest
 
     def write_test(self, plan: dict[str, Any]) -> str:
-        return write_test(plan, self)
+        return write_test(plan, self._call_eagerly, self._compiler)
 
     def set_up(self, setup: str) -> None:
         if DEVICE != "cpu":
@@ -120,14 +131,6 @@ def _misfit(x: Tensor) -> str:
     if ragged and x.dims.index(ragged) == axis and ragged.lengths == lengths:
         return ""
     return f" (with lengths {lengths} along axis {axis})"
-
-
-def _tensors(arguments: list[Any]) -> Iterator[Tensor]:
-    for argument in arguments:
-        if isinstance(argument, Tensor):
-            yield argument
-        elif isinstance(argument, list):
-            yield from _tensors(argument)
 
 
 def _import_lazy_modules() -> None:

@@ -1,15 +1,20 @@
 """Writes a case as a pytest file, from the very calls that the adapter makes for it."""
 
+import inspect
+import re
+from collections.abc import Callable
 from typing import Any
 
-import torch
-from dimfuzz_worker import Adapter, Call, Opaque
+from dimfuzz_worker import Call, Opaque
 from dimfuzz_worker.interpreter import flatten
 from dimfuzz_worker.pytest_source import Json, cells_of, ends_process, pytest_file, remarks_on, wanted
 
-from .families.gradient import weights_of
+from . import compiling
+from .compiler import Compiler
+from .families.gradient import backward_twice, differentiate
 from .recorder import Recorder
 from .script import Expression, Script
+from .step_function import StepFunction, has_function, record
 from .tensor import Dim, Tensor
 
 HELPERS = {
@@ -24,26 +29,43 @@ def snapshot(x):
     return repr((x._values if x.is_nested else x).tolist())
 """,
 }
+#: Helpers that the worker runs too.
+SHARED = (
+    backward_twice,
+    compiling.compiled,
+    compiling.call_after,
+    compiling.other_lengths,
+    compiling.resized,
+    compiling.at_other_lengths,
+    compiling.packed_at_other_lengths,
+)
+IMPORTS = {"contextlib": "import contextlib", "Callable": "collections.abc", "Any": "typing"}
 
 
-def write_test(plan: Json, adapter: Adapter) -> str:
-    writer = _Writer(adapter)
+def write_test(plan: Json, call_eagerly: Callable[[Call], Any], compiler: Compiler | None) -> str:
+    writer = _Writer(call_eagerly, compiler)
     for step in plan["statements"]:
         if not writer.add(step):
             break
     return pytest_file(
         plan["name"],
         writer.script.lines(),
-        helpers=HELPERS,
+        helpers=HELPERS | {helper.__name__: _source_of(helper) for helper in SHARED},
+        imports=IMPORTS,
         description=plan["description"],
         own_process=ends_process(plan),
     )
 
 
+def _source_of(helper: Callable[..., Any]) -> str:
+    return re.sub(r" *# type: ignore.*", "", inspect.getsource(helper))
+
+
 class _Writer:
-    def __init__(self, adapter: Adapter) -> None:
+    def __init__(self, call_eagerly: Callable[[Call], Any], compiler: Compiler | None) -> None:
         self.script = Script()
-        self._adapter = adapter
+        self._call_eagerly = call_eagerly
+        self._compiler = compiler
         self._recorder = Recorder()
         self._values: dict[str, Any] = {}
         self._expressions: dict[str, Expression] = {}
@@ -91,13 +113,40 @@ class _Writer:
     def _call(self, step: Json) -> Any:
         args = self._resolve(step["args"])
         kwargs = {key: self._resolve(term) for key, term in step["kwargs"].items()}
+        call = Call(step["op"], args, kwargs, step["results"])
+        if self._compiler and has_function(call):
+            try:
+                function = record(self._call_eagerly, call, step["fatal"])
+            except Exception:
+                pass  # it raises before anything is compiled, so the test makes the eager call
+            else:
+                return self._call_compiled(self._compiler, function, step)
         with self._recorder.recording():
             if step["op"] == "gradient" and step["fails"]:
                 # The adapter takes a missing gradient for zeros, which the test must not write down.
                 y, x = args
-                (raw,) = torch.autograd.grad(y.raw, x.raw, weights_of(y, kwargs.get("seed")))
-                return Tensor(x.dims, raw, is_padded=x.is_padded)
-            return self._adapter.call(Call(step["op"], args, kwargs, step["results"]))
+                return Tensor(x.dims, differentiate(y, x, kwargs.get("seed")), is_padded=x.is_padded)
+            return self._call_eagerly(call)
+
+    def _call_compiled(self, compiler: Compiler, function: StepFunction, step: Json) -> Any:
+        """The eager results of a step that fails stand in for the compiled ones."""
+        results = function.results if step["fails"] else compiler.run(function)
+        parts = [self._recorder.expression(raw) for raw in function.operands]
+        operands = Expression(f"[{', '.join(['{}'] * len(parts))}]", parts, name="operands")
+        for line in function.source:
+            self.script.add(Expression(line))
+        if step["fatal"]:  # the worker may have ended in its eager call
+            self.script.add(Expression(f"{function.name}(*{{}})", [operands]))
+        axis = function.packed_axis
+        others = "at_other_lengths({0})" if axis is None else f"packed_at_other_lengths({{0}}, {axis})"
+        form = f'call_after(compiled({function.name}, "{compiler.backend}"), {others}, {{0}})'
+        whole = Expression(form, [operands])
+        if results is None:
+            self._recorder.raised = whole
+            raise LookupError("the step has not returned")
+        for place, output in enumerate(function.outputs):
+            self._recorder.note(output.raw, Expression(f"{{}}[{place}]", [whole]))
+        return results
 
     def _resolve(self, term: Any) -> Any:
         if isinstance(term, list):

@@ -9,6 +9,7 @@ from unittest import mock
 import torch
 from dimfuzz_worker.pytest_source import Source, called, spelt
 
+from .families import gradient
 from .script import Expression
 
 #: Functions that a mode does not see whole.
@@ -54,13 +55,15 @@ class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             for path in OPAQUE:
                 function = functools.reduce(getattr, path.split(".")[1:], torch)
                 stack.enter_context(mock.patch(path, functools.partial(self._record, path, function)))
+            twice = functools.partial(self._record, "backward_twice", gradient.backward_twice)
+            stack.enter_context(mock.patch.object(gradient, "backward_twice", twice))
             stack.enter_context(self)
             yield
 
     def name(self, raw: torch.Tensor, name: str) -> Expression:
-        expression = self._expression(raw)
+        expression = self.expression(raw)
         if expression.name:
-            expression = self._note(raw, Expression("{}", [expression]))
+            expression = self.note(raw, Expression("{}", [expression]))
         expression.name = name
         return expression
 
@@ -91,15 +94,15 @@ class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
             result = function(*args, **kwargs)
         except Exception:
             self.raised = call()
-            if path == "torch.autograd.grad":
+            if path in ("torch.autograd.grad", "backward_twice"):
                 return (self._stand_in(Expression("{}[0]", [self.raised])),)
             return self._stand_in(self.raised)
         if isinstance(result, torch.Tensor):
-            self._note(result, call())
+            self.note(result, call())
         elif isinstance(result, (tuple, list)) and list(_tensors(result)):
             whole = call()
             for place, item in enumerate(result):
-                self._note(item, Expression(f"{{}}[{place}]", [whole]))
+                self.note(item, Expression(f"{{}}[{place}]", [whole]))
         return result
 
     def _stand_in(self, expression: Expression) -> torch.Tensor:
@@ -108,7 +111,7 @@ class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         self._known[id(raw)] = raw, expression
         return raw
 
-    def _note(self, raw: torch.Tensor, expression: Expression) -> Expression:
+    def note(self, raw: torch.Tensor, expression: Expression) -> Expression:
         self._known[id(raw)] = raw, expression
         if raw.is_nested:  # whose parts the adapter reads without a call that can be seen
             parts = {"{}.offsets()": raw.offsets(), "{}.lengths()": raw.lengths(), "{}.values()": raw._values}
@@ -121,7 +124,7 @@ class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
 
         def hole(value: Any) -> Any:
             if isinstance(value, torch.Tensor):
-                parts.append(self._expression(value))
+                parts.append(self.expression(value))
                 return Source("{}")
             if isinstance(value, (list, tuple)):
                 return [hole(item) for item in value]
@@ -144,12 +147,16 @@ class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
     def _ragged_size(self, size: torch.SymInt) -> Expression:
         raws = (raw for raw, _ in reversed(self._known.values()) if raw is not None and raw.is_nested)
         raw = next(raw for raw in raws if str(raw.shape[raw._ragged_idx]) == str(size))
-        return Expression(f"{{}}.shape[{raw._ragged_idx}]", [self._expression(raw)])
+        return Expression(f"{{}}.shape[{raw._ragged_idx}]", [self.expression(raw)])
 
-    def _expression(self, raw: torch.Tensor) -> Expression:
+    def expression(self, raw: torch.Tensor) -> Expression:
         if id(raw) not in self._known:
-            self._known[id(raw)] = raw, Expression(_literal(raw))
+            self._known[id(raw)] = raw, self._source_of(raw)
         return self._known[id(raw)][1]
+
+    def _source_of(self, raw: torch.Tensor) -> Expression:
+        """For a tensor that no recorded call has made."""
+        return Expression(_literal(raw))
 
 
 def _tensors(values: Sequence[Any]) -> Iterator[torch.Tensor]:

@@ -15,6 +15,8 @@ class Expression:
     parts: Sequence[Expression] = ()
     #: That of the case. Others get one if they are used twice.
     name: str = ""
+    #: `form` is a name already.
+    is_variable: bool = False
 
 
 @dataclass
@@ -42,7 +44,7 @@ class Script:
             if expression in names:
                 return names[expression]
             text = expression.form.format(*map(text_of, expression.parts))
-            if not expression.name and uses[expression] == 1:
+            if expression.is_variable or (not expression.name and uses[expression] == 1):
                 return text
             names[expression] = expression.name or f"shared_{next(numbers)}"
             lines.append(f"{names[expression]} = {text}")

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from dimfuzz_worker import Unsupported
@@ -45,6 +46,8 @@ class Tensor:
     sparse_dim: Dim | None = None
     #: A dense operand broadcasts as (1, 1, D), not as (D,).
     has_leading_ones: bool = False
+    #: How gradients by this literal are taken, if not by `torch.autograd.grad` alone.
+    backward: str | None = None
     #: `raw` is dense although a dim is ragged, as after `to_padded_tensor`. No op goes on from there.
     is_padded: bool = False
 
@@ -58,6 +61,14 @@ class Tensor:
     def replacing(self, dim: Dim, *others: Dim) -> list[Dim]:
         axis = self.dims.index(dim)
         return [*self.dims[:axis], *others, *self.dims[axis + 1 :]]
+
+
+def tensors_in(arguments: list[Any]) -> Iterator[Tensor]:
+    for argument in arguments:
+        if isinstance(argument, Tensor):
+            yield argument
+        elif isinstance(argument, list):
+            yield from tensors_in(argument)
 
 
 def axis_order(dims: Iterable[Dim]) -> list[Dim]:

@@ -15,15 +15,31 @@ from ..tensor import Dim, Tensor
 def gradient(y: Tensor, x: Tensor, *, seed: Tensor | float | None = None) -> Tensor:
     if not x.raw.requires_grad:
         raise Unsupported("a gradient by a tensor that records none")
-    raw = None
-    if y.raw.requires_grad:
-        (raw,) = torch.autograd.grad(y.raw, x.raw, weights_of(y, seed), retain_graph=True, allow_unused=True)
+    raw = differentiate(y, x, seed, retain_graph=True, allow_unused=True) if y.raw.requires_grad else None
     return Tensor(x.dims, torch.zeros_like(x.raw) if raw is None else raw, is_padded=x.is_padded)
 
 
-def weights_of(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
+def differentiate(y: Tensor, x: Tensor, seed: Tensor | float | None, **options: bool) -> torch.Tensor | None:
+    """In the way that `x` asks for. `options` are for `torch.autograd.grad`."""
+    if x.backward == "twice":
+        return backward_twice(y.raw, x.raw, weights_of(y, seed, share=0.5))[0]
+    if x.backward != "create_graph":
+        return torch.autograd.grad(y.raw, x.raw, weights_of(y, seed), **options)[0]
+    (raw,) = torch.autograd.grad(y.raw, x.raw, weights_of(y, seed), create_graph=True, **options)
+    return None if raw is None else raw.detach()  # in a case, a gradient is a constant
+
+
+def backward_twice(y: torch.Tensor, x: torch.Tensor, half_seed: torch.Tensor) -> list[torch.Tensor | None]:
+    """Accumulates the gradient over two passes, as over two small batches."""
+    x.grad = None
+    for _ in range(2):
+        y.backward(half_seed, retain_graph=True, inputs=[x])
+    return [x.grad]
+
+
+def weights_of(y: Tensor, seed: Tensor | float | None, share: float = 1.0) -> torch.Tensor:
     """The seed at each valid element of `y`, and 0 in its holes or padding."""
-    weights = np.ones([dim.largest for dim in y.dims])
+    weights = np.full([dim.largest for dim in y.dims], share)
     if isinstance(seed, Tensor):
         weights *= _aligned(
             unpack(seed.raw) if seed.raw.is_nested else seed.raw.numpy(force=True), [*seed.dims], y

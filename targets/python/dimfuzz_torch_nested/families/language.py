@@ -35,6 +35,7 @@ def tensor(
     strides: str = "contiguous",
     max_seqlen: bool = False,
     leading_ones: bool = False,
+    backward: str | None = None,
 ) -> Tensor:
     order = axis_order(order or dims)
     padded = np.full([each.largest for each in dims], pad, dtype)
@@ -45,7 +46,8 @@ def tensor(
         raw = arranged(Tensor(built, _sharing_offsets(nested, ragged, max_seqlen)), order)
     else:
         raw = _dense(padded.transpose([dims.index(each) for each in order]), strides, pad)
-    return Tensor(order, raw.detach().requires_grad_() if requires_grad else raw, sparse_dim, leading_ones)
+    raw = raw.detach().requires_grad_() if requires_grad else raw
+    return Tensor(order, raw, sparse_dim, leading_ones, backward)
 
 
 @own_work
