@@ -3,6 +3,7 @@
 import pytest
 import torch
 from dimfuzz_torch_nested.adapter import TorchNested
+from dimfuzz_torch_nested.compiler import Compiler
 from dimfuzz_worker import Call, Unsupported
 from dimfuzz_worker.blame import adapter_failure
 
@@ -76,3 +77,45 @@ def test_waits_for_the_gpu(adapter, monkeypatch):
     monkeypatch.setattr("torch.cuda.synchronize", lambda: waits.append(True))
     adapter.synchronize()
     assert waits
+
+
+@pytest.fixture
+def sizes_run(adapter, monkeypatch):
+    """Compiles the adapter's steps. Holds, for each graph, the sizes of the buffers that it has run on."""
+    graphs = []
+
+    def backend(graph, _inputs):
+        sizes = []
+        graphs.append(sizes)
+
+        def run(*inputs):
+            sizes.extend(len(x.values()) for x in inputs if getattr(x, "is_nested", False))
+            return graph(*inputs)
+
+        return run
+
+    monkeypatch.setattr(adapter, "_compiler", Compiler(backend))
+    return graphs
+
+
+@pytest.mark.parametrize(
+    ("jagged", "sizes"), [("offsets", [5, 3]), ("list", [5, 3]), ("lengths", [7, 5]), ("narrow", [7, 8])]
+)
+def test_a_graph_runs_at_other_lengths_than_it_was_traced_with(call, sizes_run, jagged, sizes):
+    x = call("tensor", dims_of(call, jagged), "float32", ROWS, requires_grad=True)
+    call("neg", x)
+    assert sizes_run == [sizes]
+
+
+def test_each_step_gets_a_graph_of_its_own_past_the_recompile_limit(call, sizes_run):
+    x = call("tensor", dims_of(call), "float32", ROWS)
+    for number in range(10):
+        (y,) = call("add", x, float(number))
+        assert y.raw.values()[0, 0] == 1 + number
+    assert len(sizes_run) == 10
+
+
+def test_what_dynamo_does_not_trace_is_a_skip(call, sizes_run):
+    x = call("tensor", dims_of(call, "lengths"), "float32", ROWS)
+    with pytest.raises(Unsupported, match="Dynamo does not trace this"):
+        call("identity", x)

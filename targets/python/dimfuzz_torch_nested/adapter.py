@@ -14,7 +14,7 @@ from dimfuzz_worker.torch_device import DEVICE, prepare_device, synchronize
 from numpy.typing import NDArray
 
 from .buffers import packed_axis, spans_of, unpack
-from .compiler import Compiler
+from .compiler import MODULES, Compiler
 from .export import write_test
 from .family import load_families
 from .step_function import has_function, record
@@ -40,7 +40,7 @@ class TorchNested(Adapter):
             StorageOption("jagged", "dim", ["list", "lengths"] * 2 + ["narrow", "narrow_end"], "ragged"),
             StorageOption("max_seqlen", "tensor", [True], "ragged"),
             StorageOption("leading_ones", "tensor", [True], "dense"),
-            StorageOption("backward", "tensor", ["twice", "create_graph"]),
+            StorageOption("backward", "tensor", ["twice", "create_graph"], one_case_in=4),
         ],
         lacks=["nested", "dynamic", "partial", "name", "kind", "feature_dim", "dead-dim"],
         max_ragged_dims=1,
@@ -87,6 +87,8 @@ class TorchNested(Adapter):
         return self._ops[call.op](*call.args, **call.kwargs)
 
     def checked_op(self, frame: FrameType) -> str | None:
+        if self._compiler and frame.f_globals.get("__name__", "").startswith(MODULES):
+            return frame.f_code.co_name  # a fault of the compiler is one finding, whichever op it compiles
         if frame.f_code.co_name != "check_schema":
             return None
         # The kernel, such as `squeeze_dim`.

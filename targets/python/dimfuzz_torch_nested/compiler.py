@@ -2,7 +2,7 @@
 
 import importlib
 import multiprocessing
-import os
+import re
 import sys
 from typing import Any
 
@@ -13,6 +13,9 @@ from torch.fx.experimental.symbolic_shapes import GuardOnDataDependentSymNode
 
 from .compiling import at_other_lengths, call_after, compiled, packed_at_other_lengths
 from .step_function import StepFunction
+
+#: The parts of PyTorch that trace and compile.
+MODULES = ("torch._dynamo.", "torch._functorch.", "torch._inductor.", "torch._subclasses.", "torch.fx.")
 
 
 class Compiler:
@@ -28,7 +31,7 @@ class Compiler:
         try:
             raws = call_after(function, _other_operands(step), step.operands)
         except (torch._dynamo.exc.Unsupported, torch._dynamo.exc.UserError) as error:
-            raise Unsupported(f"Dynamo does not trace this: {_first_line(error)}") from None
+            raise Unsupported(f"Dynamo does not trace this: {_first_words(error)}") from None
         except torch._dynamo.exc.BackendCompilerFailed as error:
             raise _explained(error) from None
         for output, raw in zip(step.outputs, raws, strict=True):
@@ -72,8 +75,7 @@ def _other_operands(step: StepFunction) -> list[torch.Tensor]:
 def _explained(error: Any) -> Exception:
     """Gives the wrapper the words and the place of its cause, so that two causes make two findings."""
     cause = error.inner_exception
-    words = _first_line(cause)
-    if isinstance(cause, NotImplementedError) and words.startswith("aten."):
+    if isinstance(cause, NotImplementedError) and str(cause).startswith("aten."):
         return Unsupported("PyTorch has no jagged kernel for the backward pass, which is traced at once")
     if isinstance(cause, GuardOnDataDependentSymNode):  # without `fullgraph`, this is a graph break
         return Unsupported("Dynamo does not trace this: the backward pass depends on the data")
@@ -82,9 +84,9 @@ def _explained(error: Any) -> Exception:
     return explained
 
 
-def _first_line(error: Exception) -> str:
-    if os.environ.get("NDEBUGX"): return str(error)[:1500]
-    return str(error).strip().partition("\n")[0][:100]
+def _first_words(error: Exception) -> str:
+    """Up to the names of symbols, so that skips with one cause are counted together."""
+    return re.split(r"\n| \(|(?<=expression) ", str(error).strip())[0][:100]
 
 
 def _summary(error: Exception) -> str:

@@ -183,8 +183,10 @@ def _numbers(raw: torch.Tensor) -> Any:
 
 def _literal(raw: torch.Tensor) -> str:
     """With the same strides, and the same junk between its elements."""
-    if raw.numel() == 0:
-        text: str = called("torch.zeros", list(raw.shape), dtype=raw.dtype)
+    if raw.numel() == 0 and 0 in raw.stride():
+        text: str = called("torch.empty_strided", list(raw.shape), list(raw.stride()), dtype=raw.dtype)
+    elif raw.numel() == 0:
+        text = called("torch.zeros", list(raw.shape), dtype=raw.dtype)
     elif raw.is_contiguous():
         text = called("torch.tensor", _numbers(raw), dtype=raw.dtype)
     else:

@@ -161,6 +161,8 @@ def describe_exception(
         caller = checked_op(stack[-1][0]) or _caller(code, [outer for outer, _ in frames[:-1]])
         # A bare `assert` says nothing but what its line says.
         message = message or linecache.getline(code.co_filename, line).strip()
+    elif stack and (shared := checked_op(stack[-1][0])):
+        function = caller = shared
     places = [
         [file, line, function_name(code)]
         for code, line in frames

@@ -52,7 +52,10 @@ def tensor(
 
 @own_work
 def _dense(array: NDArray[Any], strides: str, pad: float) -> torch.Tensor:
-    return on_device(torch.from_numpy(lay_out(array, strides, pad)))
+    raw = torch.from_numpy(lay_out(array, strides, pad))
+    if strides == "contiguous" and not array.size:  # NumPy gives an empty array strides of 0
+        raw = raw.new_empty(raw.shape)
+    return on_device(raw)
 
 
 def _nested(padded: NDArray[Any], ragged: Dim, pad: float, strides: str) -> torch.Tensor:
