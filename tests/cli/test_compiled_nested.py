@@ -67,6 +67,8 @@ def test_gradients_as_in_training():
         "dense": ("pass", True),
         "twice": ("fail", False),
     }
+    assert "create_graph=True" in Path("tests/test_graph.py").read_text()
+    assert "g = backward_twice(" in Path("tests/test_dense.py").read_text()
 
 
 def test_inductor_runs_a_case_and_keeps_its_cache_with_ours():

@@ -39,7 +39,6 @@ SHARED = (
     compiling.at_other_lengths,
     compiling.packed_at_other_lengths,
 )
-IMPORTS = {"contextlib": "import contextlib", "Callable": "collections.abc", "Any": "typing"}
 
 
 def write_test(plan: Json, call_eagerly: Callable[[Call], Any], compiler: Compiler | None) -> str:
@@ -51,7 +50,6 @@ def write_test(plan: Json, call_eagerly: Callable[[Call], Any], compiler: Compil
         plan["name"],
         writer.script.lines(),
         helpers=HELPERS | {helper.__name__: _source_of(helper) for helper in SHARED},
-        imports=IMPORTS,
         description=plan["description"],
         own_process=ends_process(plan),
     )

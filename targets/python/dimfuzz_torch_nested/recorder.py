@@ -69,6 +69,8 @@ class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
 
     def __torch_function__(self, function: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
+        if self._is_inside:
+            return function(*args, **kwargs)
         if not any(id(raw) in self._known for raw in _tensors([args, list(kwargs.values())])):
             return function(*args, **kwargs)  # what it makes is written as a literal
         return self._record(_path_of(function), function, *args, **kwargs)

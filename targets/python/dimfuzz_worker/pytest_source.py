@@ -15,9 +15,11 @@ Json = dict[str, Any]
 
 #: For each name, the module that has it, or the statement that imports it.
 STANDARD_IMPORTS = {
-    **{module: f"import {module}" for module in ("functools", "gc", "os", "subprocess", "sys")},
+    **{module: f"import {module}" for module in ("contextlib", "functools", "gc", "os", "subprocess", "sys")},
+    "Callable": "collections.abc",
     "inf": "math",
     "nan": "math",
+    "Any": "typing",
     "ANY": "unittest.mock",
 }
 IMPORTS = {"pytest": "import pytest", "torch": "import torch"}
