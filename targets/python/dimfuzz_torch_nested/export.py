@@ -123,6 +123,7 @@ class _Writer:
             if step["op"] == "gradient" and step["fails"]:
                 # The adapter takes a missing gradient for zeros, which the test must not write down.
                 y, x = args
+                self._recorder.is_fatal = True  # so a stand-in takes the place of whatever it gives
                 return Tensor(x.dims, differentiate(y, x, kwargs.get("seed")), is_padded=x.is_padded)
             return self._call_eagerly(call)
 
@@ -155,6 +156,8 @@ class _Writer:
 
     def _condition(self, claim: Json, claims: list[Json]) -> str | None:
         """With `{0}` for the subject. PyTorch has no dims, so claims about them show in shapes."""
+        if claim["subject"] not in self._values:  # its step was skipped
+            return None
         x = self._values[claim["subject"]]
         if claim["about"] == "dtype":
             return f"{{0}}.dtype == torch.{claim['dtype']}"

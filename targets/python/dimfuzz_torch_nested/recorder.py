@@ -54,7 +54,9 @@ class Recorder(torch.overrides.TorchFunctionMode):  # type: ignore[misc]
         with ExitStack() as stack:
             for path in OPAQUE:
                 function = functools.reduce(getattr, path.split(".")[1:], torch)
-                stack.enter_context(mock.patch(path, functools.partial(self._record, path, function)))
+                recorded = functools.partial(self._record, path, function)
+                # A nested tensor asks for the name of the function.
+                stack.enter_context(mock.patch(path, functools.update_wrapper(recorded, function)))
             twice = functools.partial(self._record, "backward_twice", gradient.backward_twice)
             stack.enter_context(mock.patch.object(gradient, "backward_twice", twice))
             stack.enter_context(self)

@@ -94,7 +94,7 @@ FAMILY = Family(
     refusals=(
         ("RuntimeError", "Kernel size can't be greater", "an input shorter than the filter"),
         ("RuntimeError", "not supported for strided convolutions", '"same" padding with a stride'),
-        ("RuntimeError", "expected weight to be at least 1", "a convolution without channels"),
+        ("RuntimeError", "expected weight to be at least", "a convolution without channels"),
         ("RuntimeError", "weight tensor expected", "a convolution without channels"),
         ("RuntimeError", "Only zero batch or zero channel", "a convolution over no frames"),
         ("RuntimeError", "Output size is too small", "a convolution over no frames"),
