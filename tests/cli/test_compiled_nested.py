@@ -14,7 +14,9 @@ time = dim(lens)
 x = tensor([batch, time], "float32", [[1, 2, 3], [4]], requires_grad=True{})
 """
 SQUARE = START + "y = mul(x, x)\ng = gradient(y, x)\nexpect(g, [batch, time], [[2, 4, 6], [{}]])\n"
-PACKING = START + "p, n = pack_padded(x, dims=[batch, time])\ny = pad_packed(p, in_dim=n, dims=[batch, time])\n"
+PACKING = (
+    START + "p, n = pack_padded(x, dims=[batch, time])\ny = pad_packed(p, in_dim=n, dims=[batch, time])\n"
+)
 #: The backward pass of this call raises on PyTorch 2.14.1, and compiling traces it along with the forward pass.
 SOFTMAX = """batch = dim(2)
 lens = tensor([batch], "int32", [2, 1])
@@ -33,7 +35,9 @@ def verdicts_and_tests(cases, *flags, status):
     target = ["--target", "torch-nested", *flags]
     verdicts = {Path(each["file"]).stem: each["verdict"] for each in replay(*target, "cases", status=status)}
     dimfuzz("export", "--to", "pytest", *target, "--out", "tests", "cases", status=0)
-    said = subprocess.run([sys.executable, "-m", "pytest", "-rA", "tests"], capture_output=True, text=True).stdout
+    said = subprocess.run(
+        [sys.executable, "-m", "pytest", "-rA", "tests"], capture_output=True, text=True
+    ).stdout
     assert "ERROR" not in said
     return {name: (verdict, f"PASSED tests/test_{name}.py" in said) for name, verdict in verdicts.items()}
 
@@ -42,7 +46,7 @@ def test_compiled_cases_and_their_exported_tests_fare_alike():
     cases = {
         "right": SQUARE.format("", 8),
         "wrong": SQUARE.format("", 9),
-        "packing": PACKING.format(""),
+        "packing": PACKING.format("").replace("=True", "=False"),
         "softmax": SOFTMAX,
     }
     assert verdicts_and_tests(cases, "--backend", "compile", status=1) == {

@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from dimfuzz_worker import Adapter, Call, Refusal, Storage, StorageOption, TensorFields, Unsupported
+from dimfuzz_worker.function_names import function_name
 from dimfuzz_worker.torch_device import DEVICE, prepare_device, synchronize
 from numpy.typing import NDArray
 
@@ -82,13 +83,16 @@ class TorchNested(Adapter):
     def _call_eagerly(self, call: Call) -> Any:
         if call.op not in self._ops or not call.kwargs.keys() <= self._parameters[call.op].keys():
             raise Unsupported(f"jagged tensors offer no such {call.op}")
-        if call.op != "gradient" and any(x.is_padded for x in tensors_in([*call.args, *call.kwargs.values()])):
+        if call.op != "gradient" and any(
+            x.is_padded for x in tensors_in([*call.args, *call.kwargs.values()])
+        ):
             raise Unsupported("an operand that has left the jagged layout")
         return self._ops[call.op](*call.args, **call.kwargs)
 
     def checked_op(self, frame: FrameType) -> str | None:
         if self._compiler and frame.f_globals.get("__name__", "").startswith(MODULES):
-            return frame.f_code.co_name  # a fault of the compiler is one finding, whichever op it compiles
+            # A fault of the compiler is one finding, whichever op it compiles.
+            return function_name(frame.f_code)
         if frame.f_code.co_name != "check_schema":
             return None
         # The kernel, such as `squeeze_dim`.
