@@ -17,7 +17,7 @@ SQUARE = START + "y = mul(x, x)\ng = gradient(y, x)\nexpect(g, [batch, time], [[
 PACKING = (
     START + "p, n = pack_padded(x, dims=[batch, time])\ny = pad_packed(p, in_dim=n, dims=[batch, time])\n"
 )
-#: The backward pass of this call raises on PyTorch 2.14.1, and compiling traces it along with the forward pass.
+#: Its backward pass raises on PyTorch 2.14.1, and compiling traces that along with the forward pass.
 SOFTMAX = """batch = dim(2)
 lens = tensor([batch], "int32", [2, 1])
 time = dim(lens)
