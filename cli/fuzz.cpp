@@ -54,6 +54,7 @@ void choose_engine(Campaign& campaign, const TargetOptions& target, const Worker
     return;
   }
   campaign.source.is_steered = true;
+  campaign.is_slow = !target.mode.backend.empty();
   if (campaign.source.engine == Engine::libfuzzer) {
     // The batch process's limit on memory would pass on to its worker.
     campaign.batch_command = {"env", "DIMFUZZ_DEVICE=" + target.device, this_program(), "run-batches", "--"};
@@ -107,8 +108,9 @@ class FuzzCommand {
   FuzzCommand(const TargetOptions& target, const FuzzOptions& options)
       : target_(target),
         options_(options),
-        known_files_(options.known ? read_known_folder(known_path(*options.known, target))
-                                   : std::vector<KnownFile>()),
+        known_files_(options.known ? read_known(*options.known, target) : std::vector<KnownFile>()),
+        known_on_eager_(target.mode.backend.empty() ? std::vector<KnownBug>()
+                                                    : take_eager_bugs(known_files_)),
         campaign_(plan(options)),
         base_options_(options.base.resolve(target)),
         command_(target.worker()),
@@ -170,6 +172,11 @@ class FuzzCommand {
                                              versions_, is_interrupted_);
     if (change.valid()) change_ = change.get();
     campaign_.known = known.bugs;
+    campaign_.known_on_eager = known_on_eager_;
+    if (!known_on_eager_.empty()) {
+      fmt::println("Recorded on eager PyTorch, so not replayed and only for failures that it shares: {}.",
+                   counted(known_on_eager_.size(), "known case"));
+    }
     store_.set_known(known.known_cases);
     if (base_ || change_.not_run.empty()) return;
     fmt::println("Half of the run is aimed at what differs from {}: {}.", describe(compared->subject()),
@@ -220,6 +227,7 @@ class FuzzCommand {
   const TargetOptions& target_;
   const FuzzOptions& options_;
   std::vector<KnownFile> known_files_;
+  std::vector<KnownBug> known_on_eager_;
   Campaign campaign_;
   std::optional<TargetOptions> base_options_;
   WorkerCommand command_;

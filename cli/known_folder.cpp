@@ -44,23 +44,40 @@ KnownFile read_case(const fs::path& file) {
   return known;
 }
 
-}  // namespace
-
-fs::path known_path(const fs::path& given, const TargetOptions& target) {
-  if (given != shipped_known) return given;
-  fs::path folder = known_folder() / kind_of(target.name);
-  if (!is_directory(folder)) throw BadInput("known findings come only for returnn and torch-nested");
-  if (const Backend* backend = backend_of(target.mode, kind_of(target.name)))
-    folder += fmt::format("-{}", backend->name);
-  if (!is_directory(folder))
-    throw BadInput(fmt::format("no known findings come for --backend {}", target.mode.backend));
-  return folder;
+/// Another back end has those of eager PyTorch, and its own.
+std::vector<fs::path> shipped_folders(const TargetOptions& target) {
+  const fs::path eager = known_folder() / kind_of(target.name);
+  if (!is_directory(eager)) throw BadInput("known findings come only for returnn and torch-nested");
+  const Backend* backend = backend_of(target.mode, kind_of(target.name));
+  if (backend == nullptr) return {eager};
+  const fs::path own = fs::path(eager) += fmt::format("-{}", backend->name);
+  return is_directory(own) ? std::vector{eager, own} : std::vector{eager};
 }
 
-std::vector<KnownFile> read_known_folder(const fs::path& folder) {
+}  // namespace
+
+std::vector<KnownFile> read_known(const fs::path& given, const TargetOptions& target) {
   std::vector<KnownFile> cases;
-  for (const fs::path& file : case_files(folder)) cases.push_back(read_case(file));
+  for (const fs::path& folder : given == shipped_known ? shipped_folders(target) : std::vector{given}) {
+    for (const fs::path& file : case_files(folder)) cases.push_back(read_case(file));
+  }
   return cases;
+}
+
+std::vector<KnownBug> take_eager_bugs(std::vector<KnownFile>& cases) {
+  std::vector<KnownBug> bugs;
+  std::erase_if(cases, [&](const KnownFile& known) {
+    if (!known.seen_on || !known.seen_on->mode.backend.empty()) return false;
+    if (known.record && known.record->signature) {
+      const Finding finding{.program = known.known_case.program,
+                            .failure = known.record->failure,
+                            .needs = known.record->needs,
+                            .stored_signature = known.record->signature};
+      bugs.emplace_back(finding, /*is_old=*/true);
+    }
+    return true;
+  });
+  return bugs;
 }
 
 std::string record_comments(const FailureRecord& record) {

@@ -3,6 +3,7 @@
 
 #include "cli/case_files.hpp"
 #include "cli/target_options.hpp"
+#include "run/known_bugs.hpp"
 #include "store/summary_json.hpp"
 
 namespace dimfuzz::cli {
@@ -19,11 +20,13 @@ struct KnownFile {
   std::optional<FailureRecord> record;
 };
 
-/// The folder that `--known` names for the target. Throws BadInput.
-std::filesystem::path known_path(const std::filesystem::path& given, const TargetOptions& target);
+/// The cases that `--known` names for the target, not yet replayed. Throws BadInput, also for a bad file,
+/// since a bug that it was to silence would pass for new.
+std::vector<KnownFile> read_known(const std::filesystem::path& given, const TargetOptions& target);
 
-/// Not yet replayed. Throws BadInput for a bad file, since a bug that it was to silence would pass for new.
-std::vector<KnownFile> read_known_folder(const std::filesystem::path& folder);
+/// For a run on another back end: takes out the cases that were recorded on eager PyTorch, and gives their
+/// bugs.
+std::vector<KnownBug> take_eager_bugs(std::vector<KnownFile>& cases);
 
 /// The comments that say where and how a case fails.
 std::string record_comments(const FailureRecord& record);

@@ -9,6 +9,7 @@
 #include "check/expect.hpp"
 #include "edit/edit.hpp"
 #include "explain/distinct_values.hpp"
+#include "explain/eager.hpp"
 #include "explain/naming.hpp"
 #include "reference/evaluate.hpp"
 
@@ -45,17 +46,6 @@ Case with_expects(const FailingCase& failing_case) {
   return program;
 }
 
-bool fails_on_eager_pytorch(Target& target, const FailingCase& failing_case) {
-  Target* eager = target.on_eager_pytorch();
-  if (eager == nullptr) return false;
-  const auto fails_in = [&](const std::string& setup) {
-    eager->set_up(setup);
-    return examine(*eager, failing_case.program).find(failing_case.failure.symptom) != nullptr;
-  };
-  // Code that the back ends share may run on PyTorch only in another setup.
-  return fails_in("") || std::ranges::any_of(eager->capabilities().setups, fails_in);
-}
-
 class Investigation {
  public:
   Investigation(Target& target, const Failure& failure, const Invariants& invariants, bool keeps_names,
@@ -71,6 +61,7 @@ class Investigation {
     std::optional<FailingCase> failing_case = reproduce_in_part(program, failure);
     // A fresh process costs as much as all the trials of a finding, so most get only the one at the end.
     if (failing_case) {
+      if (auto shared = shrink_on_eager_pytorch(*failing_case)) return *std::move(shared);
       Finding finding = shrink_and_explain(*failing_case, /*is_isolated=*/false);
       if (!finding.is_flaky || symptom_.kind == FailureKind::timeout) return finding;
     }
@@ -110,6 +101,26 @@ class Investigation {
   }
 
  private:
+  /// That is far quicker than another back end, and gives the finding the signature that it has there.
+  std::optional<Finding> shrink_on_eager_pytorch(const FailingCase& failing_case) {
+    const std::optional<EagerTwin> eager = eager_twin(target_, failing_case.program, failing_case.failure);
+    if (!eager) return std::nullopt;
+    Invariants without_base = invariants_;
+    without_base.base = nullptr;
+    Investigation there(eager->target, failing_case.failure, without_base, keeps_names_, limit_);
+    const std::optional<FailingCase> start = there.reproduce(failing_case.program, /*is_isolated=*/false);
+    if (!start) return std::nullopt;
+    Finding finding = there.shrink_and_explain(*start, /*is_isolated=*/false);
+    const auto here = reproduce(bare(finding.program, finding.failure.step), /*is_isolated=*/true);
+    if (finding.is_flaky || !here) return std::nullopt;
+    if (!eager->setup.empty())
+      finding.needs.emplace_back(eager->setup, "eager PyTorch shares it only in that setup");
+    finding.failure = here->failure;
+    finding.status = status_of(here->program, here->failure);
+    finding.is_shared_with_eager = true;
+    return finding;
+  }
+
   Finding shrink_and_explain(FailingCase failing_case, bool is_isolated) {
     Trials trials(target_, symptom_, is_isolated, invariants_, limit_);
     // Names can matter to a library, so a renaming is a trial like any other.
@@ -133,7 +144,8 @@ class Investigation {
     finding.failure = failing_case.failure;
     finding.is_flaky = !reproduce(failing_case.program, /*is_isolated=*/true, Observe::at_the_end);
     finding.status = status_of(failing_case.program, failing_case.failure);
-    finding.is_shared_with_eager = fails_on_eager_pytorch(target_, failing_case);
+    finding.is_shared_with_eager =
+        eager_twin(target_, failing_case.program, failing_case.failure).has_value();
     return finding;
   }
 

@@ -20,6 +20,7 @@ constexpr std::int64_t batch_size = 32;
 constexpr std::int64_t batches_in_a_stretch = 8;
 /// The last stretch of each round runs in another setup of the target.
 constexpr std::int64_t stretches_in_a_round = 4;
+constexpr std::chrono::seconds slow_shrink_limit(15);
 /// One batch in so many is never aimed, since a change can break what it does not seem to touch. A run
 /// without `--base` also looks for old bugs, so it leaves more batches unaimed.
 std::int64_t batches_per_unaimed(BaseRole role) { return role == BaseRole::gate ? 4 : 2; }
@@ -83,7 +84,9 @@ class Run {
     std::optional<HangGuard> base;
     if (base_worker) base.emplace(*base_worker, late, campaign_.is_interrupted);
     if (!campaign_.aim.watched().empty()) target.watch(campaign_.aim.watched());
-    FailureFilter filter(target, base ? &*base : nullptr, campaign_.base_role, campaign_.known);
+    FailureFilter filter(target, base ? &*base : nullptr, campaign_.base_role, campaign_.known,
+                         campaign_.known_on_eager,
+                         campaign_.is_slow ? TimeLimit(slow_shrink_limit) : std::nullopt);
     start(target.capabilities(), base_worker.get());
     shrink_leftovers(filter);
     std::optional<BatchProcess> process;
@@ -166,7 +169,7 @@ class Run {
   /// A change of setup costs a fresh process, so the others get stretches of batches.
   [[nodiscard]] std::string setup_of(std::int64_t case_number) const {
     const std::vector<std::string>& others = result_.capabilities.setups;
-    const std::int64_t stretch = case_number / (batches_in_a_stretch * batch_size);
+    const std::int64_t stretch = case_number / ((campaign_.is_slow ? 1 : batches_in_a_stretch) * batch_size);
     if (others.empty() || (stretch + 1) % stretches_in_a_round != 0) return "";
     return others[stretch / stretches_in_a_round % others.size()];
   }

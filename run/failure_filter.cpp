@@ -3,14 +3,20 @@
 #include <algorithm>
 #include <ranges>
 
+#include "explain/eager.hpp"
 #include "run/hang_guard.hpp"
 
 namespace dimfuzz {
 
 using enum BaseStatus;
 
-FailureFilter::FailureFilter(Target& target, Target* base, BaseRole role, const KnownBugs& known)
-    : target_(target), role_(role), known_(known) {
+FailureFilter::FailureFilter(Target& target, Target* base, BaseRole role, const KnownBugs& known,
+                             const KnownBugs& known_on_eager, TimeLimit shrink_limit)
+    : target_(target),
+      role_(role),
+      known_(known),
+      known_on_eager_(known_on_eager),
+      shrink_limit_(shrink_limit) {
   if (base != nullptr) base_.emplace(target, *base);
 }
 
@@ -32,7 +38,11 @@ bool FailureFilter::judge(SeenFailure& seen, BatchResult& result) try {
   if (seen.failure.is_refusal && seen.status != regression) return false;
   seen.is_only_counted = has_gate() && is_old;
   if (seen.is_only_counted) return true;
-  const KnownBug* bug = known_.explain_unshrunk(target_, seen.program, seen.failure, seen.setup, is_old);
+  const KnownBug* bug = nullptr;
+  if (const auto eager =
+          known_on_eager_.empty() ? std::nullopt : eager_twin(target_, seen.program, seen.failure))
+    bug = known_on_eager_.explain_unshrunk(eager->target, seen.program, seen.failure, eager->setup, is_old);
+  if (bug == nullptr) bug = known_.explain_unshrunk(target_, seen.program, seen.failure, seen.setup, is_old);
   if (bug != nullptr) result.known.insert(bug->finding.signature());
   return bug == nullptr;
 } catch (const OutOfTime&) {
@@ -41,7 +51,7 @@ bool FailureFilter::judge(SeenFailure& seen, BatchResult& result) try {
 
 Finding FailureFilter::shrink_or_outline(const Case& program, const Failure& failure,
                                          const std::string& setup, const CaseHistory& history) try {
-  return investigate_in(setup, target_, program, failure, history, base_ ? &*base_ : nullptr);
+  return investigate_in(setup, target_, program, failure, history, base_ ? &*base_ : nullptr, shrink_limit_);
 } catch (const OutOfTime&) {
   if (failure.symptom.kind != FailureKind::timeout) throw;
   Finding finding = outline(program, failure);
@@ -62,6 +72,7 @@ ShrunkFailure FailureFilter::shrink(const Case& program, const Failure& failure,
     finding.status.reset();
   }
   const KnownBug* bug = known_.explain(finding, is_old);
+  if (bug == nullptr && finding.is_shared_with_eager) bug = known_on_eager_.explain(finding, is_old);
   return {std::move(finding), bug};
 }
 

@@ -25,8 +25,10 @@ struct ShrunkFailure {
 
 class FailureFilter {
  public:
-  /// `base` may be null.
-  FailureFilter(Target& target, Target* base, BaseRole role, const KnownBugs& known);
+  /// `base` may be null. On another back end, `known_on_eager` explains the failures that eager PyTorch
+  /// shares.
+  FailureFilter(Target& target, Target* base, BaseRole role, const KnownBugs& known,
+                const KnownBugs& known_on_eager, TimeLimit shrink_limit);
 
   /// Gives each failure its status, and drops those that are explained. A refusal joins the failures if it is
   /// a regression.
@@ -50,6 +52,8 @@ class FailureFilter {
   std::optional<BaseComparison> base_;
   BaseRole role_;
   const KnownBugs& known_;
+  const KnownBugs& known_on_eager_;
+  TimeLimit shrink_limit_;
 };
 
 }  // namespace dimfuzz

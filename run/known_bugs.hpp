@@ -22,6 +22,7 @@ class KnownBugs {
   KnownBugs() = default;
   KnownBugs(std::vector<KnownBug> bugs);
 
+  [[nodiscard]] bool empty() const { return entries_.empty(); }
   /// The bug that explains a finding, or null.
   [[nodiscard]] const KnownBug* explain(const Finding& finding, bool is_old) const;
   /// The same before any shrinking, with a few runs on the target. It misses some that `explain` finds.
