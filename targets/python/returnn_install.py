@@ -24,8 +24,10 @@ DAY = 24 * 60 * 60
 LOOKUP_SECONDS = 30
 #: RETURNN imports these without declaring them.
 EXTRAS = ("dm-tree", "h5py")
-#: What each back end beside PyTorch needs. The packages have the names of their modules.
-BACKEND_PACKAGES = {"jax": ("jax", "optax"), "onnx": ("onnx", "onnxruntime"), "tensorflow": ("tensorflow",)}
+#: The modules that each back end beside PyTorch needs.
+BACKEND_MODULES = {"jax": ("jax", "optax"), "onnx": ("onnx", "onnxruntime"), "tensorflow": ("tensorflow",)}
+#: The package of each module whose name is another. TensorFlow has a smaller one, but only for x86.
+PACKAGES = {"tensorflow": "tensorflow-cpu"} if sysconfig.get_platform() == "linux-x86_64" else {}
 
 
 class InstallError(Exception):
@@ -117,9 +119,10 @@ def extras() -> Path:
 
 def backend_folders(backend: str | None) -> list[Path]:
     """None if the interpreter has the packages itself."""
-    packages = BACKEND_PACKAGES[backend] if backend else ()
-    if all(map(importlib.util.find_spec, packages)):
+    modules = BACKEND_MODULES[backend] if backend else ()
+    if all(map(importlib.util.find_spec, modules)):
         return []
+    packages = [PACKAGES.get(module, module) for module in modules]
     folder = cache_folder(f"returnn-{backend}") / sysconfig.get_config_var("SOABI")
     # The worker imports the interpreter's own NumPy, so they have to fit that one.
     numpy = f"numpy=={importlib.metadata.version('numpy')}"
@@ -140,7 +143,7 @@ def main() -> None:
     source.add_argument("--release")
     source.add_argument("--checkout")
     source.add_argument("--name-newest", action="store_true")
-    parser.add_argument("--backend", choices=BACKEND_PACKAGES)
+    parser.add_argument("--backend", choices=BACKEND_MODULES)
     options = parser.parse_args()
     if options.name_newest:
         return name_newest()

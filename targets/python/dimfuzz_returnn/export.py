@@ -62,7 +62,7 @@ def write_test(plan: Json, backend: Backend, declared: dict[str, Any], behavior_
     return pytest_file(
         plan["name"],
         [*set_up, "", *body] if own_process else body,
-        helpers={**LAYOUT_HELPERS, **recorder.helpers, **frame.helpers, **HELPERS},
+        helpers={**LAYOUT_HELPERS, **recorder.helpers, **HELPERS, **frame.helpers},
         imports=dict(sorted(imports.items(), key=_import_order)),
         setup="" if own_process else _fixtures(set_up, recorder),
         description=plan["description"],

@@ -13,6 +13,10 @@ def stored_snapshot(x):
     x = x.get_size_tensor() if isinstance(x, Dim) else x
     return repr([x.dims, x.dtype, x.sparse_dim, x.feature_dim, stored(x)[1].tolist()])
 """,
+    "dim_value": """
+def dim_value(dim):
+    return dim.get_dim_value()
+""",
     "extent": """
 def extent(dim, largest):
     return max(largest, dim.get_dim_value() if dim.size is None and dim.capacity is not None else 0)
@@ -95,6 +99,6 @@ def _through_helpers(claim: Json) -> str | None:
             sizes = spelt(cells_of(claim["array"]).tolist())
             return f"cells({x}.get_size_tensor(), {listed(dims)}, {shape}) == {sizes}"
         case "largest":
-            return f"{x}.get_dim_value() == extent({x}, {claim['array']['cells'][0]})"
+            return f"dim_value({x}) == extent({x}, {claim['array']['cells'][0]})"
         case _:
             return None

@@ -154,7 +154,8 @@ def describe_exception(
     inside = f"{package}{os.sep}"
     stack = list(traceback.walk_tb(error.__traceback__))
     frames = [(frame.f_code, line) for frame, line in stack if frame.f_code.co_filename.startswith(inside)]
-    frames = _without_comprehensions(frames)
+    # For an error of a graph that ran later, an adapter may add the calls that built the failing part.
+    frames = _without_comprehensions(frames + getattr(error, "deferred_frames", []))
     if frames:
         code, line = frames[-1]
         function = function_name(code)

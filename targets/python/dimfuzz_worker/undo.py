@@ -68,7 +68,7 @@ def _swaps(file: Path, hunk: _Hunk) -> dict[FunctionType, CodeType]:
         return {}
     function = max(above, key=lambda each: each.__code__.co_firstlineno)
     ours = function.__code__
-    for code in _codes_in(module):
+    for code in codes_in(module):
         if _entry(code) == _entry(ours) and _behaviour(code) != _behaviour(ours):
             return {function: code}
     return {}
@@ -82,15 +82,15 @@ def _behaviour(code: CodeType) -> list[object]:
     """Without line numbers, which a hunk shifts."""
     return [
         (each.co_code, each.co_names, [repr(value) for value in each.co_consts if not inspect.iscode(value)])
-        for each in _codes_in(code)
+        for each in codes_in(code)
     ]
 
 
-def _codes_in(code: CodeType) -> Iterator[CodeType]:
+def codes_in(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if inspect.iscode(constant):
-            yield from _codes_in(constant)
+            yield from codes_in(constant)
 
 
 def _functions_in(file: Path) -> Iterator[FunctionType]:

@@ -61,7 +61,7 @@ def weights_of(y: Tensor, seed: Tensor | float | None) -> torch.Tensor:
 def aligned(raw: torch.Tensor, dims: list[Dim], y: Tensor) -> torch.Tensor:
     """A view that broadcasts against the storage of `y`."""
     axes = [y.dims.index(dim) for dim in dims]
-    _require_distinct(axes, y)
+    require_distinct(axes, y)
     raw = raw.to(y.raw_tensor.device)[(..., *[None] * (len(y.dims) - len(dims)))]
     return raw.movedim(list(range(len(dims))), axes)
 
@@ -73,7 +73,7 @@ def _require_recording(x: Tensor) -> None:
 
 
 @worker_only
-def _require_distinct(axes: list[int], y: Tensor) -> None:
+def require_distinct(axes: list[int], y: Tensor) -> None:
     if len(set(axes)) < len(axes) or len(set(y.dims)) < len(y.dims):
         raise Unsupported("the meaning hangs on which dims the target calls equal")
 

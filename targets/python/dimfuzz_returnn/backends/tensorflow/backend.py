@@ -1,0 +1,105 @@
+"""Builds each step into the case's graph, and runs it at once, so that an error belongs to its step."""
+
+import sys
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import returnn
+import tensorflow as tf
+from dimfuzz_worker import Call, Opaque, Storage
+from dimfuzz_worker.pytest_source import Json
+from returnn.frontend import _backend
+from returnn.tensor import Dim, Tensor
+
+from ...helper_source import helper_sources
+from ..base import Backend, Stored, TestFrame
+from . import gradient, graph, language, module, refusals, signal, unimplemented
+
+IMPORT = """\
+import os
+
+os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"  # which is on for only some processors
+import tensorflow as tf"""
+
+HELPERS = {
+    "stored": """
+def stored(x):
+    return x.dims, np.asarray(run_graph(x.raw_tensor))
+""",
+    "dim_value": """
+def dim_value(dim):
+    return run_graph(tf.convert_to_tensor(dim.get_dim_value()))
+""",
+    "run_step": '''
+def run_step(result):
+    """Some errors show only when the graph runs."""
+    run_graph([each.raw_tensor for each in tf.nest.flatten(result) if isinstance(each, Tensor)])
+''',
+}
+
+
+class TensorFlow(Backend):
+    runtime = (Path(tf.__file__).parent,)
+    # A feed is copied, so its layout in memory is lost.
+    storage = Storage(lacks=("strides",))
+    families = (language, gradient, module, signal, refusals)
+    libraries = ("tensorflow", "numpy")
+
+    def select(self) -> None:
+        """It must start no session, whose threads a fork would lack."""
+        if not hasattr(_backend, "select_backend_tf"):
+            sys.exit(f"RETURNN {returnn.__version__} has no TensorFlow back end")
+        tf.get_logger().setLevel("ERROR")
+        tf.debugging.disable_traceback_filtering()
+        _backend.select_backend_tf()
+        self.lacking_ops = unimplemented.lacking_ops()
+        unimplemented.decline_kernels()
+
+    def run(self, call: Call, put: Callable[[Call], Any]) -> Any:
+        result = put(call)
+        graph.values_of(list(_raw_tensors_in(result)))
+        return result
+
+    def stored(self, tensor: Tensor) -> Stored:
+        array = graph.value_of(tensor.raw_tensor)
+        dtype = array.dtype.name
+        return Stored(tensor.dims, array.astype("float32") if dtype == "bfloat16" else array, dtype)
+
+    def fingerprint(self, tensor: Tensor) -> object:
+        """What a graph computes for a tensor cannot change."""
+        raw = tensor.raw_tensor
+        return raw.name if tf.is_tensor(raw) else super().fingerprint(tensor)
+
+    def largest(self, dim: Dim) -> int | None:
+        return int(graph.value_of(dim.get_dim_value()))
+
+    def reset(self) -> None:
+        graph.start_anew()
+        # It would keep every graph that has a parameter.
+        getattr(_backend.global_backend, "_param_vars", {}).clear()
+
+    def test_frame(self, plan: Json) -> TestFrame:
+        return TestFrame(
+            set_up=["tf.compat.v1.reset_default_graph()", "select_backend_tf()"],
+            helpers=helper_sources(graph.run_graph, vars(graph)) | HELPERS,
+            imports={"tf": IMPORT, "np": "import numpy as np", "select_backend_tf": _backend.__name__},
+        )
+
+    def test_lines(self, plan: Json, step: Json, lines: list[str]) -> list[str]:
+        if step["refused"]:
+            return [*lines[:-1], f"run_step({lines[-1]})"]
+        return [*lines, f"run_step([{', '.join(step['results'])}])"] if step["fails"] else lines
+
+
+def _raw_tensors_in(value: Any) -> Iterator[Any]:
+    """With the sizes that RETURNN has computed so far, which then need no run of their own."""
+    if isinstance(value, Opaque):
+        yield from _raw_tensors_in(value.content)
+    elif isinstance(value, (tuple, list, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _raw_tensors_in(item)
+    elif isinstance(value, (Tensor, Dim)):
+        tensors = [value.dyn_size_ext] if isinstance(value, Dim) else [value]
+        tensors += [dim.dyn_size_ext for dim in getattr(value, "dims", ())]
+        yield from (each.raw_tensor for each in tensors if each is not None and tf.is_tensor(each.raw_tensor))
