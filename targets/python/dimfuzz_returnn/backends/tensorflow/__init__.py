@@ -1,4 +1,4 @@
-"""RETURNN on TensorFlow, in graph mode: a graph is built without any sizes, and then run on a case's values."""
+"""RETURNN on TensorFlow: a graph is built without any lengths, and then run on the values of a case."""
 
 import os
 

@@ -1,14 +1,15 @@
 """Builds each step into the case's graph, and runs it at once, so that an error belongs to its step."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import returnn
 import tensorflow as tf
 from dimfuzz_worker import Call, Opaque, Storage
-from dimfuzz_worker.pytest_source import Json
+from dimfuzz_worker.interpreter import flatten
+from dimfuzz_worker.pytest_source import Json, listed
 from returnn.frontend import _backend
 from returnn.tensor import Dim, Tensor
 
@@ -31,11 +32,6 @@ def stored(x):
 def dim_value(dim):
     return run_graph(tf.convert_to_tensor(dim.get_dim_value()))
 """,
-    "run_step": '''
-def run_step(result):
-    """Some errors show only when the graph runs."""
-    run_graph([each.raw_tensor for each in tf.nest.flatten(result) if isinstance(each, Tensor)])
-''',
 }
 
 
@@ -58,7 +54,8 @@ class TensorFlow(Backend):
 
     def run(self, call: Call, put: Callable[[Call], Any]) -> Any:
         result = put(call)
-        graph.values_of(list(_raw_tensors_in(result)))
+        contents = [each.content if isinstance(each, Opaque) else each for each in flatten(result)]
+        graph.compute(graph.raw_tensors_in(contents))
         return result
 
     def stored(self, tensor: Tensor) -> Stored:
@@ -82,24 +79,16 @@ class TensorFlow(Backend):
     def test_frame(self, plan: Json) -> TestFrame:
         return TestFrame(
             set_up=["tf.compat.v1.reset_default_graph()", "select_backend_tf()"],
-            helpers=helper_sources(graph.run_graph, vars(graph)) | HELPERS,
+            helpers={
+                **helper_sources(graph.run_graph, vars(graph)),
+                **helper_sources(graph.raw_tensors_in, vars(graph)),
+                **HELPERS,
+            },
             imports={"tf": IMPORT, "np": "import numpy as np", "select_backend_tf": _backend.__name__},
         )
 
     def test_lines(self, plan: Json, step: Json, lines: list[str]) -> list[str]:
+        """Some errors show only when the graph runs."""
         if step["refused"]:
-            return [*lines[:-1], f"run_step({lines[-1]})"]
-        return [*lines, f"run_step([{', '.join(step['results'])}])"] if step["fails"] else lines
-
-
-def _raw_tensors_in(value: Any) -> Iterator[Any]:
-    """With the sizes that RETURNN has computed so far, which then need no run of their own."""
-    if isinstance(value, Opaque):
-        yield from _raw_tensors_in(value.content)
-    elif isinstance(value, (tuple, list, dict)):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _raw_tensors_in(item)
-    elif isinstance(value, (Tensor, Dim)):
-        tensors = [value.dyn_size_ext] if isinstance(value, Dim) else [value]
-        tensors += [dim.dyn_size_ext for dim in getattr(value, "dims", ())]
-        yield from (each.raw_tensor for each in tensors if each is not None and tf.is_tensor(each.raw_tensor))
+            return [*lines[:-1], f"run_graph(raw_tensors_in({lines[-1]}))"]
+        return [*lines, f"run_graph(raw_tensors_in({listed(step['results'])}))"] if step["fails"] else lines

@@ -26,7 +26,9 @@ def weights_of(y: Tensor, seed: Tensor | float | None) -> Any:
     """The seed at each valid element of `y`, and 0 in its padding."""
     weights = tf.ones_like(y.raw_tensor)
     if seed is not None:
-        weights *= tf.cast(aligned(seed.raw_tensor, seed.dims, y), y.dtype) if isinstance(seed, Tensor) else seed
+        weights *= (
+            tf.cast(aligned(seed.raw_tensor, seed.dims, y), y.dtype) if isinstance(seed, Tensor) else seed
+        )
     for axis, dim in enumerate(y.dims):
         sizes = dim.get_size_tensor() if dim.size is None else None
         if sizes is not None and all(row in y.dims for row in sizes.dims):

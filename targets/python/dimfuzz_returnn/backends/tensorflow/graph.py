@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 from numpy.typing import NDArray
-from returnn.tensor import Dim
+from returnn.tensor import Dim, Tensor
 
-from ...marks import helper, worker_only
+from ...marks import helper
 from .errors import traced_to_its_op
 
 #: By the name of a tensor in the graph.
@@ -19,9 +19,7 @@ _values: dict[str, NDArray[Any]] = {}
 def fed_placeholder(dims: Sequence[Dim], dtype: str, values: Any) -> Any:
     """The graph knows only the static sizes."""
     raw = tf.compat.v1.placeholder(dtype, [dim.dimension for dim in dims])
-    array = np.asarray(values, raw.dtype.as_numpy_dtype)
-    tf.compat.v1.add_to_collection("feeds", (raw, array))
-    _remember(raw, array)
+    tf.compat.v1.add_to_collection("feeds", (raw, np.asarray(values, raw.dtype.as_numpy_dtype)))
     return raw
 
 
@@ -37,26 +35,37 @@ def run_graph(fetches: Any) -> Any:
         return session.run(fetches, dict(tf.compat.v1.get_collection("feeds")))
 
 
-@worker_only
-def _remember(raw: Any, value: Any) -> None:
-    _values[raw.name] = np.asarray(value)
+@helper
+def raw_tensors_in(value: Any) -> list[Any]:
+    """With the sizes that RETURNN has computed so far."""
+    if isinstance(value, (tuple, list, dict)):
+        items = value.values() if isinstance(value, dict) else value
+        return [raw for item in items for raw in raw_tensors_in(item)]
+    if not isinstance(value, (Tensor, Dim)):
+        return []
+    tensors = (
+        [value.dyn_size_ext] if isinstance(value, Dim) else [value, *(dim.dyn_size_ext for dim in value.dims)]
+    )
+    return [each.raw_tensor for each in tensors if each is not None and tf.is_tensor(each.raw_tensor)]
 
 
-def values_of(raws: list[Any]) -> list[NDArray[Any]]:
-    """Takes at most one run."""
-    if unknown := [raw for raw in raws if raw.name not in _values]:
+def compute(raws: list[Any]) -> None:
+    """Takes one run, or none if all are fed or were computed before."""
+    if any(raw.name not in _values for raw in raws):
+        _values.update((raw.name, array) for raw, array in tf.compat.v1.get_collection("feeds"))
+    if unknown := {raw.name: raw for raw in raws if raw.name not in _values}:
         try:
-            values = run_graph(unknown)
+            _values.update(run_graph(unknown))
         except tf.errors.OpError as error:
             raise traced_to_its_op(error) from None
-        for raw, value in zip(unknown, values, strict=True):
-            _remember(raw, value)
-    return [_values[raw.name] for raw in raws]
 
 
 def value_of(raw: Any) -> NDArray[Any]:
     """RETURNN also keeps sizes in numbers and NumPy arrays."""
-    return values_of([raw])[0] if tf.is_tensor(raw) else np.asarray(raw)
+    if not tf.is_tensor(raw):
+        return np.asarray(raw)
+    compute([raw])
+    return np.asarray(_values[raw.name])
 
 
 def start_anew() -> None:

@@ -21,7 +21,9 @@ def lacking_ops() -> list[str]:
 def _is_abstract(name: str) -> bool:
     method = inspect.getattr_static(global_backend, name, None)
     code = getattr(getattr(method, "__func__", method), "__code__", None)
-    return code is not None and method is vars(Backend).get(name) and code.co_names == ("NotImplementedError",)
+    return (
+        code is not None and method is vars(Backend).get(name) and code.co_names == ("NotImplementedError",)
+    )
 
 
 def decline_kernels() -> None:
