@@ -53,5 +53,5 @@ def test_exported_tests_fail_as_their_cases_do():
     command = [sys.executable, "-m", "pytest", "--tb=no", "tests"]
     output = subprocess.run(command, env=environment, capture_output=True, text=True).stdout
     assert "2 failed, 2 passed" in output
-    assert re.search("test_nan.* - assert nan == -inf", output)
+    assert re.search("test_nan.* - .*assert nan == -inf", output)
     assert re.search("test_kernel.* - .*InvalidArgumentError", output)
