@@ -11,7 +11,7 @@ from conftest import CORPUS, ROOT, dimfuzz, replay
 
 RELEASE = "1.20261022.211313"
 TARGET = ["--target", f"returnn@{RELEASE}", "--backend", "tensorflow"]
-PASSING = ("gradient/across_rows", "gradient/stop_gradient", "module/linear", "conv/conv_2d")
+PASSING = ("gradient/across_rows", "gradient/result_is_constant", "module/linear", "conv/conv_2d")
 
 BOTH_INFINITE = 'x = tensor([], "float32", -inf)\ny = log_add_exp(x, x)\n'
 #: TensorFlow's kernel rejects the index in the padding, which building the graph cannot show.

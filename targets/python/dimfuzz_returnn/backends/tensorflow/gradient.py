@@ -14,9 +14,9 @@ from ...marks import helper
 
 @helper
 def gradient(y: Tensor, x: Tensor, *, seed: Tensor | float | None = None) -> Tensor:
-    """Of the sum of `y * seed`, without the padding of `y`."""
+    """Of the sum of `y * seed`, without the padding of `y`. For later gradients it is a constant."""
     [raw] = tf.gradients(y.raw_tensor, x.raw_tensor, weights_of(y, seed), unconnected_gradients="zero")
-    raw = tf.convert_to_tensor(raw)  # that of a gather comes as slices
+    raw = tf.stop_gradient(tf.convert_to_tensor(raw))  # that of a gather comes as slices
     raw.set_shape(x.raw_tensor.shape)
     return Tensor("gradient", x.dims, x.dtype, raw_tensor=raw)
 
