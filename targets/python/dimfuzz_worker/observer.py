@@ -158,7 +158,8 @@ def describe_exception(
     inside = f"{package}{os.sep}"
     stack = list(traceback.walk_tb(error.__traceback__))
     frames = [(frame.f_code, line) for frame, line in stack if frame.f_code.co_filename.startswith(inside)]
-    frames = _without_comprehensions(frames)
+    # For an error of a graph that ran later, an adapter may add the calls that built the failing part.
+    frames = _without_comprehensions(frames + getattr(error, "deferred_frames", []))
     if frames:
         code, line = frames[-1]
         function = function_name(code)
@@ -166,6 +167,8 @@ def describe_exception(
         caller = checked_op(stack[-1][0]) or _caller(code, outer_frames)
         # A bare `assert` says nothing but what its line says.
         message = message or linecache.getline(code.co_filename, line).strip()
+    elif stack and (shared := checked_op(stack[-1][0])):
+        function = caller = shared
     places = [
         [file, line, function_name(code)]
         for code, line in frames
