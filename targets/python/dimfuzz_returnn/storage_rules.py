@@ -64,6 +64,8 @@ def _require_fitting_capacities(call: Call) -> None:
         raise Unsupported("a flat index over dims with spare capacity")
     if op == "split_dims" and any(map(_has_spare_capacity, [kwargs["axis"], *kwargs["dims"]])):
         raise Unsupported("split_dims, whose dims must multiply to the capacity")
+    if op == "reshape" and any(map(_has_spare_capacity, flatten([args[1:], list(kwargs.values())]))):
+        raise Unsupported("reshape, whose dims must multiply to the capacity")
     if op == "call" and any(map(_is_full, _dims_in(kwargs.get("state")))):
         raise Unsupported("a step past the capacity of a module's state")
 

@@ -1,4 +1,4 @@
-"""What RETURNN computes on. Each module or package here is one back end, and defines `BACKEND`."""
+"""What RETURNN computes on. Each back end is a module or package here, which defines `BACKEND`."""
 
 import importlib
 

@@ -1,11 +1,7 @@
 """RETURNN on JAX: eagerly, or with each step under `jit`."""
 
-import ast
-import importlib
 import importlib.util
-import inspect
 import sys
-import textwrap
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,11 +12,11 @@ import returnn
 import returnn.frontend as rf
 from dimfuzz_worker import Call, Storage
 from dimfuzz_worker.pytest_source import Json
-from returnn.frontend._backend import Backend as AbstractBackend
 from returnn.tensor import Tensor
 
 from ... import capacity, tracing
 from ..base import Backend, Stored, TestFrame
+from ..unimplemented import lacking_ops
 from . import compilation, statements, tape
 
 STORED = """
@@ -49,8 +45,7 @@ class Jax(Backend):
             rf.select_backend("jax")
         except Exception as error:  # such as for a behavior version from before this back end
             sys.exit(f"RETURNN {returnn.__version__} cannot select its JAX back end: {error}")
-        lacking = _unimplemented(importlib.import_module("returnn.jax.frontend").JaxBackend)
-        self.lacking_ops = [op for op in lacking if op not in statements.FAMILY.statements]
+        self.lacking_ops = [op for op in lacking_ops() if op not in statements.FAMILY.statements]
         compilation.build_kernels()
 
     def set_up(self, setup: str) -> None:
@@ -91,20 +86,6 @@ class Jax(Backend):
         if step["op"] in tracing.UNTRACED_OPS or not (is_jit or has_tape):
             return lines
         return tracing.traced_lines("on_jax", step, lines, f"jit={is_jit}")
-
-
-def _unimplemented(backend: type) -> list[str]:
-    """The methods that the back end inherits, and that do nothing but raise."""
-
-    def only_raises(name: str) -> bool:
-        (definition,) = ast.parse(textwrap.dedent(inspect.getsource(getattr(backend, name)))).body
-        assert isinstance(definition, ast.FunctionDef)
-        return isinstance(
-            next((line for line in definition.body if type(line) is not ast.Expr), None), ast.Raise
-        )
-
-    inherited = [name for name in vars(AbstractBackend) if name not in vars(backend)]
-    return [name for name in inherited if inspect.isfunction(getattr(backend, name)) and only_raises(name)]
 
 
 BACKEND = Jax()

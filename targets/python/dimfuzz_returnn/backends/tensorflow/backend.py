@@ -15,7 +15,8 @@ from returnn.tensor import Dim, Tensor
 
 from ...helper_source import helper_sources
 from ..base import Backend, Stored, TestFrame
-from . import gradient, graph, language, module, refusals, signal, unimplemented
+from ..unimplemented import lacking_ops
+from . import gradient, graph, kernels, language, module, refusals, signal
 
 IMPORT = """\
 import os
@@ -49,8 +50,8 @@ class TensorFlow(Backend):
         tf.get_logger().setLevel("ERROR")
         tf.debugging.disable_traceback_filtering()
         _backend.select_backend_tf()
-        self.lacking_ops = unimplemented.lacking_ops()
-        unimplemented.decline_kernels()
+        self.lacking_ops = lacking_ops()
+        kernels.decline_kernels()
 
     def run(self, call: Call, put: Callable[[Call], Any]) -> Any:
         result = put(call)

@@ -1,11 +1,8 @@
-"""The ops that cannot be put to this release's TensorFlow back end at all."""
+"""The ops that cannot be put to the selected back end of this release at all."""
 
-import importlib
 import inspect
-from typing import Any, NoReturn
 
 import returnn.frontend as rf
-from dimfuzz_worker import Unsupported
 from returnn.frontend._backend import Backend, global_backend
 
 
@@ -24,13 +21,3 @@ def _is_abstract(name: str) -> bool:
     return (
         code is not None and method is vars(Backend).get(name) and code.co_names == ("NotImplementedError",)
     )
-
-
-def decline_kernels() -> None:
-    """RETURNN compiles them on first use, which takes longer than a step may."""
-    maker: Any = importlib.import_module("returnn.tf.native_op").OpMaker
-    maker.make_op = _decline
-
-
-def _decline(*_args: Any, **_kwargs: Any) -> NoReturn:
-    raise Unsupported("a kernel that RETURNN compiles for TensorFlow")
