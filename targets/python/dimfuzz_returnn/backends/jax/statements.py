@@ -131,6 +131,6 @@ FAMILY = Family(
         Refusal("", "AssertionError", "needs an explicit static size", "a traced start without a size"),
         Refusal("", "AssertionError", "needs exactly one axis", "an index over several dims, on JAX"),
         Refusal("pad", "AssertionError", "with a non-scalar value", "this pad with a tensor value, on JAX"),
-        Refusal("scatter", "AssertionError", "needs fill_value 0", "a sum with a fill_value, on JAX"),
+        Refusal("", "AssertionError", "needs fill_value 0", "a sum with a fill_value, on JAX"),
     ),
 )
