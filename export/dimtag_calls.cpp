@@ -108,6 +108,7 @@ class EntryPrinter {
 
     Source source{spelt_as(type, term), !is_given || term.is<None>()};
     if (method == "is_not_none") source = {spelt({!term.is<None>()}), !is_given};
+    if (method == "only" && term.is<Name>() != (type == "dt::Tensor")) source.is_default = true;
     if (method == "choice") choose(term, source.text);
     expect(")");
     if (accept(".value_or(")) {

@@ -6,11 +6,10 @@ namespace {
 
 using namespace reference;
 
-/// `dims`, and perhaps a `sparse_dim` or `feature_dim` that suits them and the dtype.
+/// Perhaps a `sparse_dim` or `feature_dim` that suits the dims and the dtype.
 void draw_type(CallDraft& call, DType dtype) {
   Draft& draft = call.draft;
-  const Dims dims = draw_superset(draft, {}, draft.choices.below(4));
-  call.set("dims", names_of(dims));
+  const Dims dims = call.values().dims("dims");
   call.omit("sparse_dim");
   call.omit("feature_dim");
   if (!is_float(dtype) && draft.uses(Trait::sparse_dim)) {
@@ -21,7 +20,17 @@ void draw_type(CallDraft& call, DType dtype) {
   }
 }
 
+/// Draws `dims` and what decides on the dtype. A tensor as `like` mostly shares dims with the result.
 DType dtype_drawn(CallDraft& call, DType if_none) {
+  Draft& draft = call.draft;
+  const Dims dims = draw_superset(draft, {}, draft.choices.below(4));
+  call.set("dims", names_of(dims));
+  call.omit("like");
+  if (draft.choices.happens(odds.often)) {
+    if_none = draw_dtype(draft, DTypes::any);
+    const Dims shared = draft.choices.happens(odds.evenly) ? dims : draw_subset(draft, dims);
+    call.set("like", draw_tensor_over(draft, draw_superset(draft, shared, draft.choices.below(2)), if_none).name);
+  }
   call["dtype"];
   return call.values().dtype("dtype", if_none);
 }

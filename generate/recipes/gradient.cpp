@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "generate/call.hpp"
+#include "generate/recipes/sequences.hpp"
 #include "reference/tape.hpp"
 
 namespace dimfuzz {
@@ -41,8 +42,47 @@ void gradient(CallDraft& call) {
   }
 }
 
+/// Mostly one number. A tensor has moderate values, over some of `dims`.
+Term draw_factor(CallDraft& call, std::string_view parameter, const Dims& dims) {
+  Draft& draft = call.draft;
+  const Form form = draft.choices.pick(call.schema()[parameter].forms);
+  if (form != Form::tensor) return call.draw(form, parameter);
+  const DType dtype = call.main_operand().value.dtype();
+  Choices bulk = draft.choices.branch();
+  const auto tenths = [&](const Point&) { return Number::of_real(dtype, static_cast<double>(bulk.between(0, 10)) / 10); };
+  return draw_literal(draft, tabulate({draw_subset(draft, dims), dtype}, tenths)).name;
+}
+
+void scaled_gradient(CallDraft& call) {
+  const Operand source = call.main_operand();
+  call.set("source", source.name);
+  call.set("scale", draw_factor(call, "scale", source.dims()));
+  if (call.schema().find("shift") == nullptr) return;
+  call.omit("shift");
+  if (!call.draft.choices.happens(odds.sometimes)) call.set("shift", draw_factor(call, "shift", source.dims()));
+}
+
+/// The classes are static, and at least two of them take part.
+void label_smoothed_log_prob_gradient(CallDraft& call) {
+  Draft& draft = call.draft;
+  const Dim classes = draw_twin(draft, Dim(draft.choices.between(2, 4)));
+  const Operand scores = draw_with_features(draft, classes, DTypes::floating);
+  call.set_main_operand("log_prob", scores);
+  call.set("smoothing", draw_factor(call, "smoothing", scores.dims() - Dims{classes}));
+  maybe_set(call, "axis", name_of(classes));
+  Term::List labels;
+  for (std::int64_t label = 0; label < classes.largest(); ++label) labels.push_back({label});
+  labels = draft.choices.shuffled(labels);
+  labels.resize(draft.choices.below(classes.largest() - 1));
+  maybe_set(call, "exclude_labels", {labels});
+}
+
 }  // namespace
 
-void gradient_recipes(Recipes& recipes) { recipes["gradient"] = gradient; }
+void gradient_recipes(Recipes& recipes) {
+  recipes["gradient"] = gradient;
+  recipes["scaled_gradient"] = recipes["scaled_gradient_ext"] = scaled_gradient;
+  recipes["label_smoothed_log_prob_gradient"] = label_smoothed_log_prob_gradient;
+}
 
 }  // namespace dimfuzz

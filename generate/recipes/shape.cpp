@@ -200,6 +200,7 @@ void shape_recipes(Recipes& recipes) {
   recipes["expand_dim"] = expand_dim;
   recipes["expand_dims"] = expand_dims;
   recipes["replace_dim_v2"] = replace_dim_v2;
+  copy_recipes(recipes);
 }
 
 }  // namespace dimfuzz

@@ -13,4 +13,11 @@ reference::Dim draw_dim_beside(Draft& draft, const reference::Dims& dims);
 Term draw_with_feature_dim(Draft& draft, const reference::Dims& rows, const reference::Dim& feature,
                            DType dtype);
 
+/// The name of a tensor over `dims` that has the dtype and `sparse_dim` of `model`.
+Term draw_frame(Draft& draft, const reference::Tensor& model, const reference::Dims& dims);
+
+/// Parts of a family that have files of their own. The family's function calls them.
+void copy_recipes(Recipes& recipes);
+void control_flow_recipes(Recipes& recipes);
+
 }  // namespace dimfuzz

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "generate/recipes/shape_inputs.hpp"
 #include "generate/call.hpp"
 #include "generate/recipes/lengths.hpp"
 #include "reference/ops/structure.hpp"
@@ -186,6 +187,7 @@ void state_recipes(Recipes& recipes) {
   recipes["masked_select_nested"] = masked_select_nested;
   recipes["masked_scatter_nested"] = masked_scatter_nested;
   recipes["scan"] = scan;
+  control_flow_recipes(recipes);
 }
 
 }  // namespace dimfuzz

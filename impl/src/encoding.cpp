@@ -42,17 +42,16 @@ Tensor sinusoidal_positional_encoding(const SinusoidalOptions& options) {
   const auto* spatial_dim = std::get_if<Dim>(&options.spatial_dim);
   if (spatial_dim == nullptr && !options.offset) fail("a single step needs an offset");
   const Ints offset = Ints::of(options.offset.value_or(0));
-  if (offset.varies()) fail("the offset cannot vary over {}", describe(offset.dims()));
-  if (std::isnan(options.base) || options.base <= 0) fail("the base must be above 0, not {}", options.base);
-  const std::int64_t steps = std::max<std::int64_t>(half_of(options.feat_dim) - 1, 1);
+  const auto compute = [&] {
+    const Ints positions = spatial_dim != nullptr ? Ints::positions(*spatial_dim) + offset : offset;
+    return sinusoidal_encoding(positions.tensor(), {options.feat_dim, options.base, options.dtype});
+  };
+  if (offset.varies()) return compute();
 
   CacheKey key{.dims = {options.feat_dim},
                .parts = {"sinusoidal", offset.value(), options.base, std::string(name_of(options.dtype))}};
   if (spatial_dim != nullptr) key.dims.push_back(*spatial_dim);
-  return op_cache().get_or_compute(key, [&] {
-    const Ints positions = spatial_dim != nullptr ? Ints::positions(*spatial_dim) + offset : offset;
-    return encode(positions, options.feat_dim, options.base, steps, options.dtype);
-  });
+  return op_cache().get_or_compute(key, compute);
 }
 
 TensorAndDim relative_positional_encoding(const RelativeOptions& options) {
@@ -75,6 +74,12 @@ TensorAndDim relative_positional_encoding(const RelativeOptions& options) {
   const Tensor encoding = op_cache().get_or_compute(
       key, [&] { return encode(distances(), options.feat_dim, relative_base, steps, options.dtype); });
   return {encoding, encoding.dims().front()};
+}
+
+Tensor sinusoidal_encoding(const Tensor& indices, const IndexEncodingOptions& options) {
+  if (std::isnan(options.base) || options.base <= 0) fail("the base must be above 0, not {}", options.base);
+  const std::int64_t steps = std::max<std::int64_t>(half_of(options.feat_dim) - 1, 1);
+  return encode(Ints::of(indices), options.feat_dim, options.base, steps, options.dtype);
 }
 
 }  // namespace dimtag

@@ -11,7 +11,7 @@ namespace dimtag {
 namespace {
 
 Tensor full_of_floats_by_default(const Dims& dims, std::int64_t value, FillOptions options) {
-  options.dtype = options.dtype.value_or(at::kFloat);
+  if (!options.dtype && !options.like) options.dtype = at::kFloat;
   return full(dims, value, options);
 }
 
@@ -30,7 +30,7 @@ bool has_kept_value(const Tensor& before, const Tensor& after) {
 }  // namespace
 
 Tensor full(const Dims& dims, const Operand& value, const FillOptions& options) {
-  const DType dtype = options.dtype.value_or(dtype_of(value));
+  const DType dtype = options.dtype.value_or(options.like ? options.like->dtype() : dtype_of(value));
   require_dtype(dtype, Takes::any, "a filled tensor");
   const auto* given = std::get_if<Tensor>(&value);
   const Tensor element = given != nullptr ? cast(*given, dtype) : as_tensor(value, dtype);

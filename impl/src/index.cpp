@@ -1,6 +1,7 @@
 #include "dimtag/index.hpp"
 
 #include "dimtag/elementwise.hpp"
+#include "dimtag/fill.hpp"
 #include "fail.hpp"
 #include "ints.hpp"
 #include "layout.hpp"
@@ -124,6 +125,37 @@ Tensor sparse_to_dense(const std::variant<std::int64_t, Tensor>& labels,
 
 Tensor one_hot(const Tensor& source) {
   return sparse_to_dense(source, {.label_value = 1.0, .other_value = 0.0});
+}
+
+Tensor smooth_one_hot(const Tensor& source, const Operand& label_prob) {
+  const std::optional<Dim>& classes = source.sparse_dim();
+  if (!classes || classes->is_ragged() || classes->max_size() < 2) {
+    fail("labels over {} need a sparse_dim of two classes or more", describe(source.dims()));
+  }
+  const auto* given = std::get_if<Tensor>(&label_prob);
+  const Tensor share = as_tensor(label_prob, given != nullptr ? given->dtype() : at::kFloat);
+  require_dtype(share, Takes::floats, "a probability");
+  require_axes(source, share.dims());
+  const Tensor rest(share.raw().sub(1).div(1 - classes->max_size()), share.dims());
+  return sparse_to_dense(source, {.label_value = share, .other_value = rest});
+}
+
+Tensor set_sparse_dim(const Tensor& source, const Dim& sparse_dim) {
+  if (source.raw().is_floating_point()) fail("indices into {} cannot be floats", describe(sparse_dim));
+  return {source.raw(), source.dims(), {.sparse_dim = sparse_dim}};
+}
+
+Tensor scatter_count(const Tensor& indices, const CountOptions& options) {
+  return scatter(ones(indices.dims(), {.dtype = at::kInt}), {.indices = indices, .indices_dims = options.indices_dims, .fill_value = options.fill_value, .out_dims = options.out_dims});
+}
+
+Tensor slice_update(const Tensor& target, const Tensor& value, const UpdateOptions& options) {
+  const Dim& axis = options.axis;
+  const std::int64_t along = target.axis_of(axis);
+  const Ints start = Ints::of(options.start);
+  if (start.varies() || start.value() < 0 || start.value() >= axis.max_size()) fail("an update needs one index into {}", describe(axis));
+  const at::Tensor frame = expanded(as_tensor(value, target.dtype()), without(target.dims(), {axis}));
+  return moved_from(target, target.raw().select_scatter(frame, along, start.value()), target.dims());
 }
 
 }  // namespace dimtag

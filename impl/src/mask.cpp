@@ -66,6 +66,30 @@ Tensor num_elements_of_shape(const Dims& dims, bool use_mask) {
   return {counts.mul(count_of(without(dims, valid->dims()))), rows};
 }
 
+Tensor masked_fraction_of_shape(const Dims& dims, bool inverse) {
+  const Tensor count = num_elements_of_shape(dims);
+  const at::Tensor fraction = count.raw().to(at::kDouble).div(count_of(dims));
+  return {(inverse ? fraction.reciprocal() : fraction).to(at::kFloat), count.dims()};
+}
+
+Tensor last_frame_position_of_dim(const Dim& dim) {
+  const Tensor sizes = dim.sizes();
+  return {sizes.raw().sub(1).clamp_min(0), sizes.dims(), {.sparse_dim = dim}};
+}
+
+Tensor linspace_over_dim(const Dim& dim, const LinspaceOptions& options) {
+  require_dtype(options.dtype, Takes::floats, "a linspace");
+  const Dims dims = chained(dim.dependencies(), {dim});
+  const auto bound = [&](const Operand& operand) {
+    const Tensor given = as_tensor(operand, options.dtype);
+    require_axes(dim.sizes(), given.dims());
+    return broadcast(given, dims);
+  };
+  const at::Tensor shares = at::arange(dim.max_size(), on_device(at::kDouble)).div(dim.sizes().raw_as(dims).clamp_min(1)).to(options.dtype);
+  const at::Tensor start = bound(options.start);
+  return {bound(options.end).sub(start).mul(shares).add(start), dims};
+}
+
 Tensor copy_masked(const Tensor& source, const Operand& mask_value, const std::optional<Dims>& dims) {
   const Dims& all = source.dims();
   if (dims) require_axes(source, *dims);

@@ -38,12 +38,18 @@ std::int64_t left_reach(const WindowOptions& options) {
   return left;
 }
 
-Dim dim_of_windows(const WindowOptions& options) {
+Ints stride_of(const WindowOptions& options) {
+  Ints stride = options.stride_tensor ? Ints::of(*options.stride_tensor) : options.stride;
+  if (stride.varies() || stride.value() < 1) fail("windows along {} need one stride above 0", describe(options.spatial_dim));
+  return stride;
+}
+
+Dim dim_of_windows(const WindowOptions& options, const Ints& stride) {
   const Dim& axis = options.spatial_dim;
   const bool is_same = options.padding == WindowPadding::same;
-  if (is_same && options.stride == 1) return axis;
+  if (is_same && stride.is_static() && stride.value() == 1) return axis;
   const Ints starts = is_same ? Ints::of(axis) : max(Ints::of(axis) - options.window_dim.max_size() + 1, 0);
-  return ceil_div(starts, options.stride).to_dim(axis.name() + ":windows");
+  return ceil_div(starts, stride.value()).to_dim(axis.name() + ":windows");
 }
 
 void require_repeats(const Tensor& repeats, const Dim& axis) {
@@ -80,10 +86,13 @@ TensorAndDim window(const Tensor& source, const WindowOptions& options) {
   if (!window_dim.is_static() || window_dim.max_size() == 0) {
     fail("the window {} must be static and not empty", describe(window_dim));
   }
-  if (options.stride < 1) fail("windows along {} need a stride above 0", describe(axis));
 
-  const Dim dim = dim_of_windows(options);
-  const Ints offsets = Ints::positions(dim) * options.stride + Ints::positions(window_dim);
+  const Ints stride = stride_of(options);
+  const Dim made = dim_of_windows(options, stride);
+  const Dim dim = options.out_spatial_dim.value_or(made);
+  require_same_sizes(dim, made);
+  require_distinct(chained(without(source.dims(), {axis}), {dim, window_dim}));
+  const Ints offsets = Ints::positions(dim) * stride + Ints::positions(window_dim);
   if (options.padding == WindowPadding::valid) return {take(source, axis, offsets, dim), dim};
   const Ints index = offsets - left_reach(options);
   const Ints length = Ints::lengths(axis, options.use_mask ? source.dims() : Dims{});
@@ -104,8 +113,9 @@ TensorAndDim cum_concat_step(const Tensor& source, const CumConcatOptions& optio
 }
 
 TensorAndDim repeat(const Tensor& values, const RepeatOptions& options) {
-  const auto& [axis, repeats, out_spatial_dim] = options;
+  const auto& [axis, given, out_spatial_dim, max_len_factor] = options;
   require_axes(values, {axis});
+  const Tensor repeats = max_len_factor ? limit_repeats(given, {axis, *max_len_factor}) : given;
   require_repeats(repeats, axis);
   const Dims rows = without(repeats.dims(), {axis});
   const at::Tensor counts = Tensor(with_padding(repeats, 0), repeats.dims()).raw_as(chained(rows, {axis}));
@@ -117,6 +127,28 @@ TensorAndDim repeat(const Tensor& values, const RepeatOptions& options) {
   const at::Tensor index =
       at::searchsorted(counts.cumsum(-1).contiguous(), positions, /*out_int32=*/false, /*right=*/true);
   return with_out_dim(take(values, axis, Ints::of(Tensor(index, dims)), dim), dim, out_spatial_dim);
+}
+
+Tensor limit_repeats(const Tensor& repeats, const LimitOptions& options) {
+  const auto& [axis, factor] = options;
+  require_repeats(repeats, axis);
+  if (!(factor >= 1)) fail("the repeats along {} cannot be limited to a factor of {}", describe(axis), factor);
+  const std::int64_t along = repeats.axis_of(axis);
+  const at::Tensor counts = with_padding(repeats, 0).to(at::kDouble);
+  const at::Tensor firsts = counts.clamp_max(1);
+  const at::Tensor extras = counts.sub(firsts);
+  const at::Tensor wanted = extras.sum(along, /*keepdim=*/true);
+  const at::Tensor room = axis.sizes().raw_as(repeats.dims()).to(at::kDouble).mul(factor).sub(firsts.sum(along, /*keepdim=*/true));
+  const at::Tensor granted = extras.mul(room.minimum(wanted)).div(wanted.clamp_min(1)).floor();
+  return {granted.add(firsts).to(repeats.dtype()), repeats.dims()};
+}
+
+TensorAndDim expand_make_non_empty(const Tensor& source, const Dim& axis, const std::optional<Dim>& out_dim) {
+  const std::int64_t along = source.axis_of(axis);
+  if (axis.max_size() > 0) return {source, axis};
+  const Dim dim = (Ints::of(axis) + 1).to_dim(axis.name() + ":non_empty");
+  const at::Tensor raw = resized(source.raw(), along, dim.max_size());
+  return with_out_dim(moved_from(source, raw, spliced(source.dims(), axis, {dim}), dim), dim, out_dim);
 }
 
 Tensor shift_left(const Tensor& source, const ShiftOptions& options) { return shift(source, options, 1); }

@@ -14,9 +14,10 @@ void declare_encoding(Family family) {
   family.op("sinusoidal_positional_encoding", {},
             {{"spatial_dim", {dim, single_step}},
              {"feat_dim", {dim}},
-             optional("offset", {natural, negative, scalar_tensor}),
+             optional("offset", {natural, negative, scalar_tensor, batched_tensor}),
              {"base", {real}, Term{1e4}},
              float_dtype});
+  family.op("sinusoidal_encoding", {operand("indices", DTypes::integer)}, {{"feat_dim", {dim}}, {"base", {real}, Term{1e4}}, float_dtype});
 }
 
 }  // namespace dimfuzz::ops

@@ -12,6 +12,26 @@ std::vector<Kind> tensor_per_name(const Step& step, const Definitions& /*definit
   return std::vector(step.results.size(), Kind::tensor);
 }
 
+/// Methods of RETURNN's `Tensor` and `Dim`, and Python's ways to copy an object.
+void declare_copies(Family& family) {
+  const Parameter source = operand("source");
+  const std::vector position{natural, negative};
+  family.op("copy", {operand("tensor")});
+  family.op("copy_transpose", {source, {"perm", {axes}}});
+  family.op("copy_move_axis", {source, {"old_axis", position}, {"new_axis", position}});
+  family.op("copy_swap_axes", {source, {"axis1", position}, {"axis2", position}});
+  family.op("copy_with_feature_last", {source});
+  family.op("copy_compatible_to_dims", {source, {"dims", {dims}}});
+  family.op("copy_compatible_to", {source, operand("data")});
+  family.op("copy_add_dim_by_tag", {source, {"dim_tag", {dim}}}, {optional("axis", position)});
+  family.op("copy_squeeze_axes", {source, {"axes", {axes}}});
+  family.op("declare_same_as", {source}, {{"axis", {axis}}, toggle("is_known", true)});
+  family.op("deepcopy", {source}).has_gradient = false;
+  OpSchema& pickle = family.op("pickle", {source}, {{"dims", {dims}}});
+  pickle.has_gradient = false;
+  pickle.dim_per_item_of = "dims";
+}
+
 }  // namespace
 
 void declare_shape(Family family) {
@@ -49,6 +69,7 @@ void declare_shape(Family family) {
   family.op(
       "replace_dim_v2", {operand("source")},
       {{"in_dim", {axis}}, {"out_dim", {dim}}, toggle("allow_expand", true), toggle("allow_shrink", true)});
+  declare_copies(family);
 }
 
 }  // namespace dimfuzz::ops

@@ -16,6 +16,22 @@ auto leaves_and(const std::vector<Kind>& more = {}) {
   };
 }
 
+/// A case has no functions, so a body is named, and a loop ends after a count of steps.
+void declare_control_flow(Family& family) {
+  const Parameter body = one_of("body", {"add", "sub", "mul", "true_divide", "squared_difference", "maximum", "minimum", "logical_and", "logical_or"});
+  const Parameters operands{operand("initial"), operand("x")};
+  const Parameter steps{"steps", {natural, scalar_tensor}};
+  family.op("scan", {}, {{"spatial_dim", {axis}}, operand("initial"), operand("xs"), body}, {Kind::tensor, Kind::tensor});
+  family.op("scan_while", operands,
+     {{"steps", {batched_tensor, scalar_tensor}}, body, toggle("cond_before_body", true), optional("max_seq_len", {natural, scalar_tensor})},
+     {Kind::tensor, Kind::tensor, Kind::dim});
+  family.op("while_loop", operands, {steps, body});
+  family.op("while_append", operands, {{"axis", {axis}}, steps}, with_dim());
+  family.op("cond", operands, {{"pred", {mask, flag}}, body});
+  family.op("tensor_array_item", {operand("source")}, {{"axis", {axis}}, {"index", {natural, scalar_tensor}}}).picks_entries = true;
+  family.op("tensor_array_stack", {{"sources", {tensors}}}, {{"axis", {dim}}});
+}
+
 }  // namespace
 
 void declare_state(Family family) {
@@ -33,14 +49,7 @@ void declare_state(Family family) {
       .op("masked_scatter_nested", {s, {"backup", {structure}}},
           {{"mask", {mask}}, {"dims", {dims}}, {"in_dim", {dim}}, {"masked_select_dim_map", {dim_map}}})
       .results_of = leaves_and();
-
-  family.op("scan", {},
-            {{"spatial_dim", {axis}},
-             operand("initial"),
-             operand("xs"),
-             one_of("body", {"add", "sub", "mul", "true_divide", "squared_difference", "maximum", "minimum",
-                             "logical_and", "logical_or"})},
-            {Kind::tensor, Kind::tensor});
+  declare_control_flow(family);
 }
 
 }  // namespace dimfuzz::ops

@@ -33,9 +33,9 @@ Results sinusoidal(const Call& call) {
   const bool is_single_step = !call.is_dim(call["spatial_dim"]);
   require(!is_single_step || call.has("offset"), "a single step needs an 'offset'");
   const Tensor offset = call.operand(call.has("offset") ? call["offset"] : Term{0}, DType::int64);
-  require(is_int(offset.dtype()) && offset.dims().empty(), "'offset' must be one int");
+  require(is_int(offset.dtype()), "'offset' must hold ints");
   const Dims time = is_single_step ? Dims{} : Dims{call.dim("spatial_dim")};
-  const Tensor positions = tabulate({time, DType::int64}, [&](const Point& at) {
+  const Tensor positions = tabulate(Type{offset.dims(), DType::int64}.with(time), [&](const Point& at) {
     return offset[at].to(DType::int64) + position(is_single_step ? 0 : at[time.front()]);
   });
   return {
@@ -67,6 +67,10 @@ Results relative(const Call& call) {
 void define_encoding(Meanings& ops) {
   ops["sinusoidal_positional_encoding"] = sinusoidal;
   ops["relative_positional_encoding"] = relative;
+  ops["sinusoidal_encoding"] = [](const Call& call) {
+    const std::int64_t steps = std::max<std::int64_t>(half_of(call.dim("feat_dim")) - 1, 1);
+    return Results{encode(call, call.tensor("indices"), call["base"], steps)};
+  };
 }
 
 }  // namespace dimfuzz::reference

@@ -23,10 +23,14 @@ DType dtype_as_written(const Term& number) {
   return number.is<double>() ? DType::float32 : DType::int32;
 }
 
+DType dtype_given(const Call& call, DType otherwise) {
+  return call.dtype("dtype", call.has("like") ? call.tensor("like").dtype() : otherwise);
+}
+
 Results full(const Call& call) {
   const Term& given = call["fill_value"];
   const DType dtype =
-      call.dtype("dtype", call.is_tensor(given) ? call.tensor(given).dtype() : dtype_as_written(given));
+      dtype_given(call, call.is_tensor(given) ? call.tensor(given).dtype() : dtype_as_written(given));
   const Tensor value = call.operand(given, dtype);
   require(value.dims().empty(), "'fill_value' varies over {}", value.dims());
   const Number converted = value[Point()].to(dtype);
@@ -40,7 +44,7 @@ void define_fill(Meanings& ops) {
   ops["full"] = ops["fill"] = ops["constant"] = full;
   for (const auto& [name, value] : {std::pair{"zeros", 0}, {"ones", 1}}) {
     ops[name] = [value](const Call& call) {
-      const DType dtype = call.dtype("dtype");
+      const DType dtype = dtype_given(call, DType::float32);
       return filled(type_given(call, dtype), Number::of_int(dtype, value));
     };
   }

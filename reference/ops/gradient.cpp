@@ -5,6 +5,7 @@
 #include <ranges>
 #include <set>
 
+#include "reference/ops/backward_rule.hpp"
 #include "reference/evaluate.hpp"
 #include "reference/tangent_sum.hpp"
 #include "reference/tape.hpp"
@@ -151,6 +152,48 @@ class Differentiation {
   std::map<const RecordedStep*, Results> duals_;
 };
 
+/// As if no op on the way had a shift.
+Tensor linear_gradient(const Tensor& y, const Tensor& x, const Tensor& seed) {
+  Differentiation by_x(x);
+  const Tensor dual = std::get<Tensor>(by_x.dual(y).value_or(y));
+  return by_x.gradient_of(dual, seed);
+}
+
+/// A shift is not linear in the gradient that arrives, so dual numbers cannot carry it. Each is a further
+/// seed, at the operand of its op.
+class Backpropagation {
+ public:
+  Backpropagation(const Tensor& y, const Tensor& seed) : seeds_{{y, seed}} {
+    // `lineage` gives plain pointers, and a result is known by the shared one in its provenance.
+    note_result(y);
+    for (const RecordedStep* origin : lineage(y) | std::views::reverse) {
+      std::ranges::for_each(origin->inputs | std::views::values, [&](const Value& input) { note_result(input); });
+      const std::optional<BackwardRule> rule = backward_rule_of(Call(origin->step, origin->inputs));
+      if (!rule || !rule->shift) continue;
+      Tensor shift = rule->shift_for(by(results_.at(origin)));
+      seeds_.emplace_back(rule->source, std::move(shift));
+    }
+  }
+
+  [[nodiscard]] Tensor by(const Tensor& x) const {
+    Tensor total = linear_gradient(seeds_.front().first, x, seeds_.front().second);
+    for (const auto& [y, seed] : seeds_ | std::views::drop(1)) {
+      if (!std::ranges::contains(lineage(y), x.provenance.origin.get())) continue;
+      const Tensor term = linear_gradient(y, x, seed);
+      total = tabulate(total.type(), [&](const Point& at) { return total[at] + term[at]; });
+    }
+    return total;
+  }
+
+ private:
+  void note_result(const Value& value) {
+    if (const auto* tensor = std::get_if<Tensor>(&value)) results_.emplace(tensor->provenance.origin.get(), *tensor);
+  }
+
+  std::vector<std::pair<Tensor, Tensor>> seeds_;
+  std::map<const RecordedStep*, Tensor> results_;
+};
+
 Results gradient(const Call& call) {
   const Tensor& x = call.tensor("x");
   const Tensor& y = call.tensor("y");
@@ -161,24 +204,20 @@ Results gradient(const Call& call) {
           "'seed' must be {} and may only vary over {}", name_of(y.dtype()), y.dims());
   require(std::ranges::all_of(elements_along(seed, seed.dims(), {}), &Number::is_finite),
           "'seed' must be finite");
-
-  Differentiation by_x(x);
-  const Tensor dual = std::get<Tensor>(by_x.dual(y).value_or(y));
-  return {by_x.gradient_of(dual, seed)};
+  return {Backpropagation(y, seed).by(x)};
 }
 
-Results scaled_gradient(const Call& call) {
-  const Tensor& x = call.tensor("source");
-  const Number scale = call.number("scale", x.dtype());
-  require(scale.is_finite() && scale.truth(), "'scale' must be finite and not 0");
-  return {tabulate(x.type(), [&](const Point& at) { return x[at].constant().with_slope(x[at], scale); })};
+Results with_backward_rule(const Call& call) {
+  const BackwardRule rule = backward_rule_of(call).value();
+  const Tensor& x = rule.source;
+  return {tabulate(x.type(), [&](const Point& at) { return x[at].constant().with_slope(x[at], rule.scale[at]); })};
 }
 
 }  // namespace
 
 void define_gradient(Meanings& ops) {
   ops["gradient"] = gradient;
-  ops["scaled_gradient"] = scaled_gradient;
+  for (const auto* name : {"scaled_gradient", "scaled_gradient_ext", "label_smoothed_log_prob_gradient"}) ops[name] = with_backward_rule;
   ops["stop_gradient"] = [](const Call& call) { return Results{call.tensor("source")}; };
 }
 

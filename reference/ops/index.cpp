@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reference/ops/operands.hpp"
 #include "reference/call.hpp"
 #include "reference/invoke.hpp"
 #include "reference/ops/dims.hpp"
@@ -150,6 +151,46 @@ Results sparse_to_dense(const Call& call) {
 
 Results one_hot(const Call& call) { return spread(call.tensor("source"), std::nullopt, 1.0, 0.0); }
 
+Results smooth_one_hot(const Call& call) {
+  const Tensor& labels = call.tensor("source");
+  const std::optional<Dim>& classes = labels.type().sparse_dim;
+  require(classes && !classes->is_ragged() && classes->largest() > 1,
+          "the labels need a sparse_dim of two classes or more");
+  const Tensor share = call.operand(call["label_prob"], DType::float32);
+  require(contains_all(labels.dims(), share.dims()), "'label_prob' may only vary over {}", labels.dims());
+  const DType dtype = share.dtype();
+  const Tensor rest = tabulate(share.type(), [&](const Point& at) {
+    return (Number::of_int(dtype, 1) - share[at]) / Number::of_int(dtype, classes->largest() - 1);
+  });
+  return spread(labels, std::nullopt, share, rest);
+}
+
+Results set_sparse_dim(const Call& call) {
+  const Tensor& x = call.tensor("source");
+  require(!is_float(x.dtype()) && !x.type().feature_dim, "labels are no floats, and have no feature_dim");
+  return {tabulate({x.dims(), x.dtype(), call.dim("sparse_dim")}, [&](const Point& at) { return x[at]; })};
+}
+
+Results slice_update(const Call& call) {
+  const Tensor& x = call.tensor("target");
+  const Tensor& frame = call.tensor("value");
+  const Dim& axis = call.dim("axis");
+  const Dims rows = x.type().without({axis}).dims;
+  require(same_set(frame.dims(), rows), "'value' is over {}, not {}", frame.dims(), rows);
+  require(frame.type().sparse_dim == x.type().sparse_dim, "the operands differ in sparse_dim");
+  const Dim start = call.amount(call["start"]);
+  require(!start.is_ragged() && start.largest() < axis.largest(), "'start' must be one index into {}", axis);
+  return {tabulate(mixture({x, frame}, x.dims()), [&](const Point& at) { return at[axis] == start.largest() ? frame[at] : x[at]; })};
+}
+
+Results scatter_count(const Call& call) {
+  const Tensor& indices = call.tensor("indices");
+  const Tensor ones = tabulate({indices.dims(), DType::int32}, [](const Point&) { return Number::of_int(DType::int32, 1); });
+  Arguments arguments{{"source", ones}, {"indices", indices}, {"indices_dim", call.dims("indices_dim")}, {"fill_value", call["fill_value"]}};
+  if (call.has("out_dim")) arguments.emplace_back("out_dim", call.dims("out_dim"));
+  return reference::invoke("scatter", arguments);
+}
+
 }  // namespace
 
 void define_index(Meanings& ops) {
@@ -157,6 +198,10 @@ void define_index(Meanings& ops) {
   ops["slice"] = slice;
   ops["sparse_to_dense"] = sparse_to_dense;
   ops["one_hot"] = one_hot;
+  ops["smooth_one_hot"] = smooth_one_hot;
+  ops["set_sparse_dim"] = set_sparse_dim;
+  ops["slice_update"] = slice_update;
+  ops["scatter_count"] = scatter_count;
   define_scatters(ops);
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "reference/ops/parts.hpp"
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
 #include "reference/invoke.hpp"
@@ -260,6 +261,7 @@ void define_loss(Meanings& ops) {
   ops["edit_distance"] = edit_distance;
   ops["ctc_loss"] = ctc_loss;
   ops["ctc_greedy_decode"] = ctc_greedy_decode;
+  define_durations(ops);
 }
 
 }  // namespace dimfuzz::reference

@@ -68,14 +68,55 @@ Results sequence_mask(const Call& call) {
   return {mask};
 }
 
-Results num_elements_of_shape(const Call& call) {
-  const Dims dims = call.dims("dims");
+Tensor count_inside(const Dims& dims) {
   Dims all = dims;
   for (const Dim& dim : dims) all = dim.dependencies() | all;
-  Tensor count = call.flag("use_mask") ? tensor_of("reduce_sum", {{"source", ones(all)}, {"axis", dims}})
+  return tensor_of("reduce_sum", {{"source", ones(all)}, {"axis", dims}});
+}
+
+Results num_elements_of_shape(const Call& call) {
+  const Dims dims = call.dims("dims");
+  require(!call.has("source") || contains_all(call.tensor("source").dims(), dims), "'source' lacks some of {}", dims);
+  Tensor count = call.flag("use_mask") ? count_inside(dims)
                                        : scalar(Number::of_int(DType::int64, volume(dims)));
   count.is_width_open = true;
   return {count};
+}
+
+Results masked_fraction_of_shape(const Call& call) {
+  const Dims dims = call.dims("dims");
+  const Tensor count = count_inside(dims);
+  const Number all = Number::of_int(DType::float32, volume(dims));
+  return {tabulate(count.type().holding(DType::float32), [&](const Point& at) {
+    const Number inside = count[at].to(DType::float32);
+    if (!all.truth()) return Number::unspecified(DType::float32);
+    return call.flag("inverse") ? all / inside : inside / all;
+  })};
+}
+
+Results last_frame_position_of_dim(const Call& call) {
+  const Dim& dim = call.dim("dim");
+  const DType dtype = dim.sizes().dtype();
+  Tensor last = tabulate({dim.dependencies(), dtype, dim}, [&](const Point& row) {
+    return Number::of_int(dtype, std::max<std::int64_t>(dim.size(row), 1) - 1);
+  });
+  last.is_width_open = last.is_sparse_dim_open = true;
+  return {last};
+}
+
+Results linspace_over_dim(const Call& call) {
+  const Dim& dim = call.dim("dim");
+  const DType dtype = call.dtype("dtype");
+  const Tensor start = call.operand(call["start"], dtype);
+  const Tensor end = call.operand(call["end"], dtype);
+  const Dims& rows = dim.dependencies();
+  for (const Tensor& bound : {start, end}) {
+    require(bound.dtype() == dtype && contains_all(rows, bound.dims()), "a bound must be {} and may only vary over {}", name_of(dtype), rows);
+  }
+  return {tabulate({rows | Dims{dim}, dtype}, [&](const Point& at) {
+    const Number share = Number::of_int(dtype, at[dim]) / Number::of_int(dtype, dim.size(at));
+    return start[at] + share * (end[at] - start[at]);
+  })};
 }
 
 Results copy_masked(const Call& call) {
@@ -104,6 +145,9 @@ void define_mask(Meanings& ops) {
   ops["range_over_merged_dims"] = range_over_merged_dims;
   ops["sequence_mask"] = sequence_mask;
   ops["num_elements_of_shape"] = num_elements_of_shape;
+  ops["masked_fraction_of_shape"] = masked_fraction_of_shape;
+  ops["last_frame_position_of_dim"] = last_frame_position_of_dim;
+  ops["linspace_over_dim"] = linspace_over_dim;
   ops["copy_masked"] = copy_masked;
 }
 

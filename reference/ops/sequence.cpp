@@ -36,19 +36,26 @@ Dim window_starts(const Dim& axis, std::int64_t margin, std::int64_t stride) {
   });
 }
 
+std::int64_t stride_in(const Dim& amount) {
+  require(!amount.is_ragged() && amount.largest() > 0, "'stride' must be one number above 0");
+  return amount.largest();
+}
+
 Results window(const Call& call) {
   const Tensor& x = call.tensor("source");
   const Dim& axis = call.dim("spatial_dim");
   const Dim& inner = call.dim("window_dim");
   const Type rows = x.type().with({inner}).without({axis});
-  const std::int64_t stride = call.integer("stride");
+  const bool has_stride_tensor = call.is_tensor(call["stride"]);
+  const std::int64_t stride = has_stride_tensor ? stride_in(call.amount(call["stride"])) : call.integer("stride");
   require(inner.is_static() && inner.largest() > 0, "window dim {} must be static and not empty", inner);
   const Number fill = Number::of_term(x.dtype(), call.has("pad_value") ? call["pad_value"] : Term{0});
 
   const bool is_same = call.text("padding") == "same";
-  const bool keeps_axis = is_same && stride == 1;
+  const bool keeps_axis = is_same && stride == 1 && !has_stride_tensor;
+  require(stride > 1 || has_stride_tensor || !call.has("out_spatial_dim"), "'out_spatial_dim' needs a stride");
   const std::int64_t left = is_same ? reach_to_the_left(call, inner.largest()) : 0;
-  const Dim out = keeps_axis ? axis : window_starts(axis, is_same ? 0 : inner.largest() - 1, stride);
+  const Dim out = keeps_axis ? axis : call.out_dim(window_starts(axis, is_same ? 0 : inner.largest() - 1, stride), "out_spatial_dim");
   const bool masks = call.flag("use_mask", true);
   return {tabulate(keeps_axis ? x.type().with({inner}) : rows.with({out}),
                    [&](const Point& at) {
@@ -87,9 +94,43 @@ Dim repeated_dim(const Tensor& repeats, const Dim& axis) {
   }));
 }
 
+/// Each element that is repeated at all keeps one frame, and gets its share of the frames that remain.
+Tensor limited_repeats(const Call& call) {
+  const Tensor& repeats = call.tensor("repeats");
+  const Dim& axis = call.dim("in_spatial_dim");
+  const Dim totals = repeated_dim(repeats, axis);
+  const double factor = call.number("max_len_factor", DType::float64).real();
+  require(factor >= 1, "'max_len_factor' must be 1 or more");
+  const RowTable<std::int64_t> reserved(totals.dependencies(), [&](const Point& row) {
+    return std::ranges::count_if(elements_along(repeats, {axis}, row), &Number::truth);
+  });
+  return tabulate({repeats.dims(), repeats.dtype()}, [&](const Point& at) {
+    const double limit = factor * static_cast<double>(axis.size(at));
+    if (!repeats[at].truth() || static_cast<double>(totals.size(at)) <= limit) return repeats[at];
+    const double share = static_cast<double>(repeats[at].integer() - 1) * (limit - static_cast<double>(reserved[at])) /
+                         static_cast<double>(totals.size(at) - reserved[at]);
+    return Number::of_int(repeats.dtype(), 1 + static_cast<std::int64_t>(share));
+  });
+}
+
+Results limit_repeats(const Call& call) {
+  Tensor limited = limited_repeats(call);
+  limited.is_width_open = true;
+  return {limited};
+}
+
+Results expand_make_non_empty(const Call& call) {
+  const Tensor& x = call.tensor("source");
+  const Dim& axis = call.dim("axis");
+  const Type rows = x.type().without({axis});
+  if (axis.largest() > 0) return {x, axis};
+  const Dim out = call.out_dim(derive({axis}, [](const Point&) { return 1; }));
+  return {tabulate(rows.with({out}), [&](const Point&) { return Number::of_int(x.dtype(), 0); }), out};
+}
+
 Results repeat(const Call& call) {
   const Tensor& x = call.tensor("values");
-  const Tensor& repeats = call.tensor("repeats");
+  const Tensor repeats = call.has("max_len_factor") ? limited_repeats(call) : call.tensor("repeats");
   const Dim& axis = call.dim("in_spatial_dim");
   const Type rows = x.type().without({axis});
   const Dim out = call.out_dim(repeated_dim(repeats, axis), "out_spatial_dim");
@@ -142,6 +183,8 @@ void define_sequence(Meanings& ops) {
   ops["window"] = window;
   ops["cum_concat_step"] = cum_concat_step;
   ops["repeat"] = repeat;
+  ops["limit_repeats"] = limit_repeats;
+  ops["expand_make_non_empty"] = expand_make_non_empty;
   ops["shift_left"] = [](const Call& call) { return shift(call, -1); };
   ops["shift_right"] = [](const Call& call) { return shift(call, 1); };
   ops["reverse_sequence"] = reverse_sequence;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "reference/ops/parts.hpp"
 #include "reference/call.hpp"
 #include "reference/invoke.hpp"
 #include "reference/ops/dims.hpp"
@@ -198,6 +199,7 @@ void define_shape(Meanings& ops) {
   ops["replace_dim"] = replace_dim;
   ops["replace_dim_v2"] = replace_dim_v2;
   define_axes(ops);
+  define_copies(ops);
 }
 
 }  // namespace dimfuzz::reference

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "reference/ops/parts.hpp"
 #include "reference/invoke.hpp"
 #include "reference/ops/dims.hpp"
 #include "reference/ops/structure.hpp"
@@ -313,6 +314,7 @@ void define_state(Meanings& ops) {
   ops["masked_scatter_nested"] = masked_scatter_nested;
   ops["mask_nested"] = mask_nested;
   ops["scan"] = scan;
+  define_control_flow(ops);
 }
 
 }  // namespace dimfuzz::reference

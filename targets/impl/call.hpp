@@ -32,6 +32,7 @@ using Scope = std::unordered_map<std::string, Value, NameHash>;
 
 using Int = std::int64_t;
 using IntOrTensor = std::variant<Int, dt::Tensor>;
+using BoolOrTensor = std::variant<bool, dt::Tensor>;
 using OptionalIntPerDim = dt::PerDim<std::optional<Int>>;
 using StructureOrOperand = std::variant<dt::Structure, dt::Operand>;
 
@@ -66,6 +67,11 @@ class Call {
   template <class T>
   [[nodiscard]] std::optional<T> maybe(std::string_view parameter) const {
     return get<std::optional<T>>(parameter);
+  }
+  /// Nothing unless the argument is spelt as a T, which is Int or a tensor.
+  template <class T>
+  [[nodiscard]] std::optional<T> only(std::string_view parameter) const {
+    return fits<T>(step_[parameter]) ? maybe<T>(parameter) : std::nullopt;
   }
   [[nodiscard]] auto tensor(std::string_view parameter) const { return get<dt::Tensor>(parameter); }
   [[nodiscard]] auto operand(std::string_view parameter) const { return get<dt::Operand>(parameter); }

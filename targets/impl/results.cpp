@@ -50,6 +50,7 @@ Results::Results(const dt::TopK& top) : Results(top.values) {
 Results::Results(const dt::Spectrum& spectrum)
     : values{spectrum.real, spectrum.imag, spectrum.frames, spectrum.bins} {}
 Results::Results(const dt::Scanned& scanned) : values{scanned.states, scanned.last} {}
+Results::Results(const dt::ScannedWhile& scanned) : values{scanned.states, scanned.last, scanned.dim} {}
 Results::Results(const dt::Structure& structure) { add_leaves(structure, values); }
 
 Results::Results(const dt::NestedSelection& selection) : Results(selection.structure) {

@@ -21,6 +21,7 @@ struct Results {
   Results(const dt::TopK& top);
   Results(const dt::Spectrum& spectrum);
   Results(const dt::Scanned& scanned);
+  Results(const dt::ScannedWhile& scanned);
   /// The leaves, depth first.
   Results(const dt::Structure& structure);
   Results(const dt::NestedSelection& selection);

@@ -2,9 +2,12 @@
 #pragma once
 
 #include "dimtag/activation.hpp"
+#include "dimtag/alignment.hpp"
 #include "dimtag/attention.hpp"
 #include "dimtag/cache.hpp"
+#include "dimtag/control.hpp"
 #include "dimtag/conv.hpp"
+#include "dimtag/copies.hpp"
 #include "dimtag/dim.hpp"
 #include "dimtag/dims.hpp"
 #include "dimtag/elementwise.hpp"

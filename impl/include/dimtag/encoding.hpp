@@ -13,7 +13,7 @@ namespace dimtag {
 struct SinusoidalOptions {
   SpatialDim spatial_dim;
   Dim feat_dim;
-  /// The first position, as an int or a scalar int tensor. A single step requires it.
+  /// The first position, as an int or an int tensor. A single step requires it.
   std::optional<std::variant<std::int64_t, Tensor>> offset;
   double base = 1e4;
   DType dtype = at::kFloat;
@@ -34,5 +34,14 @@ struct RelativeOptions {
 /// Encodes every distance from a query to a key, along a new dim. For a single step, the query is each
 /// history's last frame, and the dim is `key_value_spatial_dim`.
 TensorAndDim relative_positional_encoding(const RelativeOptions& options);
+
+struct IndexEncodingOptions {
+  Dim feat_dim;
+  double base = 1e4;
+  DType dtype = at::kFloat;
+};
+
+/// `sinusoidal_positional_encoding` of the positions in an int tensor. The result is not cached.
+Tensor sinusoidal_encoding(const Tensor& indices, const IndexEncodingOptions& options);
 
 }  // namespace dimtag

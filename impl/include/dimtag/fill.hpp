@@ -13,6 +13,8 @@ struct FillOptions {
   std::optional<Dim> sparse_dim;
   /// One of the result's dims.
   std::optional<Dim> feature_dim;
+  /// Its dtype is the default.
+  std::optional<Tensor> like;
 };
 
 /// A number must fit the dtype, which defaults to bool, int32 or float32, as the number is written. A tensor

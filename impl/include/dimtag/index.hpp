@@ -69,4 +69,30 @@ Tensor sparse_to_dense(const std::variant<std::int64_t, Tensor>& labels, const S
 /// Along the source's `sparse_dim`, as float32.
 Tensor one_hot(const Tensor& source);
 
+/// `label_prob` for the label, and the rest shared among the other classes. Float32 if it is a number.
+Tensor smooth_one_hot(const Tensor& source, const Operand& label_prob);
+
+/// The same ints or bools, as indices into `sparse_dim`.
+Tensor set_sparse_dim(const Tensor& source, const Dim& sparse_dim);
+
+struct CountOptions {
+  Dims indices_dims;
+  /// Defaults to the `sparse_dim` of the indices.
+  std::optional<Dims> out_dims;
+  /// For the cells that no index names.
+  std::int64_t fill_value = 0;
+};
+
+/// How many indices name each cell, as int32.
+Tensor scatter_count(const Tensor& indices, const CountOptions& options);
+
+struct UpdateOptions {
+  Dim axis;
+  /// An int without dims, below the largest size of the axis.
+  Tensor start;
+};
+
+/// `target`, with the frame `value` at `start` in each sequence that reaches so far.
+Tensor slice_update(const Tensor& target, const Tensor& value, const UpdateOptions& options);
+
 }  // namespace dimtag

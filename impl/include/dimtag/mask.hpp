@@ -34,6 +34,21 @@ Tensor sequence_mask(const Dims& dims);
 /// `use_mask` off counts the padding too.
 Tensor num_elements_of_shape(const Dims& dims, bool use_mask = true);
 
+/// The share of the elements of `dims` that are no padding, or its inverse, as float32.
+Tensor masked_fraction_of_shape(const Dims& dims, bool inverse = false);
+
+/// Each size less 1, or 0 for an empty sequence. Sparse in `dim`.
+Tensor last_frame_position_of_dim(const Dim& dim);
+
+struct LinspaceOptions {
+  Operand start = 0.0;
+  Operand end = 1.0;
+  DType dtype = at::kFloat;
+};
+
+/// Equal steps along each sequence, from `start` to one step before `end`.
+Tensor linspace_over_dim(const Dim& dim, const LinspaceOptions& options = {});
+
 /// The source with `mask_value` in the padding of `dims`, or of all its dims. The value gets no gradient.
 Tensor copy_masked(const Tensor& source, const Operand& mask_value, const std::optional<Dims>& dims = {});
 

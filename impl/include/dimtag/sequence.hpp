@@ -25,6 +25,9 @@ struct WindowOptions {
   std::int64_t stride = 1;
   /// Turning this off lets windows see the padding.
   bool use_mask = true;
+  /// In place of `stride`: an int tensor without dims.
+  std::optional<Tensor> stride_tensor;
+  std::optional<Dim> out_spatial_dim;
 };
 
 /// A window at every `stride`-th element, over `window_dim` and the returned dim.
@@ -44,10 +47,26 @@ struct RepeatOptions {
   /// Ints of 0 or more, over `in_spatial_dim` and at least the dims that it depends on.
   Tensor repeats;
   std::optional<Dim> out_spatial_dim;
+  /// The repeats first go through `limit_repeats`.
+  std::optional<double> max_len_factor;
 };
 
 /// Gives each element as many times in a row as `repeats` says.
 TensorAndDim repeat(const Tensor& values, const RepeatOptions& options);
+
+struct LimitOptions {
+  Dim in_spatial_dim;
+  /// 1 or more.
+  double max_len_factor = 1;
+};
+
+/// Scales the repeats of each sequence down, so that they add up to at most `max_len_factor` times its
+/// length. None falls to 0.
+Tensor limit_repeats(const Tensor& repeats, const LimitOptions& options);
+
+/// If the largest size of `axis` is 0, gives each sequence one element of 0, on `out_dim` or a new dim.
+TensorAndDim expand_make_non_empty(const Tensor& source, const Dim& axis,
+                                   const std::optional<Dim>& out_dim = {});
 
 struct ShiftOptions {
   Dim axis;

@@ -15,6 +15,11 @@ void bind_encoding(Entries& entries) {
                                            .offset = arg.maybe<IntOrTensor>("offset"),
                                            .base = arg.get<double>("base"),
                                            .dtype = arg.maybe<dt::DType>("dtype").value_or(at::kFloat)}));
+  BIND("sinusoidal_encoding",
+       dt::sinusoidal_encoding(arg.tensor("indices"),
+                               {.feat_dim = arg.dim("feat_dim"),
+                                .base = arg.get<double>("base"),
+                                .dtype = arg.maybe<dt::DType>("dtype").value_or(at::kFloat)}));
 }
 
 }  // namespace dimfuzz::impl

@@ -6,7 +6,8 @@ void bind_fill(Entries& entries) {
   PART(fill_options, dt::FillOptions,
        {.dtype = arg.maybe<dt::DType>("dtype"),
         .sparse_dim = arg.maybe<dt::Dim>("sparse_dim"),
-        .feature_dim = arg.maybe<dt::Dim>("feature_dim")});
+        .feature_dim = arg.maybe<dt::Dim>("feature_dim"),
+        .like = arg.maybe<dt::Tensor>("like")});
   BIND("full", dt::full(arg.dims("dims"), arg.operand("fill_value"), fill_options(arg)));
   BIND("fill", dt::full(arg.dims("dims"), arg.operand("fill_value"), fill_options(arg)));
   BIND("constant", dt::full(arg.dims("dims"), arg.operand("fill_value"), fill_options(arg)));

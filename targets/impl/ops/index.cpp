@@ -12,6 +12,10 @@ void bind_index(Entries& entries) {
                                                  .step = arg.maybe<dt::Amount>("step"),
                                                  .size = arg.maybe<dt::Amount>("size"),
                                                  .out_dim = arg.maybe<dt::Dim>("out_dim")}));
+  BIND("slice_update", dt::slice_update(arg.tensor("target"), arg.tensor("value"),
+                                        {.axis = arg.dim("axis"), .start = arg.tensor("start")}));
+  BIND("set_sparse_dim", dt::set_sparse_dim(arg.tensor("source"), arg.dim("sparse_dim")));
+  BIND("smooth_one_hot", dt::smooth_one_hot(arg.tensor("source"), arg.operand("label_prob")));
   BIND("one_hot", dt::one_hot(arg.tensor("source")));
   BIND("sparse_to_dense",
        dt::sparse_to_dense(arg.get<IntOrTensor>("labels"), {.label_value = arg.operand("label_value"),
@@ -56,6 +60,10 @@ void bind_index(Entries& entries) {
                                           .mode = dt::ScatterMode::argmax,
                                           .fill_value = arg.maybe<dt::Operand>("invalid_idx"),
                                           .out_dims = arg.maybe<dt::Dims>("out_dim")}));
+  BIND("scatter_count",
+       dt::scatter_count(arg.tensor("indices"), {.indices_dims = arg.dims("indices_dim"),
+                                                 .out_dims = arg.maybe<dt::Dims>("out_dim"),
+                                                 .fill_value = arg.maybe<Int>("fill_value").value_or(0)}));
 }
 
 }  // namespace dimfuzz::impl

@@ -28,6 +28,14 @@ void bind_loss(Entries& entries) {
   BIND("edit_distance",
        dt::edit_distance({arg.tensor("a"), arg.dim("a_spatial_dim")},
                          {arg.tensor("b"), arg.dim("b_spatial_dim")}, arg.get<dt::DType>("dtype")));
+  PART(duration_options, dt::DurationOptions,
+       {.path_spatial_dim = arg.dim("path_spatial_dim"),
+        .blank_index = arg.get<Int>("blank_index"),
+        .targets_spatial_dim = arg.maybe<dt::Dim>("targets_spatial_dim"),
+        .out_spatial_dim = arg.maybe<dt::Dim>("out_spatial_dim")});
+  BIND("ctc_durations_from_path", dt::ctc_durations_from_path(arg.tensor("path"), duration_options(arg)));
+  BIND("ctc_no_label_loop_blank_durations_from_path",
+       dt::ctc_blank_durations_from_path(arg.tensor("path"), duration_options(arg)));
 }
 
 }  // namespace dimfuzz::impl

@@ -44,6 +44,20 @@ void bind_shape(Entries& entries) {
                                                  .out_dim = arg.dim("out_dim"),
                                                  .allow_expand = arg.flag("allow_expand"),
                                                  .allow_shrink = arg.flag("allow_shrink")}));
+  BIND("copy", dt::copy(arg.tensor("tensor")));
+  BIND("copy_transpose", dt::transpose(arg.tensor("source"), arg.dims("perm")));
+  BIND("copy_move_axis",
+       dt::move_axis(arg.tensor("source"), arg.get<Int>("old_axis"), arg.get<Int>("new_axis")));
+  BIND("copy_swap_axes", dt::swap_axes(arg.tensor("source"), arg.get<Int>("axis1"), arg.get<Int>("axis2")));
+  BIND("copy_with_feature_last", dt::feature_last(arg.tensor("source")));
+  BIND("copy_compatible_to_dims", dt::broadcast_to(arg.tensor("source"), arg.dims("dims")));
+  BIND("copy_compatible_to", dt::broadcast_to(arg.tensor("source"), arg.tensor("data").dims()));
+  BIND("copy_add_dim_by_tag", dt::expand_dim(arg.tensor("source"), arg.dim("dim_tag")));
+  BIND("copy_squeeze_axes", dt::squeeze_all(arg.tensor("source"), arg.dims("axes")));
+  BIND("declare_same_as",
+       dt::replace_dim(arg.tensor("source"), {.in_dim = arg.dim("axis"), .out_dim = arg.dim("axis")}).tensor);
+  BIND("deepcopy", dt::stop_gradient(dt::copy(arg.tensor("source"))));
+  BIND("pickle", dt::with_new_dims(arg.tensor("source"), arg.dims("dims")));
 }
 
 }  // namespace dimfuzz::impl

@@ -32,11 +32,26 @@ void bind_state(Entries& entries) {
                                             {"minimum", dt::Combination::minimum},
                                             {"logical_and", dt::Combination::logical_and},
                                             {"logical_or", dt::Combination::logical_or}}));
+  PART(next_state, dt::Body,
+       [&](const dt::Tensor& state, const dt::Tensor& x) { return dt::combine(state, scan_body(arg), x); });
   BIND("scan", dt::scan(arg.tensor("xs"), {.spatial_dim = arg.dim("spatial_dim"),
                                            .initial = arg.tensor("initial"),
-                                           .body = [&](const dt::Tensor& state, const dt::Tensor& x) {
-                                             return dt::combine(state, scan_body(arg), x);
-                                           }}));
+                                           .body = next_state(arg)}));
+  BIND("scan_while", dt::scan_while(arg.tensor("initial"), arg.tensor("x"),
+                                    {.steps = arg.tensor("steps"),
+                                     .body = next_state(arg),
+                                     .cond_before_body = arg.flag("cond_before_body"),
+                                     .max_seq_len = arg.maybe<IntOrTensor>("max_seq_len")}));
+  BIND("while_loop", dt::while_loop(arg.tensor("initial"), arg.tensor("x"),
+                                    {.steps = arg.get<IntOrTensor>("steps"), .body = next_state(arg)}));
+  BIND("while_append", dt::while_append(arg.tensor("initial"), arg.tensor("x"),
+                                        {.axis = arg.dim("axis"), .steps = arg.get<IntOrTensor>("steps")}));
+  BIND("cond", dt::cond(arg.tensor("initial"), arg.tensor("x"),
+                        {.pred = arg.get<BoolOrTensor>("pred"), .body = next_state(arg)}));
+  BIND("tensor_array_item", dt::gather(arg.tensor("source"), {.indices = arg.get<IntOrTensor>("index"),
+                                                              .axis = arg.dim("axis"),
+                                                              .clip_to_valid = true}));
+  BIND("tensor_array_stack", dt::stack_along(arg.get<std::vector<dt::Tensor>>("sources"), arg.dim("axis")));
 }
 
 }  // namespace dimfuzz::impl
