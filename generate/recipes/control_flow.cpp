@@ -17,7 +17,9 @@ void draw_loop_operands(CallDraft& call) {
 
 void cond(CallDraft& call) {
   draw_loop_operands(call);
-  call.set("pred", call.draft.choices.happens(odds.sometimes) ? call.draw(Form::flag, "pred") : draw_tensor_over(call.draft, {}, DType::boolean).name);
+  call.set("pred", call.draft.choices.happens(odds.sometimes)
+                       ? call.draw(Form::flag, "pred")
+                       : draw_tensor_over(call.draft, {}, DType::boolean).name);
 }
 
 void while_append(CallDraft& call) {
@@ -32,7 +34,9 @@ void tensor_array_item(CallDraft& call) {
   require(axis.largest() > 0, "the array is empty");
   const std::int64_t index = draft.choices.below(axis.largest());
   call.set("axis", name_of(axis));
-  call.set("index", draft.choices.happens(odds.evenly) ? Term{index} : draw_ints(draft, {{}, [&](const Point&, Choices&) { return index; }}).name);
+  call.set("index", draft.choices.happens(odds.evenly)
+                        ? Term{index}
+                        : draw_ints(draft, {{}, [&](const Point&, Choices&) { return index; }}).name);
 }
 
 /// An item for each index of the axis, which may be ragged over the items' dims.

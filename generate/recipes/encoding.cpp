@@ -13,7 +13,8 @@ void sinusoidal_positional_encoding(CallDraft& call) {
   encoding(call);
   if (!call.draft.choices.happens(odds.occasionally)) return;
   const reference::Call values = call.values();
-  const reference::Dims rows = values.is_dim(call["spatial_dim"]) ? values.dim("spatial_dim").dependencies() : reference::Dims{};
+  const reference::Dims rows =
+      values.is_dim(call["spatial_dim"]) ? values.dim("spatial_dim").dependencies() : reference::Dims{};
   call.set("offset", draw_sizes(call.draft, rows.empty() ? draw_superset(call.draft, {}, 1) : rows).name);
 }
 

@@ -29,7 +29,8 @@ DType dtype_drawn(CallDraft& call, DType if_none) {
   if (draft.choices.happens(odds.often)) {
     if_none = draw_dtype(draft, DTypes::any);
     const Dims shared = draft.choices.happens(odds.evenly) ? dims : draw_subset(draft, dims);
-    call.set("like", draw_tensor_over(draft, draw_superset(draft, shared, draft.choices.below(2)), if_none).name);
+    call.set("like",
+             draw_tensor_over(draft, draw_superset(draft, shared, draft.choices.below(2)), if_none).name);
   }
   call["dtype"];
   return call.values().dtype("dtype", if_none);

@@ -49,7 +49,9 @@ Term draw_factor(CallDraft& call, std::string_view parameter, const Dims& dims) 
   if (form != Form::tensor) return call.draw(form, parameter);
   const DType dtype = call.main_operand().value.dtype();
   Choices bulk = draft.choices.branch();
-  const auto tenths = [&](const Point&) { return Number::of_real(dtype, static_cast<double>(bulk.between(0, 10)) / 10); };
+  const auto tenths = [&](const Point&) {
+    return Number::of_real(dtype, static_cast<double>(bulk.between(0, 10)) / 10);
+  };
   return draw_literal(draft, tabulate({draw_subset(draft, dims), dtype}, tenths)).name;
 }
 
@@ -59,7 +61,8 @@ void scaled_gradient(CallDraft& call) {
   call.set("scale", draw_factor(call, "scale", source.dims()));
   if (call.schema().find("shift") == nullptr) return;
   call.omit("shift");
-  if (!call.draft.choices.happens(odds.sometimes)) call.set("shift", draw_factor(call, "shift", source.dims()));
+  if (!call.draft.choices.happens(odds.sometimes))
+    call.set("shift", draw_factor(call, "shift", source.dims()));
 }
 
 /// The classes are static, and at least two of them take part.

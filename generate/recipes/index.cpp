@@ -181,28 +181,37 @@ void smooth_one_hot(CallDraft& call) {
   const Operand labels = draw_labels(draft, /*is_sparse=*/true).first;
   call.set("source", labels.name);
   call.set("label_prob", draft.choices.happens(odds.evenly)
-     ? draw_tensor_over(draft, draw_subset(draft, labels.dims()), draw_dtype(draft, DTypes::floating)).name : call.draw(Form::fraction, "label_prob"));
+                             ? draw_tensor_over(draft, draw_subset(draft, labels.dims()),
+                                                draw_dtype(draft, DTypes::floating))
+                                   .name
+                             : call.draw(Form::fraction, "label_prob"));
 }
 
 /// The labels lie inside the new dim, so that later calls can use them.
 void set_sparse_dim(CallDraft& call) {
   const auto [labels, classes] = draw_labels(call.draft, call.draft.choices.happens(odds.often));
   call.set("source", labels.name);
-  call.set("sparse_dim", name_of(call.draft.choices.happens(odds.evenly) ? classes : draw_twin(call.draft, classes)));
+  call.set("sparse_dim",
+           name_of(call.draft.choices.happens(odds.evenly) ? classes : draw_twin(call.draft, classes)));
 }
 
 void scatter_count(CallDraft& call) {
   Draft& draft = call.draft;
   const Dims dims = draw_superset(draft, {}, draft.choices.between(1, 3));
   require(!dims.empty(), "there is no dim to count along");
-  const Dims from = Dims{draft.choices.pick(free_dims(dims))} | (draft.choices.happens(odds.often) ? draw_subset(draft, dims) : Dims{});
+  const Dims from = Dims{draft.choices.pick(free_dims(dims))} |
+                    (draft.choices.happens(odds.often) ? draw_subset(draft, dims) : Dims{});
   const Dims rows = dims - from;
   Dims to{draw_classes(draft, rows, dims)};
   if (draft.choices.happens(odds.sometimes)) to.push_back(draw_classes(draft, rows, dims | to));
   const auto index = [&](const Point& at, Choices& choices) { return draw_cell(to, at.only(rows), choices); };
   const bool is_sparse = to.size() == 1 && draft.uses(Trait::sparse_dim);
-  call.set("indices", draw_ints(draft, {dims, index, is_sparse ? std::optional(to.front()) : std::nullopt, /*are_indices=*/true}).name);
-  const auto spelt = [&](const Dims& list) { return list.size() == 1 && draft.choices.happens(odds.evenly) ? name_of(list.front()) : names_of(list); };
+  call.set("indices", draw_ints(draft, {dims, index, is_sparse ? std::optional(to.front()) : std::nullopt,
+                                        /*are_indices=*/true})
+                          .name);
+  const auto spelt = [&](const Dims& list) {
+    return list.size() == 1 && draft.choices.happens(odds.evenly) ? name_of(list.front()) : names_of(list);
+  };
   call.set("indices_dim", spelt(from));
   call.set("out_dim", spelt(to));
   if (is_sparse && draft.choices.happens(odds.evenly)) call.omit("out_dim");
@@ -216,7 +225,10 @@ void slice_update(CallDraft& call) {
   call.set("target", call.main_operand().name);
   call.set("axis", name_of(axis));
   call.set("value", draw_frame(draft, call.main_operand().value, call.rows()));
-  call.set("start", draw_ints(draft, {{}, [&](const Point&, Choices& choices) { return choices.below(axis.largest()); }}).name);
+  call.set(
+      "start",
+      draw_ints(draft, {{}, [&](const Point&, Choices& choices) { return choices.below(axis.largest()); }})
+          .name);
 }
 
 }  // namespace

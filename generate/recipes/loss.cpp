@@ -193,14 +193,18 @@ void durations_from_path(CallDraft& call) {
   const Frames frames(draft);
   const auto label = [&](const Point&, Choices& choices) { return choices.below(frames.classes.largest()); };
   const auto classes = draft.uses(Trait::sparse_dim) ? std::optional(frames.classes) : std::nullopt;
-  call.set("path", draw_ints(draft, {draft.choices.shuffled(frames.rows | Dims{frames.time}), label, classes, /*are_indices=*/true}).name);
+  call.set("path", draw_ints(draft, {draft.choices.shuffled(frames.rows | Dims{frames.time}), label, classes,
+                                     /*are_indices=*/true})
+                       .name);
   call.set("path_spatial_dim", name_of(frames.time));
   call.set("blank_index", {frames.blank});
   call.omit("targets_spatial_dim");
   if (!draft.choices.happens(odds.often)) return;
   const Dim states = call.result_dims().front();
   const std::int64_t per_label = call.schema().name == "ctc_durations_from_path" ? 2 : 1;
-  const Tensor labels = tabulate(states.sizes().type(), [&](const Point& row) { return Number::of_int(DType::int32, (states.size(row) - 1) / per_label); });
+  const Tensor labels = tabulate(states.sizes().type(), [&](const Point& row) {
+    return Number::of_int(DType::int32, (states.size(row) - 1) / per_label);
+  });
   call.set("targets_spatial_dim", name_of(copy_of(draft, Dim(labels))));
 }
 
@@ -212,7 +216,8 @@ void loss_recipes(Recipes& recipes) {
   recipes["edit_distance"] = edit_distance;
   recipes["ctc_loss"] = ctc_loss;
   recipes["ctc_greedy_decode"] = ctc_greedy_decode;
-  recipes["ctc_durations_from_path"] = recipes["ctc_no_label_loop_blank_durations_from_path"] = durations_from_path;
+  recipes["ctc_durations_from_path"] = recipes["ctc_no_label_loop_blank_durations_from_path"] =
+      durations_from_path;
 }
 
 }  // namespace dimfuzz

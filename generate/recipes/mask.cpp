@@ -39,7 +39,10 @@ void linspace_over_dim(CallDraft& call) {
     if (draft.choices.happens(odds.sometimes)) {
       call.omit(bound);
     } else {
-      call.set(bound, form != Form::tensor ? call.draw(form, bound) : draw_tensor_over(draft, draw_subset(draft, dim.dependencies()), call.values().dtype("dtype")).name);
+      call.set(bound, form != Form::tensor ? call.draw(form, bound)
+                                           : draw_tensor_over(draft, draw_subset(draft, dim.dependencies()),
+                                                              call.values().dtype("dtype"))
+                                                 .name);
     }
   }
 }

@@ -11,7 +11,9 @@ void window(CallDraft& call) {
   const std::int64_t width = draft.choices.pick({3, 2, 3, 2, 1, 4, 5});
   call.set("window_dim", name_of(draw_static_dim(draft, width, call.main_operand().dims())));
   if (draft.choices.happens(odds.occasionally)) {
-    call.set("stride", draw_ints(draft, {{}, [](const Point&, Choices& choices) { return choices.between(1, 3); }}).name);
+    call.set(
+        "stride",
+        draw_ints(draft, {{}, [](const Point&, Choices& choices) { return choices.between(1, 3); }}).name);
   }
   if (call["stride"] == Term{1}) call.omit("out_spatial_dim");
   const std::int64_t left = draft.choices.below(width);
@@ -64,7 +66,10 @@ void expand_make_non_empty(CallDraft& call) {
   if (draft.choices.happens(odds.evenly)) return;
   const Dims rows = draw_superset(draft, {}, draft.choices.below(3));
   const auto nothing = [](const Point&) { return Number::of_int(DType::int32, 0); };
-  const Dim axis = copy_of(draft, draft.choices.happens(odds.often) ? Dim(0) : Dim(tabulate({with_rows(draw_subset(draft, rows)), DType::int32}, nothing)));
+  const Dim axis =
+      copy_of(draft, draft.choices.happens(odds.often)
+                         ? Dim(0)
+                         : Dim(tabulate({with_rows(draw_subset(draft, rows)), DType::int32}, nothing)));
   call.set_main_operand("source", draw_tensor_over(draft, rows | Dims{axis}, draw_dtype(draft, DTypes::any)));
   call.set("axis", name_of(axis));
 }

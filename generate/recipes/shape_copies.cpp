@@ -15,19 +15,26 @@ Term draw_position(Draft& draft, std::int64_t rank) {
 
 auto with_positions(std::string_view one, std::string_view other) {
   return [=](CallDraft& call) {
-    for (const std::string_view parameter : {one, other}) call.set(parameter, draw_position(call.draft, std::ssize(call.rows())));
+    for (const std::string_view parameter : {one, other})
+      call.set(parameter, draw_position(call.draft, std::ssize(call.rows())));
   };
 }
 
 void copy_transpose(CallDraft& call) { call.set("perm", names_of(call.draft.choices.shuffled(call.rows()))); }
 
-void copy_with_feature_last(CallDraft& call) { call.set_main_operand("source", draw_with_features(call.draft, draw_dim(call.draft), DTypes::any)); }
+void copy_with_feature_last(CallDraft& call) {
+  call.set_main_operand("source", draw_with_features(call.draft, draw_dim(call.draft), DTypes::any));
+}
 
-Dims draw_wider(CallDraft& call) { return draw_superset(call.draft, call.rows(), call.draft.choices.below(3)); }
+Dims draw_wider(CallDraft& call) {
+  return draw_superset(call.draft, call.rows(), call.draft.choices.below(3));
+}
 
 void copy_compatible_to_dims(CallDraft& call) { call.set("dims", names_of(draw_wider(call))); }
 
-void copy_compatible_to(CallDraft& call) { call.set("data", draw_frame(call.draft, call.main_operand().value, draw_wider(call))); }
+void copy_compatible_to(CallDraft& call) {
+  call.set("data", draw_frame(call.draft, call.main_operand().value, draw_wider(call)));
+}
 
 void copy_add_dim_by_tag(CallDraft& call) {
   call.set("dim_tag", name_of(draw_dim_beside(call.draft, call.rows())));
@@ -38,7 +45,8 @@ void copy_squeeze_axes(CallDraft& call) {
   Draft& draft = call.draft;
   const Dims rows = draw_superset(draft, {}, draft.choices.below(3));
   Dims axes;
-  for (std::int64_t count = draft.choices.pick({1, 2, 1, 0}); count > 0; --count) axes.push_back(draw_static_dim(draft, 1, rows | axes));
+  for (std::int64_t count = draft.choices.pick({1, 2, 1, 0}); count > 0; --count)
+    axes.push_back(draw_static_dim(draft, 1, rows | axes));
   call.set_main_operand("source", draw_tensor_over(draft, rows | axes, draw_dtype(draft, DTypes::any)));
   call.set("axes", names_of(axes));
 }
@@ -46,7 +54,8 @@ void copy_squeeze_axes(CallDraft& call) {
 /// The list has all dims that go into the pickle, and now and then another.
 void pickle(CallDraft& call) {
   Dims dims = call.rows();
-  if (const std::optional<Dim>& classes = call.main_operand().value.type().sparse_dim) dims = dims | Dims{*classes};
+  if (const std::optional<Dim>& classes = call.main_operand().value.type().sparse_dim)
+    dims = dims | Dims{*classes};
   call.set("dims", names_of(with_rows(draw_superset(call.draft, dims, call.draft.choices.below(2)))));
 }
 

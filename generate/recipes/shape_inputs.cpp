@@ -35,7 +35,9 @@ Term draw_frame(Draft& draft, const Tensor& model, const Dims& dims) {
   const std::optional<Dim>& classes = model.type().sparse_dim;
   if (!classes) return draw_tensor_over(draft, dims, model.dtype()).name;
   Choices bulk = draft.choices.branch();
-  const auto label = [&](const Point& at) { return Number::of_int(model.dtype(), bulk.below(std::max<std::int64_t>(classes->size(at), 1))); };
+  const auto label = [&](const Point& at) {
+    return Number::of_int(model.dtype(), bulk.below(std::max<std::int64_t>(classes->size(at), 1)));
+  };
   return draw_literal(draft, tabulate({dims, model.dtype(), classes}, label)).name;
 }
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "generate/recipes/shape_inputs.hpp"
 #include "generate/call.hpp"
 #include "generate/recipes/lengths.hpp"
+#include "generate/recipes/shape_inputs.hpp"
 #include "reference/ops/structure.hpp"
 #include "reference/values.hpp"
 

@@ -34,13 +34,18 @@ TensorAndDim durations(const Tensor& path, const DurationOptions& options, std::
   const at::Tensor blank_states = starts.cumsum(-1).mul(states_per_label);
   const Tensor states(labels_last ? blank_states.sub(is_label.to(at::kLong)) : blank_states, dims);
   const Tensor counted = labels_last ? ones : Tensor(is_label.logical_not().to(at::kInt), dims);
-  return with_out_dim(scatter(counted, {.indices = states, .indices_dims = {time}, .out_dims = Dims{dim}}), dim, options.out_spatial_dim);
+  return with_out_dim(scatter(counted, {.indices = states, .indices_dims = {time}, .out_dims = Dims{dim}}),
+                      dim, options.out_spatial_dim);
 }
 
 }  // namespace
 
-TensorAndDim ctc_durations_from_path(const Tensor& path, const DurationOptions& options) { return durations(path, options, 2); }
+TensorAndDim ctc_durations_from_path(const Tensor& path, const DurationOptions& options) {
+  return durations(path, options, 2);
+}
 
-TensorAndDim ctc_blank_durations_from_path(const Tensor& path, const DurationOptions& options) { return durations(path, options, 1); }
+TensorAndDim ctc_blank_durations_from_path(const Tensor& path, const DurationOptions& options) {
+  return durations(path, options, 1);
+}
 
 }  // namespace dimtag

@@ -44,15 +44,19 @@ Tensor feature_last(const Tensor& source) {
   return move_axis(source, source.axis_of(*source.feature_dim()), -1);
 }
 
-Tensor broadcast_to(const Tensor& source, const Dims& dims) { return moved_from(source, expanded(source, dims), dims); }
+Tensor broadcast_to(const Tensor& source, const Dims& dims) {
+  return moved_from(source, expanded(source, dims), dims);
+}
 
 Tensor squeeze_all(const Tensor& source, const Dims& axes) {
-  return std::ranges::fold_left(axes, source, [](const Tensor& rest, const Dim& axis) { return squeeze(rest, axis); });
+  return std::ranges::fold_left(axes, source,
+                                [](const Tensor& rest, const Dim& axis) { return squeeze(rest, axis); });
 }
 
 Tensor stack_along(const std::vector<Tensor>& sources, const Dim& axis) {
   const auto [stacked, count] = stack(sources);
-  if (count.max_size() != axis.max_size()) fail("{} tensors do not fill {}", count.max_size(), describe(axis));
+  if (count.max_size() != axis.max_size())
+    fail("{} tensors do not fill {}", count.max_size(), describe(axis));
   return moved_from(stacked, stacked.raw(), spliced(stacked.dims(), count, {axis}), axis);
 }
 
@@ -64,7 +68,8 @@ TensorAndDims with_new_dims(const Tensor& source, const Dims& dims) {
     if (!has(dims, dim)) fail("{} is not among {}", describe(dim), describe(dims));
     std::optional<Dim>& slot = made[std::ranges::find(dims, dim) - dims.begin()];
     const DimOptions labels{dim.name(), dim.kind()};
-    if (!slot) slot = dim.is_static() ? Dim(dim.max_size(), labels) : Dim(renewed_tensor(dim.sizes()), labels);
+    if (!slot)
+      slot = dim.is_static() ? Dim(dim.max_size(), labels) : Dim(renewed_tensor(dim.sizes()), labels);
     return *slot;
   };
   const auto renewed_dims = [&](Dims list) {
@@ -72,7 +77,8 @@ TensorAndDims with_new_dims(const Tensor& source, const Dims& dims) {
     return list;
   };
   renewed_tensor = [&](const Tensor& old) {
-    return Tensor(old.raw().detach().clone(), renewed_dims(old.dims()), {old.sparse_dim().transform(renewed_dim), old.feature_dim().transform(renewed_dim)});
+    return Tensor(old.raw().detach().clone(), renewed_dims(old.dims()),
+                  {old.sparse_dim().transform(renewed_dim), old.feature_dim().transform(renewed_dim)});
   };
   return {renewed_tensor(source), renewed_dims(dims)};
 }

@@ -14,7 +14,8 @@ at::Tensor factor_for(const Tensor& source, const Operand& operand) {
   const Tensor given = as_tensor(operand, source.dtype());
   require_axes(source, given.dims());
   const Tensor factor(with_padding(given, 0).detach(), given.dims());
-  if (!factor.raw().isfinite().all().item<bool>()) fail("a gradient over {} needs a finite scale and shift", describe(source.dims()));
+  if (!factor.raw().isfinite().all().item<bool>())
+    fail("a gradient over {} needs a finite scale and shift", describe(source.dims()));
   return factor.raw_as(source.dims());
 }
 
@@ -37,7 +38,9 @@ Tensor gradient(const Tensor& y, const Tensor& x, const GradientOptions& options
 
 Tensor scaled_gradient(const Tensor& source, double scale) { return scaled_gradient(source, Operand(scale)); }
 
-Tensor scaled_gradient(const Tensor& source, const Operand& scale) { return scaled_gradient_ext(source, {.scale = scale}); }
+Tensor scaled_gradient(const Tensor& source, const Operand& scale) {
+  return scaled_gradient_ext(source, {.scale = scale});
+}
 
 Tensor scaled_gradient_ext(const Tensor& source, const ScaledGradientOptions& options) {
   require_dtype(source, Takes::floats, "what is differentiated");
@@ -57,10 +60,12 @@ Tensor scaled_gradient_ext(const Tensor& source, const ScaledGradientOptions& op
   return moved_from(source, hooked.alias(), source.dims());
 }
 
-Tensor label_smoothed_log_prob_gradient(const Tensor& log_prob, const Operand& smoothing, const SmoothedGradientOptions& options) {
+Tensor label_smoothed_log_prob_gradient(const Tensor& log_prob, const Operand& smoothing,
+                                        const SmoothedGradientOptions& options) {
   const Dims& dims = log_prob.dims();
   const std::optional<Dim> axis = options.axis ? options.axis : log_prob.feature_dim();
-  if (!axis || !axis->is_static()) fail("log-probabilities over {} need a static dim of classes", describe(dims));
+  if (!axis || !axis->is_static())
+    fail("log-probabilities over {} need a static dim of classes", describe(dims));
   require_dtype(log_prob, Takes::floats, "log-probabilities");
   const Tensor amount = as_tensor(smoothing, log_prob.dtype());
   require_axes(log_prob, chained(amount.dims(), {*axis}));
@@ -74,7 +79,9 @@ Tensor label_smoothed_log_prob_gradient(const Tensor& log_prob, const Operand& s
   if (count < 2) fail("smoothing needs two classes or more of {}", describe(*axis));
   const Dims own = chained(amount.dims(), {*axis});
   const at::Tensor floor = amount.raw_as(own).detach().mul(shares).div(count - 1);
-  return scaled_gradient_ext(log_prob, {.scale = Tensor(floor.mul(-count).add(1), own), .shift = Tensor(floor.neg(), own), .scale_shift_by_sum_over_axis = axis});
+  return scaled_gradient_ext(log_prob, {.scale = Tensor(floor.mul(-count).add(1), own),
+                                        .shift = Tensor(floor.neg(), own),
+                                        .scale_shift_by_sum_over_axis = axis});
 }
 
 Tensor stop_gradient(const Tensor& source) {

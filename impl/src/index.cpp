@@ -146,14 +146,18 @@ Tensor set_sparse_dim(const Tensor& source, const Dim& sparse_dim) {
 }
 
 Tensor scatter_count(const Tensor& indices, const CountOptions& options) {
-  return scatter(ones(indices.dims(), {.dtype = at::kInt}), {.indices = indices, .indices_dims = options.indices_dims, .fill_value = options.fill_value, .out_dims = options.out_dims});
+  return scatter(ones(indices.dims(), {.dtype = at::kInt}), {.indices = indices,
+                                                             .indices_dims = options.indices_dims,
+                                                             .fill_value = options.fill_value,
+                                                             .out_dims = options.out_dims});
 }
 
 Tensor slice_update(const Tensor& target, const Tensor& value, const UpdateOptions& options) {
   const Dim& axis = options.axis;
   const std::int64_t along = target.axis_of(axis);
   const Ints start = Ints::of(options.start);
-  if (start.varies() || start.value() < 0 || start.value() >= axis.max_size()) fail("an update needs one index into {}", describe(axis));
+  if (start.varies() || start.value() < 0 || start.value() >= axis.max_size())
+    fail("an update needs one index into {}", describe(axis));
   const at::Tensor frame = expanded(as_tensor(value, target.dtype()), without(target.dims(), {axis}));
   return moved_from(target, target.raw().select_scatter(frame, along, start.value()), target.dims());
 }

@@ -85,7 +85,9 @@ Tensor linspace_over_dim(const Dim& dim, const LinspaceOptions& options) {
     require_axes(dim.sizes(), given.dims());
     return broadcast(given, dims);
   };
-  const at::Tensor shares = at::arange(dim.max_size(), on_device(at::kDouble)).div(dim.sizes().raw_as(dims).clamp_min(1)).to(options.dtype);
+  const at::Tensor shares = at::arange(dim.max_size(), on_device(at::kDouble))
+                                .div(dim.sizes().raw_as(dims).clamp_min(1))
+                                .to(options.dtype);
   const at::Tensor start = bound(options.start);
   return {bound(options.end).sub(start).mul(shares).add(start), dims};
 }

@@ -40,7 +40,8 @@ std::int64_t left_reach(const WindowOptions& options) {
 
 Ints stride_of(const WindowOptions& options) {
   Ints stride = options.stride_tensor ? Ints::of(*options.stride_tensor) : options.stride;
-  if (stride.varies() || stride.value() < 1) fail("windows along {} need one stride above 0", describe(options.spatial_dim));
+  if (stride.varies() || stride.value() < 1)
+    fail("windows along {} need one stride above 0", describe(options.spatial_dim));
   return stride;
 }
 
@@ -132,13 +133,18 @@ TensorAndDim repeat(const Tensor& values, const RepeatOptions& options) {
 Tensor limit_repeats(const Tensor& repeats, const LimitOptions& options) {
   const auto& [axis, factor] = options;
   require_repeats(repeats, axis);
-  if (!(factor >= 1)) fail("the repeats along {} cannot be limited to a factor of {}", describe(axis), factor);
+  if (!(factor >= 1))
+    fail("the repeats along {} cannot be limited to a factor of {}", describe(axis), factor);
   const std::int64_t along = repeats.axis_of(axis);
   const at::Tensor counts = with_padding(repeats, 0).to(at::kDouble);
   const at::Tensor firsts = counts.clamp_max(1);
   const at::Tensor extras = counts.sub(firsts);
   const at::Tensor wanted = extras.sum(along, /*keepdim=*/true);
-  const at::Tensor room = axis.sizes().raw_as(repeats.dims()).to(at::kDouble).mul(factor).sub(firsts.sum(along, /*keepdim=*/true));
+  const at::Tensor room = axis.sizes()
+                              .raw_as(repeats.dims())
+                              .to(at::kDouble)
+                              .mul(factor)
+                              .sub(firsts.sum(along, /*keepdim=*/true));
   const at::Tensor granted = extras.mul(room.minimum(wanted)).div(wanted.clamp_min(1)).floor();
   return {granted.add(firsts).to(repeats.dtype()), repeats.dims()};
 }

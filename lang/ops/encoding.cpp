@@ -17,7 +17,8 @@ void declare_encoding(Family family) {
              optional("offset", {natural, negative, scalar_tensor, batched_tensor}),
              {"base", {real}, Term{1e4}},
              float_dtype});
-  family.op("sinusoidal_encoding", {operand("indices", DTypes::integer)}, {{"feat_dim", {dim}}, {"base", {real}, Term{1e4}}, float_dtype});
+  family.op("sinusoidal_encoding", {operand("indices", DTypes::integer)},
+            {{"feat_dim", {dim}}, {"base", {real}, Term{1e4}}, float_dtype});
 }
 
 }  // namespace dimfuzz::ops

@@ -20,7 +20,8 @@ void declare_scatters(Family& family) {
       .op("scatter_argmax", {source},
           {indices, {"indices_dim", {axis}}, {"invalid_idx", {negative, natural}, Term{-1}}, out_dim()})
       .has_gradient = false;
-  family.op("scatter_count", {}, {indices, {"indices_dim", {dim, dims}}, out_dims, optional("fill_value", {natural, negative})});
+  family.op("scatter_count", {},
+            {indices, {"indices_dim", {dim, dims}}, out_dims, optional("fill_value", {natural, negative})});
 }
 
 }  // namespace
@@ -41,12 +42,14 @@ void declare_index(Family family) {
              optional("size", {natural, scalar_tensor, batched_tensor, dim}),
              out_dim()},
             with_dim());
-  family.op("slice_update", {operand("target"), operand("value")}, {{"axis", {axis}}, {"start", {scalar_tensor}}});
+  family.op("slice_update", {operand("target"), operand("value")},
+            {{"axis", {axis}}, {"start", {scalar_tensor}}});
   declare_scatters(family);
   family.op("one_hot", {operand("source")}).has_gradient = false;
   family.op("sparse_to_dense", {{"labels", {tensor, natural}}},
             {{"label_value", {number, tensor}}, {"other_value", {number, tensor}}, optional("axis", {dim})});
-  family.op("smooth_one_hot", {operand("source", DTypes::integer)}, {{.name = "label_prob", .forms = {fraction, tensor}, .dtypes = DTypes::floating}});
+  family.op("smooth_one_hot", {operand("source", DTypes::integer)},
+            {{.name = "label_prob", .forms = {fraction, tensor}, .dtypes = DTypes::floating}});
   family.op("set_sparse_dim", {operand("source"), {"sparse_dim", {dim}}}).has_gradient = false;
 }
 

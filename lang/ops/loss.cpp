@@ -41,7 +41,13 @@ void declare_loss(Family family) {
              {"b_spatial_dim", {dim}}},
             {{"dtype", {dtype}, Term{"int32"}, DTypes::integer}});
   for (const auto* name : {"ctc_durations_from_path", "ctc_no_label_loop_blank_durations_from_path"}) {
-    family.op(name, {}, {operand("path", DTypes::integer), {"path_spatial_dim", {axis}}, blank_index, optional("targets_spatial_dim", {dim}), result_dims("out_spatial_dim", {dim})}, with_dim());
+    family.op(name, {},
+              {operand("path", DTypes::integer),
+               {"path_spatial_dim", {axis}},
+               blank_index,
+               optional("targets_spatial_dim", {dim}),
+               result_dims("out_spatial_dim", {dim})},
+              with_dim());
   }
 }
 

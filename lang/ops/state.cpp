@@ -18,17 +18,23 @@ auto leaves_and(const std::vector<Kind>& more = {}) {
 
 /// A case has no functions, so a body is named, and a loop ends after a count of steps.
 void declare_control_flow(Family& family) {
-  const Parameter body = one_of("body", {"add", "sub", "mul", "true_divide", "squared_difference", "maximum", "minimum", "logical_and", "logical_or"});
+  const Parameter body = one_of("body", {"add", "sub", "mul", "true_divide", "squared_difference", "maximum",
+                                         "minimum", "logical_and", "logical_or"});
   const Parameters operands{operand("initial"), operand("x")};
   const Parameter steps{"steps", {natural, scalar_tensor}};
-  family.op("scan", {}, {{"spatial_dim", {axis}}, operand("initial"), operand("xs"), body}, {Kind::tensor, Kind::tensor});
+  family.op("scan", {}, {{"spatial_dim", {axis}}, operand("initial"), operand("xs"), body},
+            {Kind::tensor, Kind::tensor});
   family.op("scan_while", operands,
-     {{"steps", {batched_tensor, scalar_tensor}}, body, toggle("cond_before_body", true), optional("max_seq_len", {natural, scalar_tensor})},
-     {Kind::tensor, Kind::tensor, Kind::dim});
+            {{"steps", {batched_tensor, scalar_tensor}},
+             body,
+             toggle("cond_before_body", true),
+             optional("max_seq_len", {natural, scalar_tensor})},
+            {Kind::tensor, Kind::tensor, Kind::dim});
   family.op("while_loop", operands, {steps, body});
   family.op("while_append", operands, {{"axis", {axis}}, steps}, with_dim());
   family.op("cond", operands, {{"pred", {mask, flag}}, body});
-  family.op("tensor_array_item", {operand("source")}, {{"axis", {axis}}, {"index", {natural, scalar_tensor}}}).picks_entries = true;
+  family.op("tensor_array_item", {operand("source")}, {{"axis", {axis}}, {"index", {natural, scalar_tensor}}})
+      .picks_entries = true;
   family.op("tensor_array_stack", {{"sources", {tensors}}}, {{"axis", {dim}}});
 }
 

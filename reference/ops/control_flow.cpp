@@ -24,8 +24,10 @@ Tensor state_after(const Call& call, std::int64_t count) {
   Tensor state = call.tensor("initial");
   const Type type{state.dims(), state.dtype(), state.type().sparse_dim};
   require(contains_all(type.dims, x.dims()), "'initial' needs the dims {}", x.dims());
-  require(x.dtype() == type.dtype && contains(schema_of(body)["a"].dtypes, type.dtype), "'x' and 'initial' need one dtype that {} takes", body);
-  require(!x.type().sparse_dim || x.type().sparse_dim == type.sparse_dim, "'x' has another sparse_dim than the state");
+  require(x.dtype() == type.dtype && contains(schema_of(body)["a"].dtypes, type.dtype),
+          "'x' and 'initial' need one dtype that {} takes", body);
+  require(!x.type().sparse_dim || x.type().sparse_dim == type.sparse_dim,
+          "'x' has another sparse_dim than the state");
   volume(type.dims | Dims{Dim(count)});  // bounds the work
   for (std::int64_t step = 0; step < count; ++step) state = tensor_of(body, {{"a", state}, {"b", x}});
   return tabulate(type, [&](const Point& at) { return state[at]; });
@@ -34,7 +36,8 @@ Tensor state_after(const Call& call, std::int64_t count) {
 Results while_loop(const Call& call) { return {state_after(call, one_amount(call, "steps").largest())}; }
 
 Results cond(const Call& call) {
-  const Tensor pred = call.is_tensor(call["pred"]) ? call.mask("pred") : scalar(Number::of_bool(call.flag("pred")));
+  const Tensor pred =
+      call.is_tensor(call["pred"]) ? call.mask("pred") : scalar(Number::of_bool(call.flag("pred")));
   require(pred.dims().empty(), "'pred' varies over {}", pred.dims());
   return {state_after(call, pred[Point()].truth() ? 1 : 0)};
 }
@@ -48,19 +51,25 @@ Results while_append(const Call& call) {
   require(frame.type().sparse_dim == history.type().sparse_dim, "the operands differ in sparse_dim");
   for (const Dim& row : rows) require(!contains(row.dependencies(), axis), "dim {} depends on {}", row, axis);
   const Dim out = sum_of({axis, Dim(one_amount(call, "steps").largest())});
-  return {tabulate(mixture({history, frame}, rows).with({out}), [&](const Point& at) {
-    return at[out] < history.size(axis, at) ? history[at.with(axis, at[out])] : frame[at];
-  }), out};
+  return {tabulate(mixture({history, frame}, rows).with({out}),
+                   [&](const Point& at) {
+                     return at[out] < history.size(axis, at) ? history[at.with(axis, at[out])] : frame[at];
+                   }),
+          out};
 }
 
 Results scan_while(const Call& call) {
   const Tensor& x = call.tensor("x");
   const Dim steps = call.amount(call["steps"]);
   const std::int64_t least = call.flag("cond_before_body") ? 0 : 1;
-  const std::int64_t most = call.has("max_seq_len") ? one_amount(call, "max_seq_len").largest() : max_elements;
-  const Dim time = derive({steps}, [&](const Point& row) { return std::min(std::max(steps.size(row), least), most); });
+  const std::int64_t most =
+      call.has("max_seq_len") ? one_amount(call, "max_seq_len").largest() : max_elements;
+  const Dim time =
+      derive({steps}, [&](const Point& row) { return std::min(std::max(steps.size(row), least), most); });
   const Tensor xs = tabulate(x.type().with({time}), [&](const Point& at) { return x[at]; });
-  Results results = reference::invoke("scan", {{"spatial_dim", time}, {"initial", call.tensor("initial")}, {"xs", xs}, {"body", call["body"]}});
+  Results results = reference::invoke(
+      "scan",
+      {{"spatial_dim", time}, {"initial", call.tensor("initial")}, {"xs", xs}, {"body", call["body"]}});
   results.emplace_back(time);
   return results;
 }
@@ -78,12 +87,15 @@ Results tensor_array_stack(const Call& call) {
   const Dim& axis = call.dim("axis");
   std::vector<Tensor> items;
   for (const Term& name : call["sources"].items()) items.push_back(call.tensor(name));
-  require(!items.empty() && std::ssize(items) == axis.largest(), "dim {} needs an item for each index, and at least one", axis);
+  require(!items.empty() && std::ssize(items) == axis.largest(),
+          "dim {} needs an item for each index, and at least one", axis);
   const Type& first = items.front().type();
   for (const Tensor& item : items) {
-    require(same_set(item.dims(), first.dims) && item.type().sparse_dim == first.sparse_dim, "the items differ in their dims or sparse_dim");
+    require(same_set(item.dims(), first.dims) && item.type().sparse_dim == first.sparse_dim,
+            "the items differ in their dims or sparse_dim");
   }
-  return {tabulate(mixture(items, first.dims).with({axis}), [&](const Point& at) { return items[at[axis]][at]; })};
+  return {tabulate(mixture(items, first.dims).with({axis}),
+                   [&](const Point& at) { return items[at[axis]][at]; })};
 }
 
 }  // namespace

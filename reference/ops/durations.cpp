@@ -46,26 +46,35 @@ Results durations(const Call& call, bool label_loop) {
   require(contains_all(rows, time.dependencies()), "'path' lacks a dim that {} depends on", time);
   for (const Dim& row : rows) require(!contains(row.dependencies(), time), "dim {} depends on {}", row, time);
   const RowTable<Counts> counts(rows, [&](const Point& row) {
-    return (label_loop ? with_label_loop : of_blanks)(elements_along(path, {time}, row), call.integer("blank_index"));
+    return (label_loop ? with_label_loop : of_blanks)(elements_along(path, {time}, row),
+                                                      call.integer("blank_index"));
   });
   const auto dim_of = [&](const auto& size) {
-    return Dim(tabulate({rows, DType::int32}, [&](const Point& row) { return Number::of_int(DType::int32, size(std::ssize(counts[row]))); }));
+    return Dim(tabulate({rows, DType::int32}, [&](const Point& row) {
+      return Number::of_int(DType::int32, size(std::ssize(counts[row])));
+    }));
   };
   if (call.has("targets_spatial_dim")) {
-    require_same_sizes(call.dim("targets_spatial_dim"), dim_of([&](std::int64_t size) { return label_loop ? size / 2 : size - 1; }));
+    require_same_sizes(call.dim("targets_spatial_dim"),
+                       dim_of([&](std::int64_t size) { return label_loop ? size / 2 : size - 1; }));
   }
   for (const std::string_view given : {"targets_spatial_dim", "out_spatial_dim"}) {
-    require(!call.has(given) || same_set(call.dim(given).dependencies(), rows), "'{}' must vary over {}", given, rows);
+    require(!call.has(given) || same_set(call.dim(given).dependencies(), rows), "'{}' must vary over {}",
+            given, rows);
   }
   const Dim out = call.out_dim(dim_of(std::identity()), "out_spatial_dim");
-  return {tabulate(Type{rows, DType::int32}.with({out}), [&](const Point& at) { return Number::of_int(DType::int32, counts[at].at(at[out])); }), out};
+  return {tabulate(Type{rows, DType::int32}.with({out}),
+                   [&](const Point& at) { return Number::of_int(DType::int32, counts[at].at(at[out])); }),
+          out};
 }
 
 }  // namespace
 
 void define_durations(Meanings& ops) {
   ops["ctc_durations_from_path"] = [](const Call& call) { return durations(call, /*label_loop=*/true); };
-  ops["ctc_no_label_loop_blank_durations_from_path"] = [](const Call& call) { return durations(call, /*label_loop=*/false); };
+  ops["ctc_no_label_loop_blank_durations_from_path"] = [](const Call& call) {
+    return durations(call, /*label_loop=*/false);
+  };
 }
 
 }  // namespace dimfuzz::reference

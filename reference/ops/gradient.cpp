@@ -5,8 +5,8 @@
 #include <ranges>
 #include <set>
 
-#include "reference/ops/backward_rule.hpp"
 #include "reference/evaluate.hpp"
+#include "reference/ops/backward_rule.hpp"
 #include "reference/tangent_sum.hpp"
 #include "reference/tape.hpp"
 
@@ -167,7 +167,8 @@ class Backpropagation {
     // `lineage` gives plain pointers, and a result is known by the shared one in its provenance.
     note_result(y);
     for (const RecordedStep* origin : lineage(y) | std::views::reverse) {
-      std::ranges::for_each(origin->inputs | std::views::values, [&](const Value& input) { note_result(input); });
+      std::ranges::for_each(origin->inputs | std::views::values,
+                            [&](const Value& input) { note_result(input); });
       const std::optional<BackwardRule> rule = backward_rule_of(Call(origin->step, origin->inputs));
       if (!rule || !rule->shift) continue;
       Tensor shift = rule->shift_for(by(results_.at(origin)));
@@ -187,7 +188,8 @@ class Backpropagation {
 
  private:
   void note_result(const Value& value) {
-    if (const auto* tensor = std::get_if<Tensor>(&value)) results_.emplace(tensor->provenance.origin.get(), *tensor);
+    if (const auto* tensor = std::get_if<Tensor>(&value))
+      results_.emplace(tensor->provenance.origin.get(), *tensor);
   }
 
   std::vector<std::pair<Tensor, Tensor>> seeds_;
@@ -210,14 +212,16 @@ Results gradient(const Call& call) {
 Results with_backward_rule(const Call& call) {
   const BackwardRule rule = backward_rule_of(call).value();
   const Tensor& x = rule.source;
-  return {tabulate(x.type(), [&](const Point& at) { return x[at].constant().with_slope(x[at], rule.scale[at]); })};
+  return {tabulate(x.type(),
+                   [&](const Point& at) { return x[at].constant().with_slope(x[at], rule.scale[at]); })};
 }
 
 }  // namespace
 
 void define_gradient(Meanings& ops) {
   ops["gradient"] = gradient;
-  for (const auto* name : {"scaled_gradient", "scaled_gradient_ext", "label_smoothed_log_prob_gradient"}) ops[name] = with_backward_rule;
+  for (const auto* name : {"scaled_gradient", "scaled_gradient_ext", "label_smoothed_log_prob_gradient"})
+    ops[name] = with_backward_rule;
   ops["stop_gradient"] = [](const Call& call) { return Results{call.tensor("source")}; };
 }
 

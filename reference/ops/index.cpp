@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "reference/ops/operands.hpp"
 #include "reference/call.hpp"
 #include "reference/invoke.hpp"
 #include "reference/ops/dims.hpp"
+#include "reference/ops/operands.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -180,13 +180,18 @@ Results slice_update(const Call& call) {
   require(frame.type().sparse_dim == x.type().sparse_dim, "the operands differ in sparse_dim");
   const Dim start = call.amount(call["start"]);
   require(!start.is_ragged() && start.largest() < axis.largest(), "'start' must be one index into {}", axis);
-  return {tabulate(mixture({x, frame}, x.dims()), [&](const Point& at) { return at[axis] == start.largest() ? frame[at] : x[at]; })};
+  return {tabulate(mixture({x, frame}, x.dims()),
+                   [&](const Point& at) { return at[axis] == start.largest() ? frame[at] : x[at]; })};
 }
 
 Results scatter_count(const Call& call) {
   const Tensor& indices = call.tensor("indices");
-  const Tensor ones = tabulate({indices.dims(), DType::int32}, [](const Point&) { return Number::of_int(DType::int32, 1); });
-  Arguments arguments{{"source", ones}, {"indices", indices}, {"indices_dim", call.dims("indices_dim")}, {"fill_value", call["fill_value"]}};
+  const Tensor ones =
+      tabulate({indices.dims(), DType::int32}, [](const Point&) { return Number::of_int(DType::int32, 1); });
+  Arguments arguments{{"source", ones},
+                      {"indices", indices},
+                      {"indices_dim", call.dims("indices_dim")},
+                      {"fill_value", call["fill_value"]}};
   if (call.has("out_dim")) arguments.emplace_back("out_dim", call.dims("out_dim"));
   return reference::invoke("scatter", arguments);
 }

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <numeric>
 
-#include "reference/ops/parts.hpp"
 #include "reference/call.hpp"
 #include "reference/functions.hpp"
 #include "reference/invoke.hpp"
 #include "reference/ops/ctc_lattice.hpp"
+#include "reference/ops/parts.hpp"
 #include "reference/work.hpp"
 
 namespace dimfuzz::reference {

@@ -76,9 +76,10 @@ Tensor count_inside(const Dims& dims) {
 
 Results num_elements_of_shape(const Call& call) {
   const Dims dims = call.dims("dims");
-  require(!call.has("source") || contains_all(call.tensor("source").dims(), dims), "'source' lacks some of {}", dims);
-  Tensor count = call.flag("use_mask") ? count_inside(dims)
-                                       : scalar(Number::of_int(DType::int64, volume(dims)));
+  require(!call.has("source") || contains_all(call.tensor("source").dims(), dims),
+          "'source' lacks some of {}", dims);
+  Tensor count =
+      call.flag("use_mask") ? count_inside(dims) : scalar(Number::of_int(DType::int64, volume(dims)));
   count.is_width_open = true;
   return {count};
 }
@@ -111,7 +112,8 @@ Results linspace_over_dim(const Call& call) {
   const Tensor end = call.operand(call["end"], dtype);
   const Dims& rows = dim.dependencies();
   for (const Tensor& bound : {start, end}) {
-    require(bound.dtype() == dtype && contains_all(rows, bound.dims()), "a bound must be {} and may only vary over {}", name_of(dtype), rows);
+    require(bound.dtype() == dtype && contains_all(rows, bound.dims()),
+            "a bound must be {} and may only vary over {}", name_of(dtype), rows);
   }
   return {tabulate({rows | Dims{dim}, dtype}, [&](const Point& at) {
     const Number share = Number::of_int(dtype, at[dim]) / Number::of_int(dtype, dim.size(at));

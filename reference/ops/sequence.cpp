@@ -47,15 +47,19 @@ Results window(const Call& call) {
   const Dim& inner = call.dim("window_dim");
   const Type rows = x.type().with({inner}).without({axis});
   const bool has_stride_tensor = call.is_tensor(call["stride"]);
-  const std::int64_t stride = has_stride_tensor ? stride_in(call.amount(call["stride"])) : call.integer("stride");
+  const std::int64_t stride =
+      has_stride_tensor ? stride_in(call.amount(call["stride"])) : call.integer("stride");
   require(inner.is_static() && inner.largest() > 0, "window dim {} must be static and not empty", inner);
   const Number fill = Number::of_term(x.dtype(), call.has("pad_value") ? call["pad_value"] : Term{0});
 
   const bool is_same = call.text("padding") == "same";
   const bool keeps_axis = is_same && stride == 1 && !has_stride_tensor;
-  require(stride > 1 || has_stride_tensor || !call.has("out_spatial_dim"), "'out_spatial_dim' needs a stride");
+  require(stride > 1 || has_stride_tensor || !call.has("out_spatial_dim"),
+          "'out_spatial_dim' needs a stride");
   const std::int64_t left = is_same ? reach_to_the_left(call, inner.largest()) : 0;
-  const Dim out = keeps_axis ? axis : call.out_dim(window_starts(axis, is_same ? 0 : inner.largest() - 1, stride), "out_spatial_dim");
+  const Dim out = keeps_axis ? axis
+                             : call.out_dim(window_starts(axis, is_same ? 0 : inner.largest() - 1, stride),
+                                            "out_spatial_dim");
   const bool masks = call.flag("use_mask", true);
   return {tabulate(keeps_axis ? x.type().with({inner}) : rows.with({out}),
                    [&](const Point& at) {
@@ -107,7 +111,8 @@ Tensor limited_repeats(const Call& call) {
   return tabulate({repeats.dims(), repeats.dtype()}, [&](const Point& at) {
     const double limit = factor * static_cast<double>(axis.size(at));
     if (!repeats[at].truth() || static_cast<double>(totals.size(at)) <= limit) return repeats[at];
-    const double share = static_cast<double>(repeats[at].integer() - 1) * (limit - static_cast<double>(reserved[at])) /
+    const double share = static_cast<double>(repeats[at].integer() - 1) *
+                         (limit - static_cast<double>(reserved[at])) /
                          static_cast<double>(totals.size(at) - reserved[at]);
     return Number::of_int(repeats.dtype(), 1 + static_cast<std::int64_t>(share));
   });

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <ranges>
 
-#include "reference/ops/parts.hpp"
 #include "reference/call.hpp"
 #include "reference/invoke.hpp"
 #include "reference/ops/dims.hpp"
 #include "reference/ops/operands.hpp"
+#include "reference/ops/parts.hpp"
 
 namespace dimfuzz::reference {
 namespace {

@@ -17,7 +17,8 @@ void require_position(const Call& call, std::string_view parameter, std::int64_t
 auto reordering(std::string_view one, std::string_view other) {
   return [=](const Call& call) -> Results {
     const Tensor& x = call.tensor("source");
-    for (const std::string_view parameter : {one, other}) require_position(call, parameter, std::ssize(x.dims()));
+    for (const std::string_view parameter : {one, other})
+      require_position(call, parameter, std::ssize(x.dims()));
     return {x};
   };
 }
@@ -35,7 +36,8 @@ Results copy_with_feature_last(const Call& call) {
 
 Results compatible(const Tensor& x, const Dims& dims, std::optional<Dim> feature_dim) {
   require(contains_all(dims, x.dims()), "a tensor over {} does not broadcast to {}", x.dims(), dims);
-  return {tabulate({dims, x.dtype(), x.type().sparse_dim, std::move(feature_dim)}, [&](const Point& at) { return x[at]; })};
+  return {tabulate({dims, x.dtype(), x.type().sparse_dim, std::move(feature_dim)},
+                   [&](const Point& at) { return x[at]; })};
 }
 
 Results copy_compatible_to_dims(const Call& call) {
@@ -78,7 +80,8 @@ class Renewal {
         new_.emplace_back(dim.largest());
         continue;
       }
-      const Tensor stopped = tabulate({dim.dependencies(), DType::boolean}, [&](const Point& row) { return Number::of_bool(dim.stopped(row)); });
+      const Tensor stopped = tabulate({dim.dependencies(), DType::boolean},
+                                      [&](const Point& row) { return Number::of_bool(dim.stopped(row)); });
       new_.emplace_back(of(dim.sizes()), of(stopped));
     }
   }

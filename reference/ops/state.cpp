@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <ranges>
 
-#include "reference/ops/parts.hpp"
 #include "reference/invoke.hpp"
 #include "reference/ops/dims.hpp"
+#include "reference/ops/parts.hpp"
 #include "reference/ops/structure.hpp"
 
 namespace dimfuzz::reference {

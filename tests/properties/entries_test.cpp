@@ -23,8 +23,8 @@ bool sees_padding(const Step& step) {
   };
   const bool gives_index = step.op.contains("_arg") || is("mode", {"argmax"}) || is("mode", {"argmin"});
   return is("use_mask", {false}) || is("handle_dynamic_dims", {false}) || step.op == "merge_dims" ||
-         step.op == "reshape" || step.op == "expand_make_non_empty" || step.op == "sequence_mask" || has_several("out_dim") ||
-         (gives_index && (has_several("axis") || has_several("indices_dim")));
+         step.op == "reshape" || step.op == "expand_make_non_empty" || step.op == "sequence_mask" ||
+         has_several("out_dim") || (gives_index && (has_several("axis") || has_several("indices_dim")));
 }
 
 bool takes_batch_statistics(const Step& step) {

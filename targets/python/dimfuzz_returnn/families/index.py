@@ -17,6 +17,7 @@ FAMILY = Family(
         Refusal("slice", "AssertionError", "step != 1", "slice with a step other than 1"),
         Refusal("slice", "AssertionError", "assert end < 0", "slice with only its start from the end"),
         Refusal("slice", "TypeError", "for end", "slice with only its start from the end"),
+        Refusal("smooth_one_hot", "NotImplementedError", "for dynamic dims", "labels of a dynamic dim"),
         *(
             Refusal(op, "NotImplementedError", "scatter_logsumexp: fill_value", "logsumexp with a fill_value")
             for op in ("scatter", "scatter_logsumexp", "scatter_logmeanexp")

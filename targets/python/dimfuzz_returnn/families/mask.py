@@ -13,10 +13,15 @@ def copy_masked(source: Tensor, mask_value: Any, **options: Any) -> Tensor:
     return source.copy_masked(mask_value, **options)
 
 
-def num_elements_of_shape(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
+def _with_tensor_for_int(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
     """A case has no name for an int, so one becomes a tensor without dims."""
     count = function(*args, **options)
     return rf.convert_to_tensor(count) if is_bare(count, int) else count
+
+
+def masked_fraction_of_shape(function: Callable[..., Any], *args: Any, **options: Any) -> Any:
+    fraction = function(*args, **options)
+    return rf.convert_to_tensor(fraction, dtype="float32") if is_bare(fraction, (int, float)) else fraction
 
 
 def range_over_dim_strided(function: Callable[..., Any], dim: Dim, *, stride: Any, **options: Any) -> Any:
@@ -57,7 +62,9 @@ def _without_own_rows(dims: list[Dim]) -> list[Dim]:
 FAMILY = Family(
     statements={"copy_masked": copy_masked},
     wrappers={
-        "num_elements_of_shape": num_elements_of_shape,
+        "num_elements_of_shape": _with_tensor_for_int,
+        "last_frame_position_of_dim": _with_tensor_for_int,
+        "masked_fraction_of_shape": masked_fraction_of_shape,
         "range_over_dim_strided": range_over_dim_strided,
         "range_over_merged_dims": range_over_merged_dims,
     },

@@ -1,12 +1,11 @@
 from collections.abc import Callable
 from typing import Any
 
-import returnn.frontend as rf
 from dimfuzz_worker import Call, Opaque
 from returnn.tensor import Tensor
 
 from ..family import Family, nested_like
-from ..marks import helper, worker_only
+from ..marks import worker_only
 from .language import on_cpu
 
 
@@ -27,22 +26,6 @@ def _with_opaque_map(result: Any) -> Any:
     return selected, packed, Opaque(dim_map)
 
 
-def _scan(_: Any, *, body: str, **options: Any) -> Any:
-    return scan_with(**options, body=getattr(rf, body))
-
-
-@helper
-def scan_with(body: Callable[..., Tensor], initial: Tensor, **options: Any) -> Any:
-    def step(x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        new_state = body(state, x)
-        # A body must return its state with the metadata that it came with.
-        new_state.feature_dim = state.feature_dim
-        return new_state, new_state
-
-    ys, last, _ = rf.scan(initial=initial, ys=initial.copy_template(), body=step, **options)
-    return ys, last
-
-
 def _like_first_argument(call: Call) -> list[Any]:
     names = iter(call.results)
     return [nested_like(call.args[0], names), *names]
@@ -53,7 +36,6 @@ FAMILY = Family(
         "mask_nested": _with_mask_cpu,
         "masked_select_nested": _masked_select_nested,
         "masked_scatter_nested": _with_mask_cpu,
-        "scan": _scan,
     },
     nested_results=dict.fromkeys(
         ("mask_nested", "gather_nested", "masked_select_nested", "masked_scatter_nested"),
