@@ -26,7 +26,8 @@ bool is_reserved(const std::string& name) {
       "[A-Z]\\w+|__\\w*|any|at|before|dict|dt|gapped|gc|gradient|has_dims|holds|in_channels|load|relabelled|"
       "near|pytest|attention|functools|global_backend|in_own_process|os|subprocess|sys|_native|"
       "column_major|rf|rows|scan_with|set|shared_\\d+|snapshot|split_complex|testing|torch|zip|"
-      "append_with|cond_with|counter_for|deep_copied|item_of|next_state|pickled|same_as|scan_while_with|"
+      "append_with|as_pairs|assigned|cond_with|counter_for|deep_copied|item_of|next_state|pickled|same_as|"
+      "scan_while_with|"
       "stacked|while_with");
   return std::regex_match(name, reserved);
 }

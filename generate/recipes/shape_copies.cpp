@@ -59,6 +59,18 @@ void pickle(CallDraft& call) {
   call.set("dims", names_of(with_rows(draw_superset(call.draft, dims, call.draft.choices.below(2)))));
 }
 
+void make_complex(CallDraft& call) {
+  call.set("imag", draw_frame(call.draft, call.main_operand().value, call.rows()));
+}
+
+void real_as_complex(CallDraft& call) {
+  Draft& draft = call.draft;
+  const Dims rows = draw_superset(draft, {}, draft.choices.below(3));
+  const Dim pair = draw_static_dim(draft, 2, rows);
+  call.set_main_operand("x", draw_tensor_over(draft, rows | Dims{pair}, draw_dtype(draft, DTypes::floating)));
+  call.set("pair_dim", name_of(pair));
+}
+
 }  // namespace
 
 void copy_recipes(Recipes& recipes) {
@@ -71,6 +83,8 @@ void copy_recipes(Recipes& recipes) {
   recipes["copy_add_dim_by_tag"] = copy_add_dim_by_tag;
   recipes["copy_squeeze_axes"] = copy_squeeze_axes;
   recipes["pickle"] = pickle;
+  recipes["make_complex"] = make_complex;
+  recipes["real_as_complex"] = real_as_complex;
 }
 
 }  // namespace dimfuzz

@@ -94,6 +94,33 @@ void mask_nested(CallDraft& call) {
                              : draw_number(draft, dtype));
 }
 
+void where_nested(CallDraft& call) {
+  const Dims rows = draw_rows(call.draft);
+  call.set("condition", draw_tensor_over(call.draft, draw_most(call.draft, rows), DType::boolean).name);
+  call.set("x", draw_state(call.draft, rows));
+  call.set("y", draw_counterpart(call, call["x"], rows));
+}
+
+/// A parameter has static dims, and the value mostly all of those that are written.
+void assign(CallDraft& call) {
+  Draft& draft = call.draft;
+  Dims dims;
+  for (std::int64_t rank = draft.choices.pick({2, 1, 3, 0}); rank > 0; --rank)
+    dims.push_back(draw_static_dim(draft, draft.choices.between(1, 3), dims));
+  const DType dtype = draw_dtype(draft, DTypes::numeric);
+  call.set_main_operand("target", draw_tensor_over(draft, dims, dtype));
+  if (call.schema().find("key") != nullptr) {
+    const Dim axis = call.take_axis();
+    call.set("axis", name_of(axis));
+    call.set("key", {draft.choices.below(axis.largest())});
+  }
+  call.set(
+      "value",
+      draw_tensor_over(
+          draft, draft.choices.happens(odds.often) ? draw_subset(draft, call.rows()) : call.rows(), dtype)
+          .name);
+}
+
 /// The indices are over the other rows, and over a new dim, the gathered one, or neither.
 void gather_nested(CallDraft& call) {
   Draft& draft = call.draft;
@@ -186,6 +213,8 @@ void state_recipes(Recipes& recipes) {
   recipes["gather_nested"] = gather_nested;
   recipes["masked_select_nested"] = masked_select_nested;
   recipes["masked_scatter_nested"] = masked_scatter_nested;
+  recipes["where_nested"] = where_nested;
+  recipes["assign"] = recipes["assign_add"] = recipes["assign_key"] = assign;
   recipes["scan"] = scan;
   control_flow_recipes(recipes);
 }

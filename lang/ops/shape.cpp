@@ -69,6 +69,9 @@ void declare_shape(Family family) {
   family.op(
       "replace_dim_v2", {operand("source")},
       {{"in_dim", {axis}}, {"out_dim", {dim}}, toggle("allow_expand", true), toggle("allow_shrink", true)});
+  family.op("make_complex", {operand("real", DTypes::floating), operand("imag", DTypes::floating)},
+            {out_dim()}, with_dim());
+  family.op("real_as_complex", {operand("x", DTypes::floating)}, {{"pair_dim", {axis}}});
   declare_copies(family);
 }
 

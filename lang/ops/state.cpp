@@ -3,11 +3,11 @@
 namespace dimfuzz::ops {
 namespace {
 
-/// One result for each leaf of the structure `s`, and then `more`.
+/// One result for each leaf of the structure that is the first parameter, and then `more`.
 auto leaves_and(const std::vector<Kind>& more = {}) {
   return [=](const Step& step, const Definitions& definitions) {
     std::vector<Kind> kinds;
-    for_each_term(step["s"], [&](const Term& term) {
+    for_each_term(step[schema_of(step.op).parameters.front().name], [&](const Term& term) {
       if (term.is<None>()) kinds.push_back(Kind::none);
       if (term.is<Name>()) kinds.push_back(definitions(term.as<Name>().text).kind);
     });
@@ -46,6 +46,8 @@ void declare_state(Family family) {
       .op("mask_nested", {s},
           {{"mask", {mask}}, {"mask_value", {structure, number}}, toggle("allow_dim_extension", true)})
       .results_of = leaves_and();
+  family.op("where_nested", {{"x", {structure}}, {"y", {structure}}}, {{"condition", {mask}}}).results_of =
+      leaves_and();
   family.op("gather_nested", {s}, {{"indices", {batched_tensor, scalar_tensor}}}).results_of = leaves_and();
   family
       .op("masked_select_nested", {s},
@@ -56,6 +58,9 @@ void declare_state(Family family) {
           {{"mask", {mask}}, {"dims", {dims}}, {"in_dim", {dim}}, {"masked_select_dim_map", {dim_map}}})
       .results_of = leaves_and();
   declare_control_flow(family);
+  const Parameters assigned{operand("target", DTypes::numeric), operand("value", DTypes::numeric)};
+  for (const auto* name : {"assign", "assign_add"}) family.op(name, assigned).has_gradient = false;
+  family.op("assign_key", assigned, {{"axis", {axis}}, {"key", {natural}}}).has_gradient = false;
 }
 
 }  // namespace dimfuzz::ops

@@ -46,7 +46,9 @@ Results while_append(const Call& call) {
   const Tensor& history = call.tensor("initial");
   const Tensor& frame = call.tensor("x");
   const Dim& axis = call.dim("axis");
-  const Dims rows = history.type().without({axis}).dims;
+  // A loop of no steps never looks at the axis, so no library need refuse this.
+  require(contains(history.dims(), axis), "'initial' lacks dim {}", axis);
+  const Dims rows = history.dims() - Dims{axis};
   require(same_set(frame.dims(), rows), "'x' is over {}, not {}", frame.dims(), rows);
   require(frame.type().sparse_dim == history.type().sparse_dim, "the operands differ in sparse_dim");
   for (const Dim& row : rows) require(!contains(row.dependencies(), axis), "dim {} depends on {}", row, axis);

@@ -7,6 +7,7 @@ namespace dimfuzz::reference {
 
 void define_copies(Meanings& ops);
 void define_control_flow(Meanings& ops);
+void define_assignments(Meanings& ops);
 void define_durations(Meanings& ops);
 
 }  // namespace dimfuzz::reference

@@ -71,6 +71,27 @@ Results declare_same_as(const Call& call) {
   return {x};
 }
 
+void require_complex_parts(const Tensor& x) {
+  require(facts_of(x.dtype()).epsilon <= facts_of(DType::float32).epsilon, "no complex dtype has parts of {}",
+          name_of(x.dtype()));
+}
+
+Results make_complex(const Call& call) {
+  require_complex_parts(call.tensor("real"));
+  Arguments arguments{{"sources", std::vector<Given>{call.tensor("real"), call.tensor("imag")}}};
+  if (call.has("out_dim")) arguments.emplace_back("out_dim", call.dim("out_dim"));
+  return reference::invoke("stack", arguments);
+}
+
+Results real_as_complex(const Call& call) {
+  const Tensor& x = call.tensor("x");
+  const Dim& pair = call.dim("pair_dim");
+  require_complex_parts(x);
+  const Dims dims = x.type().without({pair}).with({pair}).dims;
+  require(pair.is_static() && pair.largest() == 2, "dim {} must be static and of size 2", pair);
+  return {tabulate({dims, x.dtype()}, [&](const Point& at) { return x[at]; })};
+}
+
 /// A new dim for each old one, whose sizes lie over the new dims too.
 class Renewal {
  public:
@@ -132,6 +153,8 @@ void define_copies(Meanings& ops) {
   ops["copy_squeeze_axes"] = copy_squeeze_axes;
   ops["declare_same_as"] = declare_same_as;
   ops["pickle"] = pickle;
+  ops["make_complex"] = make_complex;
+  ops["real_as_complex"] = real_as_complex;
 }
 
 }  // namespace dimfuzz::reference

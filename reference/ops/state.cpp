@@ -239,7 +239,7 @@ Leaves mask_values(const Call& call, const Leaves& leaves) {
   return values;
 }
 
-Results mask_nested(const Call& call) {
+Results masked_leaves(const Call& call, bool broadcasts_freely) {
   const Leaves leaves = leaves_of(call, call["s"]);
   const Leaves values = mask_values(call, leaves);
   const Tensor& mask = call.tensor("mask");
@@ -252,8 +252,10 @@ Results mask_nested(const Call& call) {
   const auto where = [&](const Tensor& x, const Tensor& value) {
     require(may_extend || contains_all(x.dims(), mask.dims() | value.dims()),
             "a leaf over {} would get more dims", x.dims());
-    return tensor_of(
-        "where", {{"cond", mask}, {"true_", x}, {"false_", value}, {"allow_broadcast_all_sources", true}});
+    return tensor_of("where", {{"cond", mask},
+                               {"true_", x},
+                               {"false_", value},
+                               {"allow_broadcast_all_sources", broadcasts_freely}});
   };
 
   const std::vector<DimPair> pairs = paired_dims(leaves, values);
@@ -276,6 +278,17 @@ Results mask_nested(const Call& call) {
     }
   }
   return results;
+}
+
+Results where_nested(const Call& call) {
+  const Leaves others = leaves_like(call, call["y"], call["x"]);
+  for (const auto& [leaf, other] : std::views::zip(leaves_of(call, call["x"]), others))
+    require(leaf.index() == other.index(), "'x' and 'y' differ in the kind of a leaf");
+  const Step step{.op = "mask_nested",
+                  .arguments{{"s", call["x"]}, {"mask", call["condition"]}, {"mask_value", call["y"]}}};
+  Scope scope;
+  for (const std::string& name : step.inputs()) scope.emplace(name, call.value(named(name)));
+  return masked_leaves(Call(step, scope), /*broadcasts_freely=*/false);
 }
 
 Results scan(const Call& call) {
@@ -312,9 +325,11 @@ void define_state(Meanings& ops) {
   ops["gather_nested"] = gather_nested;
   ops["masked_select_nested"] = masked_select_nested;
   ops["masked_scatter_nested"] = masked_scatter_nested;
-  ops["mask_nested"] = mask_nested;
+  ops["mask_nested"] = [](const Call& call) { return masked_leaves(call, /*broadcasts_freely=*/true); };
+  ops["where_nested"] = where_nested;
   ops["scan"] = scan;
   define_control_flow(ops);
+  define_assignments(ops);
 }
 
 }  // namespace dimfuzz::reference

@@ -58,6 +58,10 @@ void bind_shape(Entries& entries) {
        dt::replace_dim(arg.tensor("source"), {.in_dim = arg.dim("axis"), .out_dim = arg.dim("axis")}).tensor);
   BIND("deepcopy", dt::stop_gradient(dt::copy(arg.tensor("source"))));
   BIND("pickle", dt::with_new_dims(arg.tensor("source"), arg.dims("dims")));
+  BIND("make_complex", dt::stack({arg.tensor("real"), arg.tensor("imag")}, arg.maybe<dt::Dim>("out_dim")));
+  BIND("real_as_complex",
+       dt::replace_dim(arg.tensor("x"), {.in_dim = arg.dim("pair_dim"), .out_dim = arg.dim("pair_dim")})
+           .tensor);
 }
 
 }  // namespace dimfuzz::impl

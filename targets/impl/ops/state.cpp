@@ -8,6 +8,9 @@ void bind_state(Entries& entries) {
                                       {.mask = arg.tensor("mask"),
                                        .mask_value = arg.get<StructureOrOperand>("mask_value"),
                                        .allow_dim_extension = arg.flag("allow_dim_extension")}));
+  BIND("where_nested",
+       dt::mask_nested(arg.get<dt::Structure>("x"),
+                       {.mask = arg.tensor("condition"), .mask_value = arg.get<dt::Structure>("y")}));
   BIND("masked_select_nested",
        dt::masked_select_nested(arg.get<dt::Structure>("s"),
                                 {.mask = arg.tensor("mask"),
@@ -52,6 +55,12 @@ void bind_state(Entries& entries) {
                                                               .axis = arg.dim("axis"),
                                                               .clip_to_valid = true}));
   BIND("tensor_array_stack", dt::stack_along(arg.get<std::vector<dt::Tensor>>("sources"), arg.dim("axis")));
+
+  BIND("assign", dt::stop_gradient(dt::broadcast_to(arg.tensor("value"), arg.tensor("target").dims())));
+  BIND("assign_add", dt::stop_gradient(dt::add(arg.tensor("target"), arg.tensor("value"))));
+  BIND("assign_key", dt::stop_gradient(dt::slice_update(
+                         arg.tensor("target"), arg.tensor("value"),
+                         {.axis = arg.dim("axis"), .start = dt::full({}, arg.operand("key"))})));
 }
 
 }  // namespace dimfuzz::impl

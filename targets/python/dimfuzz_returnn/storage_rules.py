@@ -16,7 +16,15 @@ MASKING_FLAGS = ("use_mask", "handle_dynamic_dims", "use_time_mask")
 FLAT_INDEX = {
     **dict.fromkeys(("reduce", "reduce_argmax", "reduce_argmin"), "axis"),
     **dict.fromkeys(
-        ("scatter", "scatter_mean", "scatter_logsumexp", "scatter_logmeanexp", "scatter_argmax"), "out_dim"
+        (
+            "scatter",
+            "scatter_mean",
+            "scatter_logsumexp",
+            "scatter_logmeanexp",
+            "scatter_argmax",
+            "scatter_count",
+        ),
+        "out_dim",
     ),
 }
 
@@ -64,6 +72,10 @@ def _require_fitting_capacities(call: Call) -> None:
         raise Unsupported("a flat index over dims with spare capacity")
     if op == "split_dims" and any(map(_has_spare_capacity, [kwargs["axis"], *kwargs["dims"]])):
         raise Unsupported("split_dims, whose dims must multiply to the capacity")
+    if op == "masked_fraction_of_shape" and any(map(_has_spare_capacity, flatten(args))):
+        raise Unsupported("the share of the padding, which includes the spare capacity")
+    if op == "expand_make_non_empty" and _has_spare_capacity(kwargs["axis"]):
+        raise Unsupported("whether an axis is empty, which goes by its capacity")
     if op == "call" and any(map(_is_full, _dims_in(kwargs.get("state")))):
         raise Unsupported("a step past the capacity of a module's state")
 

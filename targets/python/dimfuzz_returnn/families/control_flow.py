@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import returnn.frontend as rf
+from returnn.frontend.tensor_array import TensorArray
 from returnn.tensor import Dim, Tensor
 
 from ..family import Family
@@ -101,12 +102,12 @@ def cond_with(initial: Tensor, x: Tensor, pred: bool | Tensor, body: Body) -> Te
 
 @helper
 def item_of(source: Tensor, axis: Dim, index: int | Tensor) -> Tensor:
-    return rf.TensorArray.unstack(source, axis=axis)[index]
+    return TensorArray.unstack(source, axis=axis)[index]
 
 
 @helper
 def stacked(sources: list[Tensor], axis: Dim) -> Tensor:
-    array = rf.TensorArray(sources[0].copy_template())
+    array = TensorArray(sources[0].copy_template())
     for source in sources:
         array = array.push_back(source)
     return array.stack(axis=axis)

@@ -1,8 +1,12 @@
+from collections.abc import Callable
 from typing import Any
 
+import returnn.frontend as rf
 from dimfuzz_worker import Call, Refusal
+from returnn.tensor import Dim, Tensor
 
 from ..family import Family, tensor_and_list
+from ..marks import helper
 
 
 def _has_no_elements(call: Call) -> bool:
@@ -10,11 +14,27 @@ def _has_no_elements(call: Call) -> bool:
     return 0 in call.args[0].raw_tensor.shape
 
 
+def _make_complex(function: Callable[..., Any], real: Tensor, imag: Tensor, **options: Any) -> Any:
+    """A case has no complex dtype, so the parts come back as pairs."""
+    return rf.complex_as_real(function(real, imag), **options)
+
+
+def _real_as_complex(function: Callable[..., Any], x: Tensor, *, pair_dim: Dim) -> Any:
+    return as_pairs(function(x, pair_dim=pair_dim), pair_dim)
+
+
+@helper
+def as_pairs(x: Tensor, pair_dim: Dim) -> Tensor:
+    return rf.complex_as_real(x, out_dim=pair_dim)[0]
+
+
 def _one_list(call: Call) -> list[Any]:
     return [call.results]
 
 
 FAMILY = Family(
+    wrappers={"make_complex": _make_complex, "real_as_complex": _real_as_complex},
+    own_parameters={"make_complex": ("out_dim",)},
     nested_results={"pad": tensor_and_list, "split": _one_list, "unstack": _one_list},
     refusals=(
         Refusal("pad", "AssertionError", "needs masking, not supported", "pad with a ragged left amount"),
