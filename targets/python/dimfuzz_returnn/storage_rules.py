@@ -76,6 +76,8 @@ def _require_fitting_capacities(call: Call) -> None:
         raise Unsupported("the share of the padding, which includes the spare capacity")
     if op == "expand_make_non_empty" and _has_spare_capacity(kwargs["axis"]):
         raise Unsupported("whether an axis is empty, which goes by its capacity")
+    if op == "tensor_array_stack" and _has_spare_capacity(kwargs["axis"]):
+        raise Unsupported("stacking an array that has fewer items than the capacity")
     if op == "call" and any(map(_is_full, _dims_in(kwargs.get("state")))):
         raise Unsupported("a step past the capacity of a module's state")
 

@@ -65,12 +65,8 @@ FAMILY = Family(
         "pickle": _pickle,
     },
     nested_results={"pickle": tensor_and_list},
-    refusals=(
-        Refusal(
-            "copy_compatible_to_dims",
-            "TypeError",
-            "argument 'unbroadcast'",
-            "this release has no unbroadcast",
-        ),
-    ),
+    refusals=[
+        Refusal("copy_compatible_to_dims", "TypeError", words, "this release has no unbroadcast")
+        for words in ("argument 'unbroadcast'", "takes no keyword arguments")
+    ],
 )
