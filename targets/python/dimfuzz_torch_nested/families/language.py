@@ -35,6 +35,7 @@ def tensor(
     strides: str = "contiguous",
     max_seqlen: bool = False,
     leading_ones: bool = False,
+    backward: str | None = None,
 ) -> Tensor:
     order = axis_order(order or dims)
     padded = np.full([each.largest for each in dims], pad, dtype)
@@ -45,12 +46,16 @@ def tensor(
         raw = arranged(Tensor(built, _sharing_offsets(nested, ragged, max_seqlen)), order)
     else:
         raw = _dense(padded.transpose([dims.index(each) for each in order]), strides, pad)
-    return Tensor(order, raw.detach().requires_grad_() if requires_grad else raw, sparse_dim, leading_ones)
+    raw = raw.detach().requires_grad_() if requires_grad else raw
+    return Tensor(order, raw, sparse_dim, leading_ones, backward)
 
 
 @own_work
 def _dense(array: NDArray[Any], strides: str, pad: float) -> torch.Tensor:
-    return on_device(torch.from_numpy(lay_out(array, strides, pad)))
+    raw = torch.from_numpy(lay_out(array, strides, pad))
+    if strides == "contiguous" and not array.size:  # NumPy gives an empty array strides of 0
+        raw = raw.new_empty(raw.shape)
+    return on_device(raw)
 
 
 def _nested(padded: NDArray[Any], ragged: Dim, pad: float, strides: str) -> torch.Tensor:
