@@ -8,6 +8,7 @@
 #include "reference/functions.hpp"
 #include "reference/invoke.hpp"
 #include "reference/ops/ctc_lattice.hpp"
+#include "reference/ops/parts.hpp"
 #include "reference/work.hpp"
 
 namespace dimfuzz::reference {
@@ -260,6 +261,7 @@ void define_loss(Meanings& ops) {
   ops["edit_distance"] = edit_distance;
   ops["ctc_loss"] = ctc_loss;
   ops["ctc_greedy_decode"] = ctc_greedy_decode;
+  define_durations(ops);
 }
 
 }  // namespace dimfuzz::reference

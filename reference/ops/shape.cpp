@@ -7,6 +7,7 @@
 #include "reference/invoke.hpp"
 #include "reference/ops/dims.hpp"
 #include "reference/ops/operands.hpp"
+#include "reference/ops/parts.hpp"
 
 namespace dimfuzz::reference {
 namespace {
@@ -198,6 +199,7 @@ void define_shape(Meanings& ops) {
   ops["replace_dim"] = replace_dim;
   ops["replace_dim_v2"] = replace_dim_v2;
   define_axes(ops);
+  define_copies(ops);
 }
 
 }  // namespace dimfuzz::reference
