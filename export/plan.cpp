@@ -4,6 +4,7 @@
 #include <ranges>
 #include <regex>
 
+#include "check/autocast.hpp"
 #include "check/expect.hpp"
 #include "edit/edit.hpp"
 #include "edit/modules.hpp"
@@ -27,8 +28,10 @@ bool is_reserved(const std::string& name) {
       "near|pytest|attention|functools|global_backend|in_own_process|os|subprocess|sys|_native|"
       "column_major|rf|rows|scan_with|set|shared_\\d+|snapshot|split_complex|testing|torch|zip|"
       "append_with|as_pairs|assigned|cond_with|counter_for|deep_copied|item_of|next_state|pickled|same_as|"
-      "scan_while_with|"
-      "stacked|while_with");
+      "scan_while_with|stacked|while_with|aligned|weights_of|packed|packed_gradient|is_batch_of|bounded_dim|"
+      "widened|stored|stored_snapshot|extents?|cells|dim_value|tf|np|jax|jnp|onnx\\w*|fed_placeholder|run_"
+      "graph|"
+      "raw_tensors_in|select_backend_tf|complex_parts");
   return std::regex_match(name, reserved);
 }
 
@@ -116,6 +119,15 @@ class Planner {
 
   void add_refused(const Step& step) { statements_.push_back({.step = step, .is_refused = true}); }
 
+  Results advance(std::size_t index) {
+    const Step& step = program_.steps[index];
+    const std::optional<AutocastRun>& run = fared_.autocast;
+    if (!run || !is_open_to_autocast(step, claimant_.scope(), run->dtype)) return claimant_.advance(step);
+    const auto returned = run->returned.find(index);
+    return claimant_.advance_under_autocast(
+        step, run->dtype, returned == run->returned.end() ? std::nullopt : std::optional(returned->second));
+  }
+
   void add(std::size_t index) {
     const Step& step = program_.steps[index];
     PlannedStep statement{.step = step, .fails = fared_.failure && fared_.failure->step == index};
@@ -123,7 +135,7 @@ class Planner {
         statement.fails ? std::optional(fared_.failure->symptom) : std::nullopt;
     statement.is_fatal = symptom && is_fatal(*symptom);
     if (symptom && symptom->kind == FailureKind::input_changed) statement.watched = watchable(step);
-    const Results results = claimant_.advance(step);
+    const Results results = advance(index);
     if (step.op == "tensor")
       statement.stored = storage_of(step, std::get<Tensor>(results.front()), claimant_.scope());
 

@@ -28,10 +28,13 @@ struct Odds {
   // What a case may hold. Each has only some traits, so that no common one crowds out the rest.
   OneIn trait{2};
   OneIn no_storage_option{4};
+  OneIn log_space{4};
   OneIn large_size{128};
   OneIn long_program{128};
   /// Gradients cost several times what values do.
   OneIn gradients{3};
+  /// Half floats have wide bounds, which would hide small errors from the other cases.
+  OneIn half{6};
   OneIn ends_entry_by_entry{16};
   std::int64_t max_entries = 3;
   OneIn ends_with_invalid_call{8};
@@ -91,6 +94,11 @@ struct Odds {
                               DType::int64,   DType::float64, DType::boolean};
   std::array<DType, 4> more_dtypes_for_gradients{DType::float32, DType::float32, DType::float64,
                                                  DType::float32};
+  /// In a case with half floats, these are drawn beside the others.
+  std::array<DType, 8> half_dtypes{DType::bfloat16, DType::float16, DType::bfloat16, DType::float16,
+                                   DType::bfloat16, DType::float16, DType::bfloat16, DType::float16};
+  /// A half tensor has small elements among some that are large enough to absorb them in a sum.
+  OneIn absorbing_elements{4};
   /// For a bool tensor.
   std::array<std::int64_t, 7> true_in_four{2, 2, 2, 1, 3, 0, 4};
   OneIn size_zero{6};
@@ -110,7 +118,10 @@ struct Odds {
 
 inline constexpr Odds odds;
 static_assert(std::ranges::all_of(all_dtypes,
-                                  [](DType dtype) { return std::ranges::contains(odds.dtypes, dtype); }),
+                                  [](DType dtype) {
+                                    return std::ranges::contains(odds.dtypes, dtype) ||
+                                           std::ranges::contains(odds.half_dtypes, dtype);
+                                  }),
               "a dtype is never drawn");
 
 }  // namespace dimfuzz

@@ -16,11 +16,6 @@ std::vector<std::string> flags_of(const Mode& mode) {
   return flags;
 }
 
-std::string describe(const Mode& mode) {
-  return (mode.backend.empty() ? "" : " with " + mode.backend) +
-         (mode.behavior_version == 0 ? "" : fmt::format(" at behavior version {}", mode.behavior_version));
-}
-
 const Backend* backend_of(const Mode& mode, std::string_view library) {
   if (mode.behavior_version != 0 && library != "returnn")
     throw BadInput("--behavior-version is for --target returnn");

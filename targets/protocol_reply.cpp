@@ -86,8 +86,10 @@ Json dim_json(const DimReport& dim) {
 }
 
 Json refusal_json(const Refusal& refusal) {
-  return {
+  Json json{
       {"op", refusal.op}, {"type", refusal.type}, {"message", refusal.message}, {"reason", refusal.reason}};
+  if (!refusal.option.empty()) json["option"] = refusal.option;
+  return json;
 }
 
 Json reply_json(const Welcome& welcome) {
@@ -117,6 +119,7 @@ Json reply_json(const Trace& trace) {
   for (const auto& [step, lines] : trace.reached)
     json["reached"].push_back({{"step", step}, {"lines", lines}});
   if (trace.needs_restart) json["restart"] = true;
+  if (trace.autocast) json["autocast"] = name_of(*trace.autocast);
   return tagged("trace", std::move(json));
 }
 
@@ -142,7 +145,7 @@ Exception exception_from(const Json& json) {
 Died died_from(const Json& json) { return {json.value("timed_out", false), json.at("message")}; }
 
 Refusal refusal_from(const Json& json) {
-  return {json.at("op"), json.at("type"), json.at("message"), json.at("reason")};
+  return {json.at("op"), json.at("type"), json.at("message"), json.at("reason"), json.value("option", "")};
 }
 
 Welcome welcome_from(const Json& json) {
@@ -202,6 +205,11 @@ class TraceReader {
     if (const Json* undone = given(json_, "undone"))
       trace.undone.emplace(count_from(undone->at(0)), count_from(undone->at(1)));
     trace.needs_restart = json_.value("restart", false);
+    if (const Json* autocast = given(json_, "autocast")) {
+      trace.autocast = dtype_named(autocast->get<std::string>());
+      if (!trace.autocast || !is_half(*trace.autocast))
+        throw Fault(R"(autocast must be "float16" or "bfloat16")");
+    }
     return trace;
   }
 

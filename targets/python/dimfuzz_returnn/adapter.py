@@ -21,7 +21,7 @@ from .behavior import set_behavior_version
 from .family import family_modules, joined, name_after_result
 from .release_name import padded_release
 from .storage_refusals import storage_refusals
-from .storage_rules import StorageRules, require_bounded
+from .storage_rules import StorageRules
 
 #: What `returnn.frontend` does not import itself.
 MODELS = ("nested", "encoder.conformer", "encoder.transformer", "decoder.transformer")
@@ -85,7 +85,7 @@ class Returnn(Adapter):
         except Exception as error:
             self._skip_if_refused(call, error)
             raise
-        require_bounded(results, self.largest)
+        self._storage_rules.require_bounded(results, self.largest)
         return results
 
     def _put(self, call: Call) -> Any:

@@ -37,15 +37,15 @@ class StorageRules:
 
     def require_kept(self, call: Call, declared: Any, put: Callable[[Call], Any]) -> None:
         """Raises Unsupported for a call that breaks one. `declared` is RETURNN's function, or None."""
-        if call.op == "dim" and isinstance(call.args[0], Tensor) and "capacity" not in call.kwargs:
-            self._has_unbounded_dim = True
+        if self._has_unbounded_dim and (capacity.is_on() or (call.op == "dim" and "capacity" in call.kwargs)):
+            raise Unsupported(capacity.UNBOUNDED)
         # The reference knows only the padding up to the largest size.
         is_unmasked = any(call.kwargs.get(flag) is False for flag in MASKING_FLAGS)
         if (is_unmasked or call.op == "copy_masked") and _has_packed_operand(call):
             raise Unsupported("a call that sees or sets the padding, on a packed tensor")
         if not capacity.is_on():
             return
-        if self._has_unbounded_dim:
+        if call.op == "dim" and isinstance(call.args[0], Tensor) and "capacity" not in call.kwargs:
             raise Unsupported(capacity.UNBOUNDED)
         if is_unmasked:
             raise Unsupported("a call without masking, which sees the spare capacity")
@@ -53,12 +53,14 @@ class StorageRules:
         if declared is not None:
             _require_fitting_out_dims(call, declared, put)
 
-
-def require_bounded(results: Any, extent_of: Callable[[Dim], int | None]) -> None:
-    """RETURNN declines a dim without a capacity only when the dim is next used."""
-    for result in flatten(results) if capacity.is_on() else ():
-        if isinstance(result, Tensor) and any(extent_of(dim) is None for dim in result.dims):
-            raise Unsupported(capacity.UNBOUNDED)
+    def require_bounded(self, results: Any, extent_of: Callable[[Dim], int | None]) -> None:
+        """RETURNN declines a dim without a capacity only when the dim is next used."""
+        for result in flatten(results):
+            dims = result.dims if isinstance(result, Tensor) else [result] if isinstance(result, Dim) else ()
+            if not capacity.is_on():
+                self._has_unbounded_dim |= any(dim.size is None for dim in dims)
+            elif isinstance(result, Tensor) and any(extent_of(dim) is None for dim in dims):
+                raise Unsupported(capacity.UNBOUNDED)
 
 
 def _require_fitting_capacities(call: Call) -> None:
@@ -70,6 +72,8 @@ def _require_fitting_capacities(call: Call) -> None:
         flattened = None
     if isinstance(flattened, list) and any(map(_has_spare_capacity, flattened)) and len(flattened) > 1:
         raise Unsupported("a flat index over dims with spare capacity")
+    if op != "tensor" and any(map(_has_spare_capacity, _axes_without_rows(call))):
+        raise Unsupported("an axis with spare capacity in tensors that lack its batch, so nothing masks it")
     if op == "split_dims" and any(map(_has_spare_capacity, [kwargs["axis"], *kwargs["dims"]])):
         raise Unsupported("split_dims, whose dims must multiply to the capacity")
     if op == "masked_fraction_of_shape" and any(map(_has_spare_capacity, flatten(args))):
@@ -80,6 +84,13 @@ def _require_fitting_capacities(call: Call) -> None:
         raise Unsupported("stacking an array that has fewer items than the capacity")
     if op == "call" and any(map(_is_full, _dims_in(kwargs.get("state")))):
         raise Unsupported("a step past the capacity of a module's state")
+
+
+def _axes_without_rows(call: Call) -> list[Dim]:
+    arguments = flatten([call.args, list(call.kwargs.values())])
+    held = [dim for each in arguments if isinstance(each, Tensor) for dim in each.dims]
+    axes = [each for each in arguments if isinstance(each, Dim) and each.size is None and each in held]
+    return [axis for axis in axes if any(row not in held for row in axis.get_size_tensor().dims)]
 
 
 def _is_scalar_sized(dim: Any) -> bool:
