@@ -27,20 +27,19 @@ def _with_opaque_map(result: Any) -> Any:
     return selected, packed, Opaque(dim_map)
 
 
-def _scan(_: Any, *, body: str, **options: Any) -> Any:
-    return scan_with(**options, body=getattr(rf, body))
+def _where_nested(function: Callable[..., Any], x: Any, y: Any, *, condition: Tensor) -> Any:
+    return function(x, y, condition=condition, condition_cpu=on_cpu(condition))
 
 
 @helper
-def scan_with(body: Callable[..., Tensor], initial: Tensor, **options: Any) -> Any:
-    def step(x: Tensor, state: Tensor) -> tuple[Tensor, Tensor]:
-        new_state = body(state, x)
-        # A body must return its state with the metadata that it came with.
-        new_state.feature_dim = state.feature_dim
-        return new_state, new_state
+def assigned(target: Tensor, method: str, **arguments: Any) -> Tensor:
+    parameter = rf.Parameter(target.dims, dtype=target.dtype, initial=target)
+    getattr(parameter, method)(**arguments)
+    return parameter
 
-    ys, last, _ = rf.scan(initial=initial, ys=initial.copy_template(), body=step, **options)
-    return ys, last
+
+def _assign_key(target: Tensor, value: Tensor, **place: Any) -> Tensor:
+    return assigned(target, "assign_key", **place, key_dim=None, value=value)
 
 
 def _like_first_argument(call: Call) -> list[Any]:
@@ -49,14 +48,19 @@ def _like_first_argument(call: Call) -> list[Any]:
 
 
 FAMILY = Family(
+    statements={
+        "assign": lambda target, value: assigned(target, "assign", value=value),
+        "assign_add": lambda target, value: assigned(target, "assign_add", value=value),
+        "assign_key": _assign_key,
+    },
     wrappers={
+        "where_nested": _where_nested,
         "mask_nested": _with_mask_cpu,
         "masked_select_nested": _masked_select_nested,
         "masked_scatter_nested": _with_mask_cpu,
-        "scan": _scan,
     },
     nested_results=dict.fromkeys(
-        ("mask_nested", "gather_nested", "masked_select_nested", "masked_scatter_nested"),
+        ("mask_nested", "where_nested", "gather_nested", "masked_select_nested", "masked_scatter_nested"),
         _like_first_argument,
     ),
 )
