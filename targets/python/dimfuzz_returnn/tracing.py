@@ -19,8 +19,10 @@ from .families.module import LAYERS, MODELS, SELF_ATTENTIONS
 from .helper_source import helper_sources
 from .marks import helper
 
-#: Users make their inputs and modules before they trace.
-UNTRACED_OPS = frozenset(("dim", "tensor", "gradient", *LAYERS, *SELF_ATTENTIONS, *MODELS))
+#: Users make their inputs, parameters and modules before they trace, and pickle only what has values.
+UNTRACED_OPS = frozenset(
+    ("dim", "tensor", "gradient", "pickle", "deepcopy", "assign", "assign_add", "assign_key")
+) | {*LAYERS, *SELF_ATTENTIONS, *MODELS}
 IMPORTS = {"dataclasses": "import dataclasses"}
 
 

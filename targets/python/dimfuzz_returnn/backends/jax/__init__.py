@@ -10,7 +10,7 @@ import jax
 import numpy as np
 import returnn
 import returnn.frontend as rf
-from dimfuzz_worker import Call, Storage
+from dimfuzz_worker import Call, Storage, Unsupported
 from dimfuzz_worker.pytest_source import Json
 from returnn.tensor import Tensor
 
@@ -58,6 +58,8 @@ class Jax(Backend):
                 call.kwargs["capacity"] = call.kwargs.get("capacity") or statements.CAPACITY_UNDER_JIT
 
     def run(self, call: Call, put: Callable[[Call], Any]) -> Any:
+        if call.op == "pickle" and not _is_pickled_with_values(call.args[0]):
+            raise Unsupported("a pickle, which the JAX back end leaves all values out of")
         if call.op in tracing.UNTRACED_OPS:
             return put(call)
         return tape.on_jax(tracing.step_of(call, put), tracing.operands_of(call), self._is_jit)
@@ -86,6 +88,11 @@ class Jax(Backend):
         if step["op"] in tracing.UNTRACED_OPS or not (is_jit or has_tape):
             return lines
         return tracing.traced_lines("on_jax", step, lines, f"jit={is_jit}")
+
+
+def _is_pickled_with_values(x: Tensor) -> bool:
+    ask = getattr(x._raw_backend, "should_pickle_tensor", None)
+    return ask is None or bool(ask(x.raw_tensor))
 
 
 BACKEND = Jax()

@@ -133,4 +133,11 @@ FAMILY = Family(
         Refusal("pad", "AssertionError", "with a non-scalar value", "this pad with a tensor value, on JAX"),
         Refusal("", "AssertionError", "needs fill_value 0", "a sum with a fill_value, on JAX"),
     ),
+    # Only static shapes have such a loop, so a plain refusal would count as a fault of that storage.
+    narrow_refusals=[
+        (
+            Refusal("", "ValueError", "does not work for lax.while_loop", "a gradient through a JAX loop"),
+            lambda _: True,
+        )
+    ],
 )
