@@ -47,6 +47,20 @@ std::optional<DType> dtype_of_first_result(const Outcome& outcome) {
   return tensor != nullptr ? dtype_named(tensor->dtype) : std::nullopt;
 }
 
+/// Null if the target has declared none. One for a storage option of the case comes first.
+const Refusal* refusal_for(const Exception& exception, const Step& step, const Case& program,
+                           const Capabilities& target) {
+  const Refusal* found = nullptr;
+  for (const Refusal& refusal : target.refusals) {
+    if ((!refusal.op.empty() && refusal.op != step.op) || refusal.type != exception.type ||
+        !exception.message.contains(refusal.message))
+      continue;
+    if (!refusal.option.empty() && target_option_names(program).contains(refusal.option)) return &refusal;
+    if (refusal.option.empty() && found == nullptr) found = &refusal;
+  }
+  return found;
+}
+
 class Lockstep {
  public:
   Lockstep(const Case& program, const Trace& trace, const Capabilities& capabilities,
@@ -229,12 +243,9 @@ class Lockstep {
 
   [[noreturn]] void judge(const Exception& exception, std::size_t index, const Results& wanted) {
     const Step& step = program_.steps[index];
-    for (const Refusal& refusal : capabilities_.refusals) {
-      if ((refusal.op.empty() || refusal.op == step.op) && refusal.type == exception.type &&
-          exception.message.contains(refusal.message)) {
-        verdict_.refusals.emplace_back(failure(index, as_mismatch(exception))).is_refusal = true;
-        throw Undecided{refusal.reason};
-      }
+    if (const Refusal* refusal = refusal_for(exception, step, program_, capabilities_)) {
+      verdict_.refusals.emplace_back(failure(index, as_mismatch(exception))).is_refusal = true;
+      throw Undecided{refusal->reason};
     }
     if (may_hold_one_dim_twice(step, wanted)) throw Undecided{std::string(equal_dims_reason)};
     throw as_mismatch(exception);
@@ -333,10 +344,16 @@ Verdict examine(Target& target, const Case& program, std::span<const Results> re
   const Trace trace =
       has_modules(program) ? target.run(with_parameters(program, results), observe) : run(program);
   Verdict verdict = Lockstep(program, trace, target.capabilities(), results).run();
-  const Case plain = verdict.refusals.empty() ? Case{} : with_plain_storage(program);
-  if (!verdict.refusals.empty() && plain != program) {
+  std::vector<Failure> for_any_storage = verdict.refusals;
+  std::erase_if(for_any_storage, [&](const Failure& refusal) {
+    const auto& exception = std::get<Exception>(trace.steps[refusal.step]);
+    return !refusal_for(exception, program.steps[refusal.step], program, target.capabilities())
+                ->option.empty();
+  });
+  const Case plain = for_any_storage.empty() ? Case{} : with_plain_storage(program);
+  if (!for_any_storage.empty() && plain != program) {
     const Trace retried = run(plain);
-    for (Failure refusal : verdict.refusals) {
+    for (Failure& refusal : for_any_storage) {
       if (!std::holds_alternative<Returned>(retried.steps[refusal.step])) continue;
       refusal.is_refusal = false;
       refusal.detail += "   (not refused with plain storage)";

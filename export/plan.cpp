@@ -26,7 +26,12 @@ bool is_reserved(const std::string& name) {
       "type(def|id|name)|union|unix|using|virtual|void|volatile|wchar_t|while|with|yield|"
       "[A-Z]\\w+|__\\w*|any|at|before|dict|dt|gapped|gc|gradient|has_dims|holds|in_channels|load|relabelled|"
       "near|pytest|attention|functools|global_backend|in_own_process|os|subprocess|sys|_native|"
-      "column_major|rf|rows|scan_with|set|shared_\\d+|snapshot|split_complex|testing|torch|zip");
+      "column_major|rf|rows|scan_with|set|shared_\\d+|snapshot|split_complex|testing|torch|zip|"
+      "append_with|as_pairs|assigned|cond_with|counter_for|deep_copied|item_of|next_state|pickled|same_as|"
+      "scan_while_with|stacked|while_with|aligned|weights_of|packed|packed_gradient|is_batch_of|bounded_dim|"
+      "widened|stored|stored_snapshot|extents?|cells|dim_value|tf|np|jax|jnp|onnx\\w*|fed_placeholder|run_"
+      "graph|"
+      "raw_tensors_in|select_backend_tf|complex_parts");
   return std::regex_match(name, reserved);
 }
 

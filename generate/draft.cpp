@@ -38,6 +38,7 @@ Draft::Draft(Choices& choices, const Ops& ops, const Storage& storage)
   }
   if (choices.happens(odds.trait)) habits_.push_back(Habit::out_dim);
   if (choices.happens(odds.trait)) habits_.push_back(Habit::chains);
+  if (choices.happens(odds.log_space)) habits_.push_back(Habit::log_space);
   if (choices.happens(odds.large_size)) habits_.push_back(Habit::large);
   if (choices.happens(odds.long_program)) habits_.push_back(Habit::long_program);
   // A ragged layout needs a kernel of its own for each gradient, so there the odds are turned round.

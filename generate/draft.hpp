@@ -18,6 +18,8 @@ enum class Habit {
   out_dim,
   /// Results of calls are operands of later ones.
   chains,
+  /// Half of all floats are -inf, as scores are after masking. Only with the trait `nonfinite`.
+  log_space,
   /// Rare: one size far above the others, since kernels change their ways at thresholds.
   large,
   /// Rare: several times as many calls.

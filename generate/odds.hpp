@@ -28,6 +28,7 @@ struct Odds {
   // What a case may hold. Each has only some traits, so that no common one crowds out the rest.
   OneIn trait{2};
   OneIn no_storage_option{4};
+  OneIn log_space{4};
   OneIn large_size{128};
   OneIn long_program{128};
   /// Gradients cost several times what values do.

@@ -43,7 +43,10 @@ inline constexpr std::array other_backends{
 std::vector<std::string> flags_of(const Mode& mode);
 
 /// Words to follow the name of a target, such as " with jax". Empty for the default.
-std::string describe(const Mode& mode);
+inline std::string describe(const Mode& mode) {
+  return (mode.backend.empty() ? "" : " with " + mode.backend) +
+         (mode.behavior_version == 0 ? "" : " at behavior version " + std::to_string(mode.behavior_version));
+}
 
 /// Null for eager PyTorch. Throws BadInput if the library cannot run in that mode.
 const Backend* backend_of(const Mode& mode, std::string_view library);

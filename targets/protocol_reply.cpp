@@ -86,8 +86,10 @@ Json dim_json(const DimReport& dim) {
 }
 
 Json refusal_json(const Refusal& refusal) {
-  return {
+  Json json{
       {"op", refusal.op}, {"type", refusal.type}, {"message", refusal.message}, {"reason", refusal.reason}};
+  if (!refusal.option.empty()) json["option"] = refusal.option;
+  return json;
 }
 
 Json reply_json(const Welcome& welcome) {
@@ -143,7 +145,7 @@ Exception exception_from(const Json& json) {
 Died died_from(const Json& json) { return {json.value("timed_out", false), json.at("message")}; }
 
 Refusal refusal_from(const Json& json) {
-  return {json.at("op"), json.at("type"), json.at("message"), json.at("reason")};
+  return {json.at("op"), json.at("type"), json.at("message"), json.at("reason"), json.value("option", "")};
 }
 
 Welcome welcome_from(const Json& json) {

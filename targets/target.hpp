@@ -162,6 +162,8 @@ struct Refusal {
   /// Part of the exception's message.
   std::string message;
   std::string reason;
+  /// If not "", it holds only in a case that gives this storage option.
+  std::string option;
 };
 
 /// What a target says of itself at the handshake.

@@ -20,7 +20,8 @@ from .backends import Backend, load_backend
 from .behavior import set_behavior_version
 from .family import family_modules, joined, name_after_result
 from .release_name import padded_release
-from .unmasked import require_storage_unseen
+from .storage_refusals import storage_refusals
+from .storage_rules import StorageRules
 
 #: What `returnn.frontend` does not import itself.
 MODELS = ("nested", "encoder.conformer", "encoder.transformer", "decoder.transformer")
@@ -31,10 +32,12 @@ class Returnn(Adapter):
     version = padded_release(returnn.__version__)
     package = Path(returnn.__file__).parent
     knows_all_ops = True
+    forwarders = ("_dim_aware_call",)
 
     def __init__(self, backend: Backend | None = None, behavior_version: int | None = None) -> None:
         self._backend = backend = backend or load_backend("pytorch")
         self.runtime, self.setups, self.storage = backend.runtime, backend.setups, backend.storage
+        self._storage_rules = StorageRules()
         self.constants = {"single_step_dim": single_step_dim}
         # The native extension replaces some of these by builtins, which have no signature.
         self._declared = dict(vars(rf))
@@ -49,6 +52,7 @@ class Returnn(Adapter):
                 }
         self._families = joined([*family_modules(), *backend.families])
         self.refusals = self._families.refusals
+        self.storage_refusals = storage_refusals(self.refusals)
         self._behavior_version = set_behavior_version(behavior_version)
         backend.select()
         # Releases before 2025 have no such class.
@@ -75,12 +79,18 @@ class Returnn(Adapter):
         return self._public
 
     def call(self, call: Call) -> Any:
-        require_storage_unseen(call)
+        self._backend.prepare(call)
+        self._storage_rules.require_kept(call, self._declared.get(call.op), self._run)
         try:
-            return self._backend.run(call, self._put)
+            results = self._run(call)
         except Exception as error:
             self._skip_if_refused(call, error)
             raise
+        self._storage_rules.require_bounded(results, self.largest)
+        return results
+
+    def _run(self, call: Call) -> Any:
+        return self._backend.run(call, self._put)
 
     def _put(self, call: Call) -> Any:
         op, args, kwargs, _ = call
@@ -153,6 +163,7 @@ class Returnn(Adapter):
         self._backend.synchronize()
 
     def reset(self) -> None:
+        self._storage_rules = StorageRules()
         capacity.switch_off()
         self._backend.reset()
         for cache in self._caches:
