@@ -47,15 +47,37 @@ std::optional<DType> dtype_of_first_result(const Outcome& outcome) {
   return tensor != nullptr ? dtype_named(tensor->dtype) : std::nullopt;
 }
 
-/// Null if the target has declared none. One for a storage option of the case comes first.
-const Refusal* refusal_for(const Exception& exception, const Step& step, const Case& program,
+/// The results of a reduction. One that is int64 only because the reduction widens may also be int32.
+Results with_open_width(const Step& step, const Scope& scope) {
+  Results results = evaluate(step, scope);
+  auto& result = std::get<Tensor>(results.front());
+  const DType source =
+      std::get<Tensor>(scope.at(step[schema_of(step.op).parameters.front().name].as<Name>().text)).dtype();
+  const auto fits = [](const Number& x) {
+    return !x.specified() || std::abs(x.integer()) <= facts_of(DType::int32).greatest;
+  };
+  const bool is_widened = result.dtype() == DType::int64 && (source != DType::int64 || result.is_also_right);
+  if (is_widened && std::ranges::all_of(result.cells(), fits)) result.is_width_open = true;
+  return results;
+}
+
+/// One that is given to all or none holds for the whole case.
+bool has_option(const Case& program, std::size_t index, const std::string& name, const Storage& storage) {
+  const auto option = std::ranges::find(storage.options, name, &StorageOption::name);
+  if (option == storage.options.end()) return false;
+  return target_option_names(option->is_all_or_none ? program : ancestry(program, index)).contains(name);
+}
+
+/// Null if the target has declared none. One for a storage option that the step has comes first.
+const Refusal* refusal_for(const Exception& exception, const Case& program, std::size_t index,
                            const Capabilities& target) {
+  const Step& step = program.steps[index];
   const Refusal* found = nullptr;
   for (const Refusal& refusal : target.refusals) {
     if ((!refusal.op.empty() && refusal.op != step.op) || refusal.type != exception.type ||
         !exception.message.contains(refusal.message))
       continue;
-    if (!refusal.option.empty() && target_option_names(program).contains(refusal.option)) return &refusal;
+    if (has_option(program, index, refusal.option, target.storage)) return &refusal;
     if (refusal.option.empty() && found == nullptr) found = &refusal;
   }
   return found;
@@ -163,6 +185,8 @@ class Lockstep {
         throw Undecided{std::string(*reason)};
       if (is_open_to_autocast(step, scope_, *half)) return check_under_autocast(index, *verdict_.autocast);
     }
+    if (capabilities_.storage.keeps_int32 && schema_of(step.op).family == "reduce")
+      return check_results(index, with_open_width(step, scope_));
     const Results* wanted = earlier_.of(index, inputs);
     if (wanted == nullptr) return check_results(index, evaluate(step, scope_));
     check_results(index, *wanted);
@@ -243,7 +267,7 @@ class Lockstep {
 
   [[noreturn]] void judge(const Exception& exception, std::size_t index, const Results& wanted) {
     const Step& step = program_.steps[index];
-    if (const Refusal* refusal = refusal_for(exception, step, program_, capabilities_)) {
+    if (const Refusal* refusal = refusal_for(exception, program_, index, capabilities_)) {
       verdict_.refusals.emplace_back(failure(index, as_mismatch(exception))).is_refusal = true;
       throw Undecided{refusal->reason};
     }
@@ -347,8 +371,7 @@ Verdict examine(Target& target, const Case& program, std::span<const Results> re
   std::vector<Failure> for_any_storage = verdict.refusals;
   std::erase_if(for_any_storage, [&](const Failure& refusal) {
     const auto& exception = std::get<Exception>(trace.steps[refusal.step]);
-    return !refusal_for(exception, program.steps[refusal.step], program, target.capabilities())
-                ->option.empty();
+    return !refusal_for(exception, program, refusal.step, target.capabilities())->option.empty();
   });
   const Case plain = for_any_storage.empty() ? Case{} : with_plain_storage(program);
   if (!for_any_storage.empty() && plain != program) {

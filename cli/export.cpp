@@ -1,8 +1,10 @@
 // `dimfuzz export`.
 #include <algorithm>
 #include <fstream>
+#include <ranges>
 #include <sstream>
 
+#include "check/check.hpp"
 #include "cli/commands.hpp"
 #include "cli/judgement.hpp"
 #include "cli/workers.hpp"
@@ -127,6 +129,12 @@ class Exporter {
     fared.was_fatal = source.was_found_with(name_of(FailureKind::crashed)) ||
                       source.was_found_with(name_of(FailureKind::timeout));
     fared.was_imprecise = source.was_found_with(R"("rounding":true)");
+    if (!fared.setup.empty()) {
+      target_->set_up(fared.setup);
+      const Verdict verdict = examine(*target_, program);
+      fared.autocast = verdict.autocast;
+      if (verdict.autocast) fared.skipped.insert_range(verdict.skip_reasons | std::views::keys);
+    }
     std::vector<std::string> description = description_of(source, fared.failure);
     if (has_other_values)
       description.emplace_back("The inputs are distinct numbers, in place of those of the shrunk case.");
@@ -142,7 +150,6 @@ class Exporter {
   std::string test_of(const Source& source, const Judgement& judgement) {
     const Case& program = source.file.program;
     Fared fared{judgement.failure, judgement.setup, judgement.skipped_steps};
-    fared.autocast = judgement.autocast;
     if (!fared.failure) {
       // The test of a bug that has been fixed must run where the bug was.
       for (const std::string& setup : target_->capabilities().setups) {
@@ -181,8 +188,11 @@ class Exporter {
                          : fmt::format("{} at commit {:.12}{}", subject.library, subject.commit,
                                        subject.has_uncommitted_edits ? ", with edits" : "");
     report.torch_version = subject.torch_version;
-    report.replay = shell_line(
-        {"dimfuzz", "replay", "--target", is_checkout(name) ? kind_of(name) + "@." : name, "bug.case"});
+    std::vector<std::string> replay{"dimfuzz", "replay", "--target",
+                                    is_checkout(name) ? kind_of(name) + "@." : name};
+    replay.append_range(flags_of(options_.mode));
+    replay.emplace_back("bug.case");
+    report.replay = shell_line(replay);
     return to_markdown(report);
   }
 

@@ -57,7 +57,13 @@ void choose_engine(Campaign& campaign, const TargetOptions& target, const Worker
   campaign.is_slow = !target.mode.backend.empty();
   if (campaign.source.engine == Engine::libfuzzer) {
     // The batch process's limit on memory would pass on to its worker.
-    campaign.batch_command = {"env", "DIMFUZZ_DEVICE=" + target.device, this_program(), "run-batches", "--"};
+    campaign.batch_command = {"env",
+                              "DIMFUZZ_DEVICE=" + target.device,
+                              this_program(),
+                              "run-batches",
+                              "--step-ms",
+                              std::to_string(worker.step_limit.count()),
+                              "--"};
     campaign.batch_command.append_range(worker.arguments);
   }
 }
@@ -109,8 +115,8 @@ class FuzzCommand {
       : target_(target),
         options_(options),
         known_files_(options.known ? read_known(*options.known, target) : std::vector<KnownFile>()),
-        known_on_eager_(target.mode.backend.empty() ? std::vector<KnownBug>()
-                                                    : take_eager_bugs(known_files_)),
+        known_on_eager_(target.mode.backend.empty() ? std::vector<KnownFile>()
+                                                    : take_eager_cases(known_files_)),
         campaign_(plan(options)),
         base_options_(options.base.resolve(target)),
         command_(target.worker()),
@@ -172,9 +178,9 @@ class FuzzCommand {
                                              versions_, is_interrupted_);
     if (change.valid()) change_ = change.get();
     campaign_.known = known.bugs;
-    campaign_.known_on_eager = known_on_eager_;
+    campaign_.known_on_eager = replay_on_eager_pytorch(known_on_eager_, target_, is_interrupted_);
     if (!known_on_eager_.empty()) {
-      fmt::println("Recorded on eager PyTorch, so not replayed and only for failures that it shares: {}.",
+      fmt::println("Recorded on eager PyTorch, so replayed there and only for failures that it shares: {}.",
                    counted(known_on_eager_.size(), "known case"));
     }
     store_.set_known(known.known_cases);
@@ -227,7 +233,7 @@ class FuzzCommand {
   const TargetOptions& target_;
   const FuzzOptions& options_;
   std::vector<KnownFile> known_files_;
-  std::vector<KnownBug> known_on_eager_;
+  std::vector<KnownFile> known_on_eager_;
   Campaign campaign_;
   std::optional<TargetOptions> base_options_;
   WorkerCommand command_;

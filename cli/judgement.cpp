@@ -15,8 +15,7 @@ namespace {
 /// For shrinking, and again for each search for needs. A user waits for these.
 constexpr std::chrono::seconds patience(10);
 
-/// Takes the counts from the usual setup, which comes first, and the skips from every one. What only autocast
-/// keeps from being checked has been checked without it.
+/// Takes the counts from the usual setup, which comes first, and the skips from every one.
 void note_coverage(Judgement& judgement, const Case& program, const Verdict& verdict,
                    const std::string& setup) {
   if (setup.empty()) {
@@ -25,7 +24,7 @@ void note_coverage(Judgement& judgement, const Case& program, const Verdict& ver
       if (!is_to_be_refused(program, step)) judgement.skipped_steps.insert(step);
     }
   }
-  if (!judgement.skips.empty() || verdict.autocast) return;
+  if (!judgement.skips.empty() || is_skipped_only_for_autocast(verdict)) return;
   for (const auto& [step, reason] : verdict.skip_reasons) {
     judgement.skips.push_back(fmt::format("line {}{}: {}", program.steps[step].position.line,
                                           setup.empty() ? "" : ", with " + setup, reason));
@@ -47,6 +46,10 @@ void keep_if_worse(Judgement& judgement, const Failure& failure, BaseStatus stat
 }
 
 }  // namespace
+
+bool is_skipped_only_for_autocast(const Verdict& verdict) {
+  return verdict.autocast && verdict.refusals.empty();
+}
 
 std::vector<std::string> setups_of(const Target& target) {
   std::vector<std::string> setups{""};
@@ -72,10 +75,6 @@ std::vector<Judgement> judge_unshrunk(Target& target, std::span<const CaseFile> 
       if (!verdict.failures.empty() && (!file.unmet || verdict.failures.front().step < file.unmet->step))
         judgement.failure = verdict.failures.front();
       if (judgement.failure) judgement.setup = setup;
-      if (judgement.failure && verdict.autocast) {
-        judgement.autocast = verdict.autocast;
-        judgement.skipped_steps.insert_range(verdict.skip_reasons | std::views::keys);
-      }
     }
   }
   return judgements;

@@ -21,8 +21,6 @@ struct Judgement {
   std::string setup;
   /// The steps that had their inputs, and neither failed nor gave results.
   std::set<std::size_t> skipped_steps;
-  /// If the failure shows under autocast.
-  std::optional<AutocastRun> autocast;
   /// Each with its line and its reason.
   std::vector<std::string> skips;
 
@@ -32,6 +30,9 @@ struct Judgement {
 
 /// The usual one, "", comes first.
 std::vector<std::string> setups_of(const Target& target);
+
+/// Such skips do not count, since those steps are checked in the usual setup. A refusal does.
+bool is_skipped_only_for_autocast(const Verdict& verdict);
 
 /// A case that passes in the usual setup of the target is tried in the others too.
 Judgement judge_unshrunk(Target& target, const CaseFile& file);

@@ -30,7 +30,8 @@ bool is_as_recorded(const KnownFile& known, const std::optional<Failure>& failur
 /// The recorded failure if the case shows it, and else its first one.
 void run_in(const std::string& setup, Target& target, const KnownFile& known, Outcome& outcome) {
   Verdict verdict = examine(target, known.known_case.program);
-  if (!outcome.failure) outcome.is_skipped |= !verdict.tally.skipped.empty() || verdict.tally.is_empty();
+  if (!outcome.failure && !is_skipped_only_for_autocast(verdict))
+    outcome.is_skipped |= !verdict.tally.skipped.empty() || verdict.tally.is_empty();
   if (known.unmet) verdict.failures.push_back(*known.unmet);
   for (const Failure& failure : verdict.failures) {
     if (is_as_recorded(known, outcome.failure)) break;
@@ -158,6 +159,24 @@ void mark_changed(KnownCase& known_case, std::string note) {
 }
 
 }  // namespace
+
+KnownBugs replay_on_eager_pytorch(const std::vector<KnownFile>& cases, const TargetOptions& target,
+                                  const std::atomic<bool>& is_stopped) {
+  if (cases.empty()) return {};
+  TargetOptions eager = target;
+  eager.mode.backend.clear();
+  Workers workers(eager, eager.worker(), 1);
+  std::vector<KnownBug> bugs;
+  for (const auto& [known, outcome] : std::views::zip(cases, run_all(workers, cases, is_stopped))) {
+    if (!is_as_recorded(known, outcome.failure)) continue;
+    const Finding finding{.program = known.known_case.program,
+                          .failure = *outcome.failure,
+                          .needs = known.record->needs,
+                          .stored_signature = known.record->signature};
+    bugs.emplace_back(finding, /*is_old=*/true);
+  }
+  return bugs;
+}
 
 ReplayedKnown replay_known(std::vector<KnownFile> cases, Workers& target, Workers* compared, BaseRole role,
                            RecordedVersions& versions, const std::atomic<bool>& is_stopped) {

@@ -19,4 +19,9 @@ struct ReplayedKnown {
 ReplayedKnown replay_known(std::vector<KnownFile> cases, Workers& target, Workers* compared, BaseRole role,
                            RecordedVersions& versions, const std::atomic<bool>& is_stopped);
 
+/// For a run on another back end: the bugs of those cases that still fail on eager PyTorch as they were
+/// recorded.
+KnownBugs replay_on_eager_pytorch(const std::vector<KnownFile>& cases, const TargetOptions& target,
+                                  const std::atomic<bool>& is_stopped);
+
 }  // namespace dimfuzz::cli

@@ -1,5 +1,7 @@
 #include "cli/known_folder.hpp"
 
+#include <algorithm>
+#include <ranges>
 #include <regex>
 
 #include "lang/error.hpp"
@@ -64,20 +66,14 @@ std::vector<KnownFile> read_known(const fs::path& given, const TargetOptions& ta
   return cases;
 }
 
-std::vector<KnownBug> take_eager_bugs(std::vector<KnownFile>& cases) {
-  std::vector<KnownBug> bugs;
-  std::erase_if(cases, [&](const KnownFile& known) {
-    if (!known.seen_on || !known.seen_on->mode.backend.empty()) return false;
-    if (known.record && known.record->signature) {
-      const Finding finding{.program = known.known_case.program,
-                            .failure = known.record->failure,
-                            .needs = known.record->needs,
-                            .stored_signature = known.record->signature};
-      bugs.emplace_back(finding, /*is_old=*/true);
-    }
-    return true;
-  });
-  return bugs;
+std::vector<KnownFile> take_eager_cases(std::vector<KnownFile>& cases) {
+  const auto stays = [](const KnownFile& known) {
+    return !known.record || !known.record->signature || !known.record->subject.mode.backend.empty();
+  };
+  const auto eager = std::ranges::stable_partition(cases, stays);
+  std::vector<KnownFile> taken(std::from_range, eager | std::views::as_rvalue);
+  cases.erase(eager.begin(), eager.end());
+  return taken;
 }
 
 std::string record_comments(const FailureRecord& record) {

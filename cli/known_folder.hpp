@@ -3,7 +3,6 @@
 
 #include "cli/case_files.hpp"
 #include "cli/target_options.hpp"
-#include "run/known_bugs.hpp"
 #include "store/summary_json.hpp"
 
 namespace dimfuzz::cli {
@@ -24,9 +23,8 @@ struct KnownFile {
 /// since a bug that it was to silence would pass for new.
 std::vector<KnownFile> read_known(const std::filesystem::path& given, const TargetOptions& target);
 
-/// For a run on another back end: takes out the cases that were recorded on eager PyTorch, and gives their
-/// bugs.
-std::vector<KnownBug> take_eager_bugs(std::vector<KnownFile>& cases);
+/// Takes out the cases that were recorded on eager PyTorch.
+std::vector<KnownFile> take_eager_cases(std::vector<KnownFile>& cases);
 
 /// The comments that say where and how a case fails.
 std::string record_comments(const FailureRecord& record);

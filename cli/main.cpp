@@ -172,12 +172,15 @@ void add_child_commands(CLI::App& app) {
     return command;
   };
   add("worker", [] { serve(make_impl_target); });
-  add("run-batches", [worker] {
+  CLI::App& batches = add("run-batches", [worker] {
     if (!worker->arguments.empty()) return serve_batches(*start_worker(*worker));
     std::optional<StepAlarm> timed;
     const auto library = make_impl_target([&](std::size_t) { timed->renew(); });
     serve_batches(timed.emplace(*library, worker->step_limit));
-  }).add_option("worker", worker->arguments);
+  });
+  batches.add_option("worker", worker->arguments);
+  batches.add_option_function<std::int64_t>(
+      "--step-ms", [worker](std::int64_t limit) { worker->step_limit = std::chrono::milliseconds(limit); });
 }
 
 Vocabulary vocabulary_of(const CLI::App& app) {

@@ -112,7 +112,7 @@ class Investigation {
     if (!start) return std::nullopt;
     Finding finding = there.shrink_and_explain(*start, /*is_isolated=*/false);
     const auto here = reproduce(bare(finding.program, finding.failure.step), /*is_isolated=*/true);
-    if (finding.is_flaky || !here) return std::nullopt;
+    if (finding.is_flaky || !here || !is_same_failure(here->failure, finding.failure)) return std::nullopt;
     if (!eager->setup.empty())
       finding.needs.emplace_back(eager->setup, "eager PyTorch shares it only in that setup");
     finding.failure = here->failure;

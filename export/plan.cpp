@@ -31,7 +31,8 @@ bool is_reserved(const std::string& name) {
       "scan_while_with|stacked|while_with|aligned|weights_of|packed|packed_gradient|is_batch_of|bounded_dim|"
       "widened|stored|stored_snapshot|extents?|cells|dim_value|tf|np|jax|jnp|onnx\\w*|fed_placeholder|run_"
       "graph|"
-      "raw_tensors_in|select_backend_tf|complex_parts|traced_step|on_jax|jax_array|variable|through_onnx");
+      "raw_tensors_in|select_backend_tf|complex_parts|traced_step|on_jax|jax_array|variable|through_onnx|"
+      "traced|recorded|rehearse|resized|compiled");
   return std::regex_match(name, reserved);
 }
 

@@ -47,6 +47,8 @@ struct Storage {
   bool has_named_dims = true;
   /// The target takes float16 and bfloat16. It must say so, since adapters are older than those dtypes.
   bool has_half = false;
+  /// Where a reduction gives int64 by PyTorch's rules, as `reduce_argmax` does, it may give int32.
+  bool keeps_int32 = false;
 
   bool operator==(const Storage&) const = default;
 };

@@ -61,7 +61,8 @@ Json storage_json(const Storage& storage) {
             {"is_ragged_only", storage.is_ragged_only},
             {"is_batch_first", storage.is_batch_first},
             {"has_named_dims", storage.has_named_dims},
-            {"has_half", storage.has_half}};
+            {"has_half", storage.has_half},
+            {"keeps_int32", storage.keeps_int32}};
   if (storage.max_ragged_dims) json["max_ragged_dims"] = *storage.max_ragged_dims;
   for (const StorageOption& option : storage.options) {
     Json values = Json::array();
@@ -82,7 +83,8 @@ Storage storage_from(const Json& json) {
                   .is_ragged_only = json.value("is_ragged_only", false),
                   .is_batch_first = json.value("is_batch_first", false),
                   .has_named_dims = json.value("has_named_dims", true),
-                  .has_half = json.value("has_half", false)};
+                  .has_half = json.value("has_half", false),
+                  .keeps_int32 = json.value("keeps_int32", false)};
   if (const Json most = json.value("max_ragged_dims", Json()); !most.is_null())
     storage.max_ragged_dims = count_from(most);
   const Json options = json.value("options", Json::array());

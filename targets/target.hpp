@@ -162,7 +162,7 @@ struct Refusal {
   /// Part of the exception's message.
   std::string message;
   std::string reason;
-  /// If not "", it holds only in a case that gives this storage option.
+  /// If not "", it holds only for a step whose inputs have this storage option.
   std::string option;
 };
 

@@ -90,6 +90,8 @@ WorkerCommand plain_command(const std::string& target, const std::optional<fs::p
 WorkerCommand worker_command(const std::string& target, const std::optional<fs::path>& python,
                              const std::string& device, const Mode& mode) {
   const Backend* backend = backend_of(mode, target.substr(0, target.find_first_of("@:")));
+  if (backend != nullptr && backend->library == "returnn" && device != "cpu")
+    throw BadInput(fmt::format("--backend {} runs only on the CPU", backend->name));
   WorkerCommand command = plain_command(target, python, device, mode);
   if (backend != nullptr) {
     command.step_limit = backend->step_limit;

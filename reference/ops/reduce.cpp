@@ -52,18 +52,12 @@ auto reduction(Reduce reduce, bool widens_ints = false) {
     const bool masked = call.flag("use_mask");
     Type type = x.type().without(axes);
     if (widens_ints && is_int(type.dtype)) type.dtype = DType::int64;
-    Tensor result = tabulate(type, [&](const Point& at) {
+    return Results{tabulate(type, [&](const Point& at) {
       Numbers terms = elements_along(x, axes, at, masked);
       terms.insert(terms.end(), count_absent_rows(type.dims, axes, at, masked),
                    Number::unspecified(x.dtype()));
       return reduce(type.dtype, terms);
-    });
-    // PyTorch widens a sum of int32, and other back ends do not.
-    const auto fits_source = [&](const Number& sum) {
-      return !sum.specified() || std::abs(sum.integer()) <= facts_of(x.dtype()).greatest;
-    };
-    result.is_width_open = type.dtype != x.dtype() && std::ranges::all_of(result.cells(), fits_source);
-    return Results{result};
+    })};
   };
 }
 
@@ -87,7 +81,6 @@ Results position_of(std::string_view extreme, const Call& call) {
     return Number::unspecified(DType::int64);
   });
   result.is_also_right = [=](const Point& at, const Number& got) { return is_best(at, got.integer()); };
-  result.is_width_open = true;
   return {result};
 }
 

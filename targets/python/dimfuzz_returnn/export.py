@@ -98,5 +98,13 @@ def _statement(step: Json, recorder: Recorder, backend: Backend, frame: TestFram
         snapshots = listed(snapshot_of(name, frame.is_plain) for name in step["watched"])
         lines = [f"before = {snapshots}", *lines, f"assert {snapshots} == before"]
     for claim in step["claims"]:
+        if (
+            backend.storage.keeps_int32
+            and step["op"].startswith("reduce")
+            and claim["about"] == "dtype"
+            and claim["dtype"] == "int64"
+        ):
+            lines.append(f'assert {claim["subject"]}.dtype in ("int32", "int64")')
+            continue
         lines += [*remarks_on(claim), f"assert {condition(claim, frame.is_plain)}"]
     return lines

@@ -69,6 +69,7 @@ def packed(x: Tensor, pad: float = 0, gap: int = 0, align: int = 1, spare: int |
     if spare is not None or time.capacity is not None:
         lengths = time.dyn_size_ext.raw_tensor.flatten().tolist()
         frames = sum(-(-(length + gap) // align) * align for length in lengths)
+        # RETURNN asks that a bound leave room for at least one frame.
         layout["total_bound"] = max(frames, gap * len(lengths) + 1) + (spare or 0)
     if hasattr(rf._packed_backend, "set_allowed_fallbacks"):
         rf._packed_backend.set_allowed_fallbacks(True)  # an op that has no packed form may unpack

@@ -47,7 +47,7 @@ class StorageRules:
             return
         if call.op == "dim" and isinstance(call.args[0], Tensor) and "capacity" not in call.kwargs:
             raise Unsupported(capacity.UNBOUNDED)
-        if is_unmasked:
+        if is_unmasked and any(map(_has_spare_capacity, _operand_dims(call))):
             raise Unsupported("a call without masking, which sees the spare capacity")
         _require_fitting_capacities(call)
         if declared is not None:
@@ -88,10 +88,17 @@ def _require_fitting_capacities(call: Call) -> None:
         raise Unsupported("a step past the capacity of a module's state")
 
 
+def _arguments(call: Call) -> list[Any]:
+    return flatten([call.args, list(call.kwargs.values())])
+
+
+def _operand_dims(call: Call) -> list[Dim]:
+    return [dim for each in _arguments(call) if isinstance(each, Tensor) for dim in each.dims]
+
+
 def _axes_without_rows(call: Call) -> list[Dim]:
-    arguments = flatten([call.args, list(call.kwargs.values())])
-    held = [dim for each in arguments if isinstance(each, Tensor) for dim in each.dims]
-    axes = [each for each in arguments if isinstance(each, Dim) and each.size is None and each in held]
+    held = _operand_dims(call)
+    axes = [each for each in _arguments(call) if isinstance(each, Dim) and each.size is None and each in held]
     return [axis for axis in axes if any(row not in held for row in axis.get_size_tensor().dims)]
 
 
@@ -115,8 +122,7 @@ def _dims_in(state: Any) -> list[Dim]:
 
 
 def _has_packed_operand(call: Call) -> bool:
-    operands = flatten([call.args, list(call.kwargs.values())])
-    return any(isinstance(operand, Tensor) and is_packed(operand) for operand in operands)
+    return any(isinstance(operand, Tensor) and is_packed(operand) for operand in _arguments(call))
 
 
 def _require_fitting_out_dims(call: Call, declared: Any, put: Callable[[Call], Any]) -> None:

@@ -38,3 +38,5 @@ class Storage:
     has_named_dims: bool = True
     #: It takes the dtypes "float16" and "bfloat16".
     has_half: bool = False
+    #: Where a reduction gives int64 by PyTorch's rules, as `reduce_argmax` does, it may give int32.
+    keeps_int32: bool = False

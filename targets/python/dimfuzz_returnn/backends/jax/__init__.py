@@ -28,7 +28,7 @@ def stored(x):
 class Jax(Backend):
     setups = ("jit",) if capacity.IS_OFFERED else ()
     runtime = (Path(jax.__file__).parent,)
-    storage = Storage(options=capacity.options(), has_half=True)
+    storage = Storage(options=capacity.options(), has_half=True, keeps_int32=True)
     families = (statements,)
     libraries = ("jax", "numpy")
 

@@ -9,12 +9,14 @@ from dimfuzz_worker.pytest_source import cells_of
 from numpy.typing import NDArray
 from returnn.tensor import Dim, Tensor
 
+from ... import capacity
 from ...families import language
 from ...families.gradient import require_distinct
 from ...families.module import constructors, require_same_names, require_same_shape
 from ...family import Family
 from ...literals import padded_array
 from ...marks import exported_as, helper, worker_only
+from ...storage_refusals import STATIC_SHAPES
 from .tape import TAPE, backpropagated, is_on_tape
 
 #: For a dim that the case gives none. It is not the largest size, so that the two are told apart.
@@ -133,11 +135,12 @@ FAMILY = Family(
         Refusal("pad", "AssertionError", "with a non-scalar value", "this pad with a tensor value, on JAX"),
         Refusal("", "AssertionError", "needs fill_value 0", "a sum with a fill_value, on JAX"),
     ),
-    # Only static shapes have such a loop, so a plain refusal would count as a fault of that storage.
+    # `jit` has static shapes without a `capacity=` in the case, and only they have such a loop.
     narrow_refusals=[
-        (
+        (refusal, lambda _: capacity.is_on())
+        for refusal in (
+            *STATIC_SHAPES,
             Refusal("", "ValueError", "does not work for lax.while_loop", "a gradient through a JAX loop"),
-            lambda _: True,
         )
     ],
 )

@@ -6,12 +6,16 @@ from typing import Any
 
 from dimfuzz_worker import Call, Storage, Unsupported
 from dimfuzz_worker.pytest_source import Json
+from dimfuzz_worker.torch_version import require_torch
 
 from ... import tracing
 from ..base import TestFrame
 from ..pytorch import PyTorch
 from . import model, other_sizes
 from .errors import InvalidModel, cause_of, unsupported_part
+
+#: The first whose exporter takes `dynamo=`.
+OLDEST_TORCH = (2, 5)
 
 
 class Onnx(PyTorch):
@@ -20,6 +24,7 @@ class Onnx(PyTorch):
     lacking_ops = ("gradient",)
 
     def select(self) -> None:
+        require_torch("--backend onnx", OLDEST_TORCH)
         super().select()
         warnings.simplefilter("ignore")  # the tracer warns of each shape that RETURNN checks
         model.warm_up()

@@ -20,7 +20,7 @@ def other_inputs(step: Callable[[], Any], operands: Any) -> list[Any] | None:
     inputs = held_tensors(operands)
     for factor, summand in [(1, 3), (2, 0), (1, 1)]:
         restore = saved_state(operands)
-        with contextlib.suppress(Exception):
+        with contextlib.suppress(Exception):  # RETURNN's own, as it works out sizes or runs the step
             try:
                 raws = resized_inputs(operands, inputs, factor, summand)
             finally:

@@ -39,7 +39,7 @@ def dim_value(dim):
 class TensorFlow(Backend):
     runtime = (Path(tf.__file__).parent,)
     # A feed is copied, so its layout in memory is lost.
-    storage = Storage(lacks=("strides",))
+    storage = Storage(lacks=("strides",), keeps_int32=True)
     families = (language, gradient, module, signal, refusals)
     libraries = ("tensorflow", "numpy")
 
