@@ -46,13 +46,18 @@ Draft::Draft(Choices& choices, const Ops& ops, const Storage& storage)
       choices.happens(odds.gradients) != storage.is_ragged_only && !has(Habit::large);
   traits_.set(Trait::requires_grad, may_call("gradient") && (ops.size() == 1 || wants_gradients));
   if (storage.is_ragged_only) traits_.set(Trait::ragged);
-  for (const Trait trait : switched_traits) {
-    if (limits_.lacks(trait)) traits_.set(trait, false);
-  }
   for (const StorageOption& option : storage.options) {
     const bool is_used = option.one_case_in > 0 ? choices.happens(OneIn(option.one_case_in))
                                                 : !choices.happens(odds.no_storage_option);
-    if (is_used) storage_options_.push_back(&option);
+    if (!is_used) continue;
+    storage_options_.push_back(&option);
+    // An option that few cases have would be wasted on one with nothing to apply it to.
+    if (option.one_case_in == 0) continue;
+    if (option.applies_to == StorageOption::For::ragged) traits_.set(Trait::ragged);
+    if (option.applies_to == StorageOption::For::dynamic) traits_.set(Trait::dynamic);
+  }
+  for (const Trait trait : switched_traits) {
+    if (limits_.lacks(trait)) traits_.set(trait, false);
   }
 }
 

@@ -67,7 +67,7 @@ Magnitude draw_magnitude(Choices& choices, DType dtype, bool may_be_infinite) {
   if (may_be_infinite && choices.happens(odds.often)) return {.offset = sign * infinity};
   // The square of the largest is still finite, so that products and variances stay specified.
   const double size = std::min(choices.pick(odds.magnitudes), std::sqrt(facts_of(dtype).largest) / 16);
-  return choices.happens(odds.evenly) ? Magnitude{.scale = size} : Magnitude{.offset = sign * size};
+  return choices.happens(odds.often) ? Magnitude{.scale = size} : Magnitude{.offset = sign * size};
 }
 
 /// Each entry has a magnitude of its own. Batch mates share a buffer, and may wrongly share a maximum or a

@@ -107,7 +107,7 @@ struct Odds {
   OneIn dim_without_its_rows{8};
   OneIn nonfinite_elements{3};
   /// The batch entries of a float tensor are scaled or shifted, each by one of these.
-  OneIn unequal_entries{6};
+  OneIn unequal_entries{4};
   std::array<double, 6> magnitudes{1e-4, 100, 1e4, 1e6, 1e9, 1e12};
   OneIn padding_stays_zero{4};
   OneIn other_strides{3};

@@ -17,6 +17,9 @@ namespace {
 using namespace reference;
 using Hash = std::uint64_t;
 
+/// From about here on, float32 loses what is added to a number.
+constexpr double huge = 5000;
+
 Hash joined(Hash first, Hash second) { return std::rotl(first * 0x9e3779b97f4a7c15, 29) ^ second; }
 Hash hash_of(std::string_view text) { return std::hash<std::string_view>()(text); }
 
@@ -99,17 +102,21 @@ class Facts {
     note("ragged dims", std::min<std::int64_t>(std::ranges::count_if(dims, &Dim::is_ragged), 2));
     for (const Dim& dim : dims) {
       describe(dim, "has");
-      if (dim.is_ragged()) describe_storage(dim);
+      if (!dim.is_static()) describe_storage(dim);
     }
     if (main_operand_ && !contains_all(*main_operand_, dims)) note("has a dim that the lead lacks");
     if (!main_operand_) main_operand_ = dims;
+    const auto is_huge = [](const Number& x) {
+      return x.specified() && x.is_finite() && std::abs(x.real()) > huge;
+    };
+    if (is_float(tensor.dtype()) && std::ranges::any_of(tensor.cells(), is_huge)) note("huge");
     if (tensor.dtype() != DType::boolean) return;
     const std::vector<Number> elements = elements_along(tensor, dims, {});
     if (std::ranges::none_of(elements, &Number::truth)) note("all false");
     if (std::ranges::all_of(elements, &Number::truth)) note("all true");
   }
 
-  /// How the rows of a ragged tensor lie may be an option of its dim.
+  /// How a tensor lies along a dynamic dim may be an option of that dim.
   void describe_storage(const Dim& dim) {
     const std::size_t maker = definition_of(program_, dim.name());
     if (maker < program_.steps.size()) describe_target_options(program_.steps[maker]);

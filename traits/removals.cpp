@@ -86,7 +86,9 @@ Removals make_static(const FailingCase& failing_case, bool is_ragged) {
 Removals change_padding(const FailingCase& failing_case, bool is_finite) {
   Removals removals;
   for (const auto& [index, step, name, x] : literals<Tensor>(failing_case)) {
-    if (std::ranges::none_of(x.dims(), &Dim::is_ragged) || is_nonfinite(step["pad"]) == is_finite) continue;
+    // With a capacity, a scalar-sized dim has padding too.
+    const bool has_padding = std::ranges::any_of(x.dims(), &Dim::is_ragged) || step.find("pad") != nullptr;
+    if (!has_padding || is_nonfinite(step["pad"]) == is_finite) continue;
     for (const std::int64_t junk : {0, 1, 9, -9}) {
       const Term pad = Number::of_int(x.dtype(), junk).term();
       removals.push_back({{with_argument(failing_case.program, index, "pad", pad),

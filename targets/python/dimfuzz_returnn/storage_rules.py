@@ -78,6 +78,11 @@ def _require_fitting_capacities(call: Call) -> None:
         raise Unsupported("split_dims, whose dims must multiply to the capacity")
     if op == "reshape" and any(map(_has_spare_capacity, flatten([args[1:], list(kwargs.values())]))):
         raise Unsupported("reshape, whose dims must multiply to the capacity")
+    forbids_change = False in (kwargs.get("allow_expand"), kwargs.get("allow_shrink"))
+    if forbids_change and any(map(_has_spare_capacity, [kwargs["in_dim"], kwargs["out_dim"]])):
+        raise Unsupported("whether replace_dim_v2 changes the size, which goes by the capacities")
+    if op == "top_k" and _has_spare_capacity(kwargs.get("k_dim")):
+        raise Unsupported("top_k, which takes as many elements as the capacity of k_dim")
     if op == "masked_fraction_of_shape" and any(map(_has_spare_capacity, flatten(args))):
         raise Unsupported("the share of the padding, which includes the spare capacity")
     if op == "expand_make_non_empty" and _has_spare_capacity(kwargs["axis"]):
@@ -107,7 +112,10 @@ def _is_scalar_sized(dim: Any) -> bool:
 
 
 def _has_spare_capacity(dim: Any) -> bool:
-    return isinstance(dim, Dim) and dim.size is None and not _is_full(dim)
+    if not isinstance(dim, Dim) or dim.size is not None:
+        return False
+    # Sizes with padding of their own may fill the capacity only there.
+    return not _is_full(dim) or any(row.size is None for row in dim.get_size_tensor().dims)
 
 
 def _is_full(dim: Dim) -> bool:
@@ -140,7 +148,8 @@ def _require_fitting_out_dims(call: Call, declared: Any, put: Callable[[Call], A
         made = [result for result in results if isinstance(result, Dim)] or [
             dim for result in results if isinstance(result, Tensor) for dim in result.dims
         ]
-        fits = {dim.get_dim_value() for dim in given} <= {dim.get_dim_value() for dim in made}
+        wanted, got = ([dim.get_dim_value() for dim in dims] for dims in (given, made))
+        fits = wanted == got if len(wanted) == len(got) else set(wanted) <= set(got)
     except Exception:
         return  # the call itself will show that
     if not fits:

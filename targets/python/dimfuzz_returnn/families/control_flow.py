@@ -4,12 +4,16 @@ from collections.abc import Callable
 from typing import Any
 
 import returnn.frontend as rf
+from dimfuzz_worker import Unsupported
 from returnn.frontend.tensor_array import TensorArray
 from returnn.tensor import Dim, Tensor
 
 from ..family import Family
-from ..marks import helper
+from ..marks import helper, worker_only
 from .language import on_cpu
+
+#: More than the generator lets a loop run.
+MOST_STEPS = 8
 
 Body = Callable[[Tensor, Tensor], Tensor]
 
@@ -76,7 +80,16 @@ def while_with(initial: Tensor, x: Tensor, steps: int | Tensor, body: Body) -> T
     return last
 
 
+@worker_only
+def _require_distinct_lengths(initial: Tensor, axis: Dim) -> None:
+    """RETURNN calls `axis + 1` equal to an earlier `axis + 1`, which the tensor may have already."""
+    derived = [dim for dim in initial.dims if dim != axis and dim.derived_from_op]
+    if any(axis + count in derived for count in range(1, MOST_STEPS + 1) if derived):
+        raise Unsupported("the meaning hangs on which dims the target calls equal")
+
+
 def _while_append(initial: Tensor, x: Tensor, *, axis: Dim, steps: int | Tensor) -> Any:
+    _require_distinct_lengths(initial, axis)
     return append_with(initial, x, axis=axis, steps=on_cpu(steps))
 
 

@@ -11,7 +11,7 @@ from ..marks import helper
 
 def _has_no_elements(call: Call) -> bool:
     """Only then does the reference let a pad pass that is too wide."""
-    return 0 in call.args[0].raw_tensor.shape
+    return any(dim.get_dim_value() == 0 for dim in call.args[0].dims)
 
 
 def _make_complex(function: Callable[..., Any], real: Tensor, imag: Tensor, **options: Any) -> Any:

@@ -133,6 +133,7 @@ FAMILY = Family(
         Refusal("", "AssertionError", "needs an explicit static size", "a traced start without a size"),
         Refusal("", "AssertionError", "needs exactly one axis", "an index over several dims, on JAX"),
         Refusal("pad", "AssertionError", "with a non-scalar value", "this pad with a tensor value, on JAX"),
+        Refusal("", "AssertionError", "graph loop", "a loop whose state grows without a capacity, on JAX"),
         Refusal("", "AssertionError", "needs fill_value 0", "a sum with a fill_value, on JAX"),
     ),
     # `jit` has static shapes without a `capacity=` in the case, and only they have such a loop.
