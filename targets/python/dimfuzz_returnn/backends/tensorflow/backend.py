@@ -34,6 +34,8 @@ def dim_value(dim):
     return run_graph(tf.convert_to_tensor(dim.get_dim_value()))
 """,
 }
+#: A placeholder has no values to copy, an assignment gives no tensor, and a loop rebinds the dim that grows.
+WITHOUT_MEANING_IN_A_GRAPH = ("pickle", "deepcopy", "assign", "assign_add", "assign_key", "while_append")
 
 
 class TensorFlow(Backend):
@@ -50,7 +52,7 @@ class TensorFlow(Backend):
         tf.get_logger().setLevel("ERROR")
         tf.debugging.disable_traceback_filtering()
         _backend.select_backend_tf()
-        self.lacking_ops = lacking_ops()
+        self.lacking_ops = [*lacking_ops(), *WITHOUT_MEANING_IN_A_GRAPH]
         kernels.decline_kernels()
 
     def run(self, call: Call, put: Callable[[Call], Any]) -> Any:
