@@ -67,7 +67,9 @@ Dims CallDraft::rows() { return main_operand().dims() - axes_; }
 Dim CallDraft::take_axis() {
   require(!rows().empty(), "no dim is left");
   // Most ops on a dim that others depend on leave little specified.
-  const Dims free = free_dims(rows());
+  Dims free = free_dims(rows());
+  if (std::ranges::any_of(free, &Dim::is_ragged) && draft.uses(Habit::sequences))
+    std::erase_if(free, std::not_fn(&Dim::is_ragged));
   return axes_.emplace_back(draft.choices.pick(draft.choices.happens(odds.sometimes) ? rows() : free));
 }
 

@@ -53,7 +53,10 @@ Draft::Draft(Choices& choices, const Ops& ops, const Storage& storage)
     storage_options_.push_back(&option);
     // An option that few cases have would be wasted on one with nothing to apply it to.
     if (option.one_case_in == 0) continue;
-    if (option.applies_to == StorageOption::For::ragged) traits_.set(Trait::ragged);
+    if (option.applies_to == StorageOption::For::ragged) {
+      traits_.set(Trait::ragged);
+      habits_.push_back(Habit::sequences);
+    }
     if (option.applies_to == StorageOption::For::dynamic) traits_.set(Trait::dynamic);
   }
   for (const Trait trait : switched_traits) {

@@ -18,6 +18,9 @@ enum class Habit {
   out_dim,
   /// Results of calls are operands of later ones.
   chains,
+  /// The case has a rare storage for ragged tensors. That shows along their ragged dims, and between batch
+  /// mates.
+  sequences,
   /// Half of all floats are -inf, as scores are after masking. Only with the trait `nonfinite`.
   log_space,
   /// Rare: one size far above the others, since kernels change their ways at thresholds.

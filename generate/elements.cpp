@@ -94,7 +94,8 @@ Tensor draw_elements(Draft& draft, const Type& type) {
   const bool has_nonfinite =
       is_float(dtype) && draft.uses(Trait::nonfinite, is_masked ? odds.always : odds.nonfinite_elements);
   const bool is_unequal =
-      is_float(dtype) && style != Style::wide && draft.choices.happens(odds.unequal_entries);
+      is_float(dtype) && style != Style::wide &&
+      draft.choices.happens(draft.has(Habit::sequences) ? odds.evenly : odds.unequal_entries);
   const bool is_absorbing = is_half(dtype) && !is_unequal && draft.choices.happens(odds.absorbing_elements);
   // A few are enough, and each leaves much of a result unspecified.
   const std::int64_t finite_run = is_masked ? 2 : std::max<std::int64_t>(3, volume(type.dims) / 2);

@@ -38,8 +38,10 @@ void draw_storage_options(Draft& draft, Step& step, bool is_ragged, bool is_dyna
     const bool applies =
         option->applies_to == dynamic ? is_dynamic : option->applies_to == any || option->applies_to == kind;
     if (option->statement != step.op || !applies) continue;
-    if (option->is_all_or_none || draft.choices.happens(odds.storage_option))
-      step.set(option->name, draft.choices.pick(option->values));
+    // A model mostly stores all its tensors in one way.
+    const bool is_given =
+        draft.choices.happens(odds.storage_option) || draft.uses(Habit::sequences, odds.often);
+    if (option->is_all_or_none || is_given) step.set(option->name, draft.choices.pick(option->values));
   }
 }
 

@@ -40,14 +40,15 @@ class StorageRules:
         if self._has_unbounded_dim and (capacity.is_on() or (call.op == "dim" and "capacity" in call.kwargs)):
             raise Unsupported(capacity.UNBOUNDED)
         # The reference knows only the padding up to the largest size.
-        is_unmasked = any(call.kwargs.get(flag) is False for flag in MASKING_FLAGS)
+        options = vars(call.args[0]) if call.op == "call" else call.kwargs  # a module keeps its flag
+        is_unmasked = any(options.get(flag) is False for flag in MASKING_FLAGS)
         if (is_unmasked or call.op == "copy_masked") and _has_packed_operand(call):
             raise Unsupported("a call that sees or sets the padding, on a packed tensor")
         if not capacity.is_on():
             return
         if call.op == "dim" and isinstance(call.args[0], Tensor) and "capacity" not in call.kwargs:
             raise Unsupported(capacity.UNBOUNDED)
-        if is_unmasked and any(map(_has_spare_capacity, _operand_dims(call))):
+        if is_unmasked and _involves_spare_capacity(call):
             raise Unsupported("a call without masking, which sees the spare capacity")
         _require_fitting_capacities(call)
         if declared is not None:
@@ -101,6 +102,10 @@ def _operand_dims(call: Call) -> list[Dim]:
     return [dim for each in _arguments(call) if isinstance(each, Tensor) for dim in each.dims]
 
 
+def _involves_spare_capacity(call: Call) -> bool:
+    return any(map(_has_spare_capacity, [*_arguments(call), *_operand_dims(call)]))
+
+
 def _axes_without_rows(call: Call) -> list[Dim]:
     held = _operand_dims(call)
     axes = [each for each in _arguments(call) if isinstance(each, Dim) and each.size is None and each in held]
@@ -146,11 +151,17 @@ def _require_fitting_out_dims(call: Call, declared: Any, put: Callable[[Call], A
     try:
         results = flatten(put(call._replace(kwargs={k: v for k, v in call.kwargs.items() if k not in keys})))
         made = [result for result in results if isinstance(result, Dim)] or [
-            dim for result in results if isinstance(result, Tensor) for dim in result.dims
+            dim
+            for result in results
+            if isinstance(result, Tensor)
+            for dim in result.dims
+            if dim not in _operand_dims(call)
         ]
         wanted, got = ([dim.get_dim_value() for dim in dims] for dims in (given, made))
         fits = wanted == got if len(wanted) == len(got) else set(wanted) <= set(got)
-    except Exception:
-        return  # the call itself will show that
+    except Exception as error:
+        # Where the op knows no bound, the given dims are to supply one.
+        supplies_bound = "capacity" in str(error) and all(dim.size is None for dim in given)
+        fits = supplies_bound or not _involves_spare_capacity(call)
     if not fits:
         raise Unsupported("a dim for a result that has another capacity than the op gives")
