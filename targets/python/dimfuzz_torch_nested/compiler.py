@@ -77,6 +77,8 @@ def _explained(error: Any) -> Exception:
     cause = error.inner_exception
     if isinstance(cause, NotImplementedError) and str(cause).startswith("aten."):
         return Unsupported("PyTorch has no jagged kernel for the backward pass, which is traced at once")
+    if isinstance(cause, RuntimeError) and str(cause).startswith("derivative for"):
+        return Unsupported("PyTorch has no derivative for an op, and the backward pass is traced at once")
     if isinstance(cause, GuardOnDataDependentSymNode):  # without `fullgraph`, this is a graph break
         return Unsupported("Dynamo does not trace this: the backward pass depends on the data")
     error.args = (f"{type(cause).__name__}: {cause}",)
