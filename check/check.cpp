@@ -47,6 +47,14 @@ std::optional<DType> dtype_of_first_result(const Outcome& outcome) {
   return tensor != nullptr ? dtype_named(tensor->dtype) : std::nullopt;
 }
 
+bool names_half_dtype(const Step& step) {
+  return std::ranges::any_of(step.arguments, [&](const Argument& given) {
+    if (!schema_of(step.op)[given.parameter].takes(Form::dtype) || !given.term.is<std::string>())
+      return false;
+    return dtype_named(given.term.as<std::string>()).transform(is_half).value_or(false);
+  });
+}
+
 /// The results of a reduction. One that is int64 only because the reduction widens may also be int32.
 Results with_open_width(const Step& step, const Scope& scope) {
   Results results = evaluate(step, scope);
@@ -218,6 +226,8 @@ class Lockstep {
     if (const Argument* option = undeclared_option(step, storage_of(capabilities_)))
       throw Undecided{fmt::format("{} has no storage option '{}' for {}", capabilities_.library,
                                   option->parameter, step.op)};
+    if (!storage_of(capabilities_).has_half && names_half_dtype(step))
+      throw Undecided{fmt::format("the adapter for {} has no half dtypes", capabilities_.library)};
     if (const auto* unsupported = std::get_if<Unsupported>(&outcome)) throw Undecided{unsupported->reason};
   }
 

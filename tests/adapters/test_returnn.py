@@ -43,6 +43,9 @@ def adapter():
         )
         from dimfuzz_returnn.adapter import Returnn
 
+        # The adapter switches compiling off, and other tests need it back.
+        patch.setenv("TORCHDYNAMO_DISABLE", "1")
+        patch.setattr("torch.compile", None)
         gc.disable()
         adapter = Returnn()
         adapter.set_up("")

@@ -24,7 +24,8 @@ TEST(Reuse, ChangesNoVerdict) {
   std::size_t failures = 0;
   for (int number = 0; number < 1500; ++number) {
     Choices choices(1, number);
-    const ValidCase drawn = draw_case(choices, number % 10 == 0 ? ops_named({"reduce_sum", "add"}) : ops_named());
+    const ValidCase drawn =
+        draw_case(choices, number % 10 == 0 ? ops_named({"reduce_sum", "add"}) : ops_named());
     const Verdict verdict = examine(target, drawn.program, drawn.results, Observe::every_step);
     ASSERT_EQ(outline_of(verdict), outline_of(examine(target, drawn.program))) << print(drawn.program);
     failures += verdict.failures.size();

@@ -153,7 +153,7 @@ class Returnn(Adapter):
     def write_test(self, plan: dict[str, Any]) -> str:
         from .export import write_test  # which a worker that runs cases need not load
 
-        return write_test(plan, self._backend, self._declared, self._behavior_version)
+        return write_test(plan, self._backend, self._families, self._declared, self._behavior_version)
 
     def set_up(self, setup: str) -> None:
         self._backend.set_up(setup)

@@ -8,6 +8,7 @@ from dimfuzz_worker.pytest_source import Json, ends_process, listed, pytest_file
 from .backends import Backend
 from .backends.base import TestFrame
 from .export_claims import HELPERS, condition, snapshot_of
+from .family import Family
 from .literals import LAYOUT_HELPERS
 from .recorder import Recorder
 
@@ -51,9 +52,11 @@ def empty_caches(monkeypatch):
 CACHING_OPS = re.compile("positional_encoding|RelPos|RotaryPos|Transformer|Conformer")
 
 
-def write_test(plan: Json, backend: Backend, declared: dict[str, Any], behavior_version: int) -> str:
+def write_test(
+    plan: Json, backend: Backend, families: Family, declared: dict[str, Any], behavior_version: int
+) -> str:
     frame = backend.test_frame(plan)
-    recorder = Recorder(plan, backend, declared)
+    recorder = Recorder(plan, backend, families, declared)
     with recorder.recording():
         body = [line for step in plan["statements"] for line in _statement(step, recorder, backend, frame)]
     imports = {**recorder.imports, **IMPORTS, **frame.imports}

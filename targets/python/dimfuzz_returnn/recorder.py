@@ -13,7 +13,7 @@ from dimfuzz_worker import Call, Opaque
 from dimfuzz_worker.pytest_source import Json, Source, spelt
 
 from .backends import Backend
-from .family import family_modules, joined, name_after_result
+from .family import Family, family_modules, name_after_result
 from .helper_source import helper_sources
 from .marks import is_helper, stand_in_of
 from .symbol import Symbol, rename, source_of
@@ -22,10 +22,10 @@ from .symbol import Symbol, rename, source_of
 class Recorder:
     """Takes the statements of one test in turn."""
 
-    def __init__(self, plan: Json, backend: Backend, declared: Mapping[str, Any]) -> None:
+    def __init__(self, plan: Json, backend: Backend, families: Family, declared: Mapping[str, Any]) -> None:
         self.plan = plan
         self._modules = [*family_modules(), *backend.families]
-        self._families = joined(self._modules)
+        self._families = families
         self._libraries = ("returnn", *backend.libraries)
         self._declared = declared
         #: The globals of each family, as they are outside `recording`.

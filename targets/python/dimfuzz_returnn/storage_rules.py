@@ -51,7 +51,7 @@ class StorageRules:
         if is_unmasked and _involves_spare_capacity(call):
             raise Unsupported("a call without masking, which sees the spare capacity")
         _require_fitting_capacities(call)
-        if declared is not None:
+        if declared is not None and FLAT_INDEX.get(call.op) != "out_dim":  # a scatter goes by its out_dim
             _require_fitting_out_dims(call, declared, put)
 
     def require_bounded(self, results: Any, extent_of: Callable[[Dim], int | None]) -> None:
@@ -79,6 +79,8 @@ def _require_fitting_capacities(call: Call) -> None:
         raise Unsupported("split_dims, whose dims must multiply to the capacity")
     if op == "reshape" and any(map(_has_spare_capacity, flatten([args[1:], list(kwargs.values())]))):
         raise Unsupported("reshape, whose dims must multiply to the capacity")
+    if op == "replace_dim" and _differ_in_capacity(kwargs["in_dim"], kwargs.get("out_dim")):
+        raise Unsupported("replace_dim by a dim with another capacity")
     forbids_change = False in (kwargs.get("allow_expand"), kwargs.get("allow_shrink"))
     if forbids_change and any(map(_has_spare_capacity, [kwargs["in_dim"], kwargs["out_dim"]])):
         raise Unsupported("whether replace_dim_v2 changes the size, which goes by the capacities")
@@ -110,6 +112,12 @@ def _axes_without_rows(call: Call) -> list[Dim]:
     held = _operand_dims(call)
     axes = [each for each in _arguments(call) if isinstance(each, Dim) and each.size is None and each in held]
     return [axis for axis in axes if any(row not in held for row in axis.get_size_tensor().dims)]
+
+
+def _differ_in_capacity(first: Dim, second: Dim | None) -> bool:
+    if second is None or not (_has_spare_capacity(first) or _has_spare_capacity(second)):
+        return False
+    return bool(first.get_dim_value() != second.get_dim_value())
 
 
 def _is_scalar_sized(dim: Any) -> bool:
