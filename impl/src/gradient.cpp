@@ -53,7 +53,7 @@ Tensor scaled_gradient_ext(const Tensor& source, const ScaledGradientOptions& op
   const at::Tensor hooked = source.raw().alias();
   hooked.register_hook([scale, shift, along](const at::Tensor& slope) {
     if (!slope.defined()) return slope;
-    const at::Tensor scaled = slope.mul(scale);
+    at::Tensor scaled = slope.mul(scale);
     if (!shift.defined()) return scaled;
     return along ? scaled.addcmul(shift, slope.abs().sum(*along, /*keepdim=*/true)) : scaled.add(shift);
   });
