@@ -17,6 +17,7 @@ STATIC_SHAPES = (
     Refusal("", "Exception", NO_CAPACITY, UNBOUNDED),
     *(Refusal("", kind, "static traceable needs", UNBOUNDED) for kind in ("AssertionError", "ValueError")),
     Refusal("", "AssertionError", "needs a declared capacity", UNBOUNDED),
+    Refusal("", "AssertionError", "use the device-lens regime", "a stride over several packed batch dims"),
     Refusal("stft", "AssertionError", "under static tracing", "stft with static shapes and no whole frame"),
 )
 

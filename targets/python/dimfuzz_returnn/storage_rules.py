@@ -34,6 +34,8 @@ class StorageRules:
 
     def __init__(self) -> None:
         self._has_unbounded_dim = False
+        #: Some ops, such as `window` with a tensor as its stride, give a capacity without static shapes.
+        self._has_bounded_dim = False
 
     def require_kept(self, call: Call, declared: Any, put: Callable[[Call], Any]) -> None:
         """Raises Unsupported for a call that breaks one. `declared` is RETURNN's function, or None."""
@@ -44,10 +46,11 @@ class StorageRules:
         is_unmasked = any(options.get(flag) is False for flag in MASKING_FLAGS)
         if (is_unmasked or call.op == "copy_masked") and _has_packed_operand(call):
             raise Unsupported("a call that sees or sets the padding, on a packed tensor")
-        if not capacity.is_on():
+        if capacity.is_on():
+            if call.op == "dim" and isinstance(call.args[0], Tensor) and "capacity" not in call.kwargs:
+                raise Unsupported(capacity.UNBOUNDED)
+        elif not self._has_bounded_dim:
             return
-        if call.op == "dim" and isinstance(call.args[0], Tensor) and "capacity" not in call.kwargs:
-            raise Unsupported(capacity.UNBOUNDED)
         if is_unmasked and _involves_spare_capacity(call):
             raise Unsupported("a call without masking, which sees the spare capacity")
         _require_fitting_capacities(call)
@@ -59,7 +62,9 @@ class StorageRules:
         for result in flatten(results):
             dims = result.dims if isinstance(result, Tensor) else [result] if isinstance(result, Dim) else ()
             if not capacity.is_on():
-                self._has_unbounded_dim |= any(dim.size is None for dim in dims)
+                for dim in (dim for dim in dims if dim.size is None):
+                    self._has_unbounded_dim = True
+                    self._has_bounded_dim |= dim.capacity is not None
             elif isinstance(result, Tensor) and any(extent_of(dim) is None for dim in dims):
                 raise Unsupported(capacity.UNBOUNDED)
 
