@@ -40,12 +40,9 @@ def test_a_case_known_on_eager_pytorch_explains_only_what_it_shares():
 
 def test_a_base_and_bisect_run_on_the_back_end():
     target = checkout_of(RELEASE, "mine")
-    broken = '    if torch.onnx.is_in_onnx_export():\n        return a\n    return a._raw_backend.activation(a, "tanh")'
-    edit(
-        "mine/returnn/frontend/math_.py",
-        '    return a._raw_backend.activation(a, "tanh")',
-        "    import torch\n" + broken,
-    )
+    line = '    return a._raw_backend.activation(a, "tanh")'
+    only_in_exports = "    import torch\n    if torch.onnx.is_in_onnx_export():\n        return a\n"
+    edit("mine/returnn/frontend/math_.py", line, only_in_exports + line)
     git("mine", "commit", "-qam", "Break the export of tanh")
     replay("tanh.case", "--target", target, "--since", "HEAD~1", status=0)
     (verdict,) = replay("tanh.case", "--target", target, *ONNX, "--since", "HEAD~1", status=1)
