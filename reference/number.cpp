@@ -274,6 +274,9 @@ Number pow(const Number& a, const Number& b) {
     const Number y = float_power(a, b);
     return with_slopes(a, b, y, [&](N a, N b) {
       const bool is_whole = b.error() == 0 && b.real() == std::trunc(b.real()) && std::abs(b.real()) < 1e6;
+      // A half dtype may not hold the next lower exponent, and rounding it could change the sign.
+      if (is_whole && a.real() != 0 && rounded_to(b.dtype(), b.real() - 1) != b.real() - 1)
+        return std::pair(b * (y / a), y * log(a));
       return std::pair(b * pow(a, is_whole ? like(b, std::llround(b.real()) - 1) : b - like(b, 1)),
                        y * log(a));
     });

@@ -88,11 +88,14 @@ TensorAndDim gating(const Tensor& source, const GatingOptions& options) {
   const std::int64_t along = source.axis_of(*axis);
   const Dim half(axis->max_size() / 2, {.name = axis->name() + ":half"});
   const auto half_from = [&](std::int64_t start) {
-    return moved_from(source, source.raw().narrow(along, start, half.max_size()),
-                      spliced(source.dims(), *axis, {half}), half);
+    // Relabelled first, since `out_dim` can turn elements into padding, which must get no gradient.
+    return with_out_dim(moved_from(source, source.raw().narrow(along, start, half.max_size()),
+                                   spliced(source.dims(), *axis, {half}), half),
+                        half, options.out_dim);
   };
-  return with_out_dim(options.act_func(half_from(0)) * options.gate_func(half_from(half.max_size())), half,
-                      options.out_dim);
+  const auto [values, out_dim] = half_from(0);
+  const auto [gates, same_dim] = half_from(half.max_size());
+  return {options.act_func(values) * options.gate_func(gates), out_dim};
 }
 
 }  // namespace dimtag
