@@ -27,6 +27,33 @@ FLAT_INDEX = {
         "out_dim",
     ),
 }
+#: The ops whose meaning hangs on the capacity of some of their dims: the reason for the skip, and those dims.
+GOING_BY_CAPACITY: dict[str, tuple[str, Callable[[Call], Any]]] = {
+    "split_dims": (
+        "split_dims, whose dims must multiply to the capacity",
+        lambda call: [call.kwargs["axis"], call.kwargs["dims"]],
+    ),
+    "reshape": (
+        "reshape, whose dims must multiply to the capacity",
+        lambda call: [call.args[1:], list(call.kwargs.values())],
+    ),
+    "top_k": (
+        "top_k, which takes as many elements as the capacity of k_dim",
+        lambda call: call.kwargs.get("k_dim"),
+    ),
+    "masked_fraction_of_shape": (
+        "the share of the padding, which includes the spare capacity",
+        lambda call: call.args,
+    ),
+    "expand_make_non_empty": (
+        "whether an axis is empty, which goes by its capacity",
+        lambda call: call.kwargs["axis"],
+    ),
+    "tensor_array_stack": (
+        "stacking an array that has fewer items than the capacity",
+        lambda call: call.kwargs["axis"],
+    ),
+}
 
 
 class StorageRules:
@@ -80,23 +107,15 @@ def _require_fitting_capacities(call: Call) -> None:
         raise Unsupported("a flat index over dims with spare capacity")
     if op != "tensor" and any(map(_has_spare_capacity, _axes_without_rows(call))):
         raise Unsupported("an axis with spare capacity in tensors that lack its batch, so nothing masks it")
-    if op == "split_dims" and any(map(_has_spare_capacity, [kwargs["axis"], *kwargs["dims"]])):
-        raise Unsupported("split_dims, whose dims must multiply to the capacity")
-    if op == "reshape" and any(map(_has_spare_capacity, flatten([args[1:], list(kwargs.values())]))):
-        raise Unsupported("reshape, whose dims must multiply to the capacity")
+    if op in GOING_BY_CAPACITY:
+        reason, dims_of = GOING_BY_CAPACITY[op]
+        if any(map(_has_spare_capacity, flatten(dims_of(call)))):
+            raise Unsupported(reason)
     if op == "replace_dim" and _differ_in_capacity(kwargs["in_dim"], kwargs.get("out_dim")):
         raise Unsupported("replace_dim by a dim with another capacity")
     forbids_change = False in (kwargs.get("allow_expand"), kwargs.get("allow_shrink"))
     if forbids_change and any(map(_has_spare_capacity, [kwargs["in_dim"], kwargs["out_dim"]])):
         raise Unsupported("whether replace_dim_v2 changes the size, which goes by the capacities")
-    if op == "top_k" and _has_spare_capacity(kwargs.get("k_dim")):
-        raise Unsupported("top_k, which takes as many elements as the capacity of k_dim")
-    if op == "masked_fraction_of_shape" and any(map(_has_spare_capacity, flatten(args))):
-        raise Unsupported("the share of the padding, which includes the spare capacity")
-    if op == "expand_make_non_empty" and _has_spare_capacity(kwargs["axis"]):
-        raise Unsupported("whether an axis is empty, which goes by its capacity")
-    if op == "tensor_array_stack" and _has_spare_capacity(kwargs["axis"]):
-        raise Unsupported("stacking an array that has fewer items than the capacity")
     if op == "call" and any(map(_is_full, _dims_in(kwargs.get("state")))):
         raise Unsupported("a step past the capacity of a module's state")
 
@@ -161,6 +180,7 @@ def _require_fitting_out_dims(call: Call, declared: Any, put: Callable[[Call], A
     given = [dim for dim in flatten([call.kwargs[key] for key in keys]) if isinstance(dim, Dim)]
     if not given:
         return
+    operand_dims = _operand_dims(call)
     try:
         results = flatten(put(call._replace(kwargs={k: v for k, v in call.kwargs.items() if k not in keys})))
         made = [result for result in results if isinstance(result, Dim)] or [
@@ -168,7 +188,7 @@ def _require_fitting_out_dims(call: Call, declared: Any, put: Callable[[Call], A
             for result in results
             if isinstance(result, Tensor)
             for dim in result.dims
-            if dim not in _operand_dims(call)
+            if dim not in operand_dims
         ]
         wanted, got = ([dim.get_dim_value() for dim in dims] for dims in (given, made))
         fits = wanted == got if len(wanted) == len(got) else set(wanted) <= set(got)

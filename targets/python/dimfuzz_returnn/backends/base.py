@@ -24,6 +24,12 @@ class Stored(NamedTuple):
     dtype: str
 
 
+def stored_as(dims: Sequence[Any], array: NDArray[Any]) -> Stored:
+    """For a back end whose arrays may have a bfloat16 of their own, which NumPy does not count as a float."""
+    dtype = array.dtype.name
+    return Stored(dims, array.astype("float32") if dtype == "bfloat16" else array, dtype)
+
+
 class TestFrame(NamedTuple):
     """The parts of an exported test that depend on the back end."""
 

@@ -15,7 +15,7 @@ from dimfuzz_worker.pytest_source import Json
 from returnn.tensor import Tensor
 
 from ... import capacity, tracing
-from ..base import Backend, Stored, TestFrame
+from ..base import Backend, Stored, TestFrame, stored_as
 from ..unimplemented import lacking_ops
 from . import compilation, statements, tape
 
@@ -65,9 +65,7 @@ class Jax(Backend):
         return tape.on_jax(tracing.step_of(call, put), tracing.operands_of(call), self._is_jit)
 
     def stored(self, tensor: Tensor) -> Stored:
-        array = np.asarray(tensor.raw_tensor)
-        dtype = array.dtype.name
-        return Stored(tensor.dims, array.astype("float32") if dtype == "bfloat16" else array, dtype)
+        return stored_as(tensor.dims, np.asarray(tensor.raw_tensor))
 
     def reset(self) -> None:
         tape.TAPE.clear()

@@ -14,7 +14,7 @@ from returnn.frontend import _backend
 from returnn.tensor import Dim, Tensor
 
 from ...helper_source import helper_sources
-from ..base import Backend, Stored, TestFrame
+from ..base import Backend, Stored, TestFrame, stored_as
 from ..unimplemented import lacking_ops
 from . import gradient, graph, kernels, language, module, refusals, signal
 
@@ -62,9 +62,7 @@ class TensorFlow(Backend):
         return result
 
     def stored(self, tensor: Tensor) -> Stored:
-        array = graph.value_of(tensor.raw_tensor)
-        dtype = array.dtype.name
-        return Stored(tensor.dims, array.astype("float32") if dtype == "bfloat16" else array, dtype)
+        return stored_as(tensor.dims, graph.value_of(tensor.raw_tensor))
 
     def fingerprint(self, tensor: Tensor) -> object:
         """What a graph computes for a tensor cannot change."""
