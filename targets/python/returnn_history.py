@@ -10,9 +10,9 @@ import zlib
 from datetime import datetime, timezone
 from pathlib import Path
 
-from dimfuzz_returnn.cache import cache_folder
 from dimfuzz_returnn.release_name import padded_release
-from returnn_install import InstallError, fill_once, say
+from dimfuzz_worker.cache import cache_folder
+from dimfuzz_worker.packages import InstallError, fill_once, say
 
 #: Where a search starts by default. Earlier versions lack most of the frontend.
 EARLIEST = "1.20240101"

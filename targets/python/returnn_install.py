@@ -6,19 +6,15 @@ With --name-newest, the last line is the number of the newest release, or the ex
 
 import argparse
 import contextlib
-import importlib.metadata
 import importlib.util
-import json
-import shutil
-import subprocess
 import sys
 import sysconfig
 import time
-from collections.abc import Callable
 from pathlib import Path
 
-from dimfuzz_returnn.cache import CacheError, cache_folder, writing_to
 from dimfuzz_returnn.release_name import padded_release
+from dimfuzz_worker.cache import CacheError, cache_folder, writing_to
+from dimfuzz_worker.packages import InstallError, install, own_numpy, say, uv_pip
 
 DAY = 24 * 60 * 60
 LOOKUP_SECONDS = 30
@@ -28,50 +24,6 @@ EXTRAS = ("dm-tree", "h5py")
 BACKEND_MODULES = {"jax": ("jax", "optax"), "onnx": ("onnx", "onnxruntime"), "tensorflow": ("tensorflow",)}
 #: The package of each module whose name is another. TensorFlow has a smaller one, but only for x86.
 PACKAGES = {"tensorflow": "tensorflow-cpu"} if sysconfig.get_platform() == "linux-x86_64" else {}
-
-
-class InstallError(Exception):
-    pass
-
-
-def say(tag: str, body: object) -> None:
-    print(json.dumps({tag: body}), flush=True)
-
-
-def uv_pip(*arguments: str, stdin: str = "", timeout: float | None = None) -> str:
-    command = ["uv", "pip", *arguments, "--quiet", "--python", sys.executable]
-    try:
-        done = subprocess.run(command, input=stdin, capture_output=True, text=True, timeout=timeout)
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise InstallError(f"cannot run uv: {error}") from error
-    if done.returncode != 0:
-        raise InstallError(done.stderr.strip())
-    return done.stdout
-
-
-def fill_once(folder: Path, fill: Callable[[Path], None]) -> Path:
-    """The folder appears whole or not at all. `fill` creates the one that it is given."""
-    if folder.exists():
-        return folder
-    with writing_to(folder.parent):
-        if not folder.exists():
-            partial = folder.with_name(".partial")
-            if partial.exists():
-                shutil.rmtree(partial)
-            fill(partial)
-            partial.rename(folder)
-    return folder
-
-
-def install(folder: Path, what: str, *arguments: str) -> Path:
-    def fill(partial: Path) -> None:
-        say("note", f"installing {what} into {folder}")
-        try:
-            uv_pip("install", "--target", str(partial), *arguments)
-        except InstallError as error:
-            raise InstallError(f"cannot install {what}: {error}") from error
-
-    return fill_once(folder, fill)
 
 
 def cached_releases() -> dict[str, Path]:
@@ -124,9 +76,7 @@ def backend_folders(backend: str | None) -> list[Path]:
         return []
     packages = [PACKAGES.get(module, module) for module in modules]
     folder = cache_folder(f"returnn-{backend}") / sysconfig.get_config_var("SOABI")
-    # The worker imports the interpreter's own NumPy, so they have to fit that one.
-    numpy = f"numpy=={importlib.metadata.version('numpy')}"
-    return [install(folder, " and ".join(packages), *packages, numpy)]
+    return [install(folder, " and ".join(packages), *packages, *own_numpy())]
 
 
 def name_newest() -> None:

@@ -5,8 +5,8 @@ import os
 import sys
 
 from dimfuzz_returnn.bytecode import cache_bytecode_of
-from dimfuzz_returnn.cache import CacheError
 from dimfuzz_worker import Adapter, serve
+from dimfuzz_worker.cache import CacheError
 from dimfuzz_worker.torch_version import require_torch
 
 OLDEST_TORCH = (2, 0)

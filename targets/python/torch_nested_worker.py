@@ -6,8 +6,8 @@ import shutil
 import sys
 import tempfile
 
-from dimfuzz_returnn.cache import CacheError, cache_folder
 from dimfuzz_worker import Adapter, serve
+from dimfuzz_worker.cache import CacheError, cache_folder
 from dimfuzz_worker.torch_version import require_torch
 
 OLDEST_TORCH = (2, 6)

@@ -14,7 +14,7 @@ from dimfuzz_returnn.helper_source import helper_sources
 from dimfuzz_returnn.marks import helper, worker_only
 from dimfuzz_worker import Call, Unsupported
 from dimfuzz_worker.interpreter import reset, run_case
-from dimfuzz_worker.server import FORKS_BEFORE_HUGE_PAGES
+from dimfuzz_worker.supervisor import FORKS_BEFORE_HUGE_PAGES
 from dimfuzz_worker.watcher import TOOL, Watcher
 
 RELEASE = "1.20250119.205709"

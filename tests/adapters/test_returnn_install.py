@@ -26,6 +26,7 @@ class FakeUv:
 def uv(monkeypatch, tmp_path):
     monkeypatch.setenv("DIMFUZZ_CACHE", str(tmp_path))
     monkeypatch.setattr(returnn_install, "uv_pip", FakeUv())
+    monkeypatch.setattr("dimfuzz_worker.packages.uv_pip", returnn_install.uv_pip)
     return returnn_install.uv_pip
 
 

@@ -13,7 +13,7 @@ from importlib import machinery, util
 from pathlib import Path
 from types import CodeType
 
-from .cache import cache_folder
+from dimfuzz_worker.cache import cache_folder
 
 
 def cache_bytecode_of(*folders: str) -> None:

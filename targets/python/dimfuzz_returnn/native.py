@@ -6,10 +6,10 @@ import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from dimfuzz_worker.cache import build_folder
 from returnn.frontend import _native
 from returnn.util.py_ext_mod_compiler import PyExtModCompiler
 
-from .cache import build_folder
 from .kernels import prepare_kernels
 
 #: What `hold_back` does, for an exported test.

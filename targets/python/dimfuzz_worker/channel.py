@@ -34,6 +34,11 @@ class Channel:
         # A message may hold lone surrogates, which have no UTF-8.
         self._write(self._encode({tag: body}).encode(errors="replace") + b"\n")
 
+    def ask(self, prompt: str) -> str:
+        """The line that the user types, or "" at the end of their input."""
+        self.send("prompt", prompt)
+        return str((self.receive() or {}).get("typed", ""))
+
     def announce(self, step: int) -> None:
         self._write(b'{"step":%d}\n' % step)
 

@@ -7,9 +7,9 @@ import itertools
 import os
 
 import jax
+from dimfuzz_worker.cache import cache_folder, writing_to
 
 from ... import native
-from ...cache import cache_folder, writing_to
 
 #: What an exported test must share with the worker, since it may change the rounding.
 SET_UP = ['jax.config.update("jax_disable_most_optimizations", True)']

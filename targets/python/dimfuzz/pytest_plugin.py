@@ -1,0 +1,76 @@
+"""Makes a test of each model in a file that pytest collects. The test runs `dimfuzz fuzz` on that model."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from .command import find_command
+from .errors import BadInput
+from .loading import models_in
+from .models import Model
+
+#: A quick model ends after these, and so gets the same cases on every machine.
+CASES = 1000
+SECONDS = 15.0
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("dimfuzz")
+    group.addoption(
+        "--dimfuzz-time",
+        type=float,
+        metavar="SECONDS",
+        help=f"fuzz each model for so long (by default {CASES} cases, or {SECONDS:g} s if that is less)",
+    )
+    group.addoption("--dimfuzz-seed", type=int, default=1, metavar="N", help="draw other cases")
+    group.addoption("--dimfuzz-known", metavar="DIR", help="findings that are not to be reported")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pycollect_makeitem(
+    collector: pytest.Collector, name: str, obj: object
+) -> list["ModelTest"] | None:
+    if not isinstance(obj, Model) or not isinstance(collector, pytest.Module):
+        return None
+    return [ModelTest.from_parent(collector, name=name)] if name in models_in(collector.obj) else []
+
+
+class ModelTest(pytest.Item):
+    def runtest(self) -> None:
+        # The model must find what it imports here, such as the folders of pytest's `pythonpath`.
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+        try:
+            command = [find_command(), "fuzz", *map(str, self._flags())]
+        except BadInput as error:
+            pytest.fail(str(error), pytrace=False)
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
+        if done.returncode != 0:
+            pytest.fail(f"{done.stdout}\n{done.stderr}".strip(), pytrace=False)
+        print(done.stderr + done.stdout)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"dimfuzz: {self.name}"
+
+    def _flags(self) -> Iterator[object]:
+        option = self.config.getoption
+        yield from (
+            "--target",
+            f"model:{os.path.relpath(self.path)}::{self.name}",
+            "--python",
+            sys.executable,
+        )
+        yield from (
+            "--seed",
+            option("dimfuzz_seed"),
+            "--out",
+            tempfile.mkdtemp(prefix=f"dimfuzz-{self.name}-"),
+        )
+        seconds = option("dimfuzz_time")
+        yield from ("--time", SECONDS, "--cases", CASES) if seconds is None else ("--time", seconds)
+        if known := option("dimfuzz_known"):
+            yield from ("--known", known)

@@ -1,0 +1,78 @@
+"""Finds a sequence in the tensors that pass between layers, whose axes are in any order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import torch
+from dimfuzz.models import Model
+
+from .calls import Inputs, call_model
+from .layers import CallKey, Recording
+from .regions import BOTH_SIDES, Region, fits, region_of
+
+#: Which of a call's tensors.
+Part = Literal["inputs", "outputs"]
+#: Far from the seeds that the generator draws.
+MATE_SEED = 77_777
+
+
+def record(model: Model, inputs: Inputs, gradient: bool) -> Recording:
+    recording = Recording()
+    with recording.watching():
+        call_model(model, inputs, gradient)
+    return recording
+
+
+def record_with_mate(model: Model, sequence: Inputs, gradient: bool) -> Recording:
+    """Beside another of its length. What doubles is the batch axis."""
+    pair = [replace(one, lengths=one.lengths * 2, seeds=(*one.seeds, MATE_SEED)) for one in sequence]
+    try:
+        return record(model, pair, gradient)
+    except Exception:
+        return Recording()
+
+
+@dataclass
+class Alignment:
+    """Without a `pair`, the other run is the same call again."""
+
+    alone: Recording
+    pair: Recording | None = None
+    row: int = 0
+    batch_size: int = 1
+    #: The other run has further frames, on which a tensor without a time axis may well depend.
+    is_extended: bool = False
+
+    def match(
+        self, key: CallKey, part: Part, tensors: list[torch.Tensor]
+    ) -> Iterator[tuple[int, torch.Tensor, int | None]]:
+        """For each tensor that holds the sequence: its index, its like in the lone run, and its batch axis."""
+        lone_tensors = getattr(self.alone, part).get(key, [])
+        pairs = lone_tensors if self.pair is None else getattr(self.pair, part).get(key, [])
+        if not len(lone_tensors) == len(pairs) == len(tensors):
+            return
+        for index, (lone, pair, tensor) in enumerate(zip(lone_tensors, pairs, tensors, strict=True)):
+            if not fits(lone, tensor) or (self.is_extended and lone.shape == tensor.shape):
+                continue
+            if self.pair is None:
+                yield index, lone, None
+            elif (axis := _batch_axis(lone, pair)) is not None and tensor.shape[axis] == self.batch_size:
+                # A table of positions may be expanded over the batch, and be cut from its middle.
+                if not (_has_equal_rows(pair, axis) and _has_equal_rows(tensor, axis)):
+                    yield index, lone, axis
+
+    def region(self, lone: torch.Tensor, tensor: torch.Tensor, axis: int | None) -> Region:
+        """A layer may run over the reversed sequence, so either side will do."""
+        return region_of(lone, tensor, self.row, BOTH_SIDES, axis)
+
+
+def _batch_axis(lone: torch.Tensor, pair: torch.Tensor) -> int | None:
+    if lone.ndim != pair.ndim:
+        return None
+    axes = [axis for axis in range(lone.ndim) if lone.shape[axis] != pair.shape[axis]]
+    return axes[0] if len(axes) == 1 and (lone.shape[axes[0]], pair.shape[axes[0]]) == (1, 2) else None
+
+
+def _has_equal_rows(tensor: torch.Tensor, axis: int) -> bool:
+    return bool((tensor == tensor.narrow(axis, 0, 1)).all())

@@ -1,0 +1,145 @@
+"""Finds the layers in which a sequence's values first differ from those of its lone run."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import torch
+from dimfuzz.models import Model
+
+from .alignment import Alignment, Part
+from .differences import relative_gap
+from .layers import LayerCall, LayerWatcher
+from .places import Line, Names, Place, calling_line, first_line
+from .rounding import epsilon, is_half
+
+#: A layer's values may be off by so many ulps of the largest, whatever the noise of the model's result.
+LAYER_ULPS = 64
+HALF_LAYER_ULPS = 4
+
+
+@dataclass
+class Blame:
+    layers: list[Place]
+    calls_before: int = 0
+    by_layer: list[tuple[str, float]] = field(default_factory=list)
+    #: Lines to add to the description.
+    hints: list[str] = field(default_factory=list)
+
+
+class Suspect(NamedTuple):
+    #: None for the model's function.
+    module: Any
+    line: Line | None
+    #: The line calls the module. Else it lies inside it.
+    is_call: bool
+
+    @staticmethod
+    def of(call: LayerCall) -> "Suspect":
+        line = calling_line(call)
+        return Suspect(call.module, line or first_line(call.module), line is not None)
+
+    @staticmethod
+    def around(call: LayerCall) -> "Suspect":
+        """The caller's own code, up to this call."""
+        return Suspect(call.parent and call.parent.module, calling_line(call), False)
+
+    def as_place(self, names: Names) -> Place:
+        if self.line is None:
+            return names.of_whole()
+        name = names.of_whole().module if self.module is None else names.of(self.module)
+        return self.line.as_place(name, type(self.module).__name__ if self.is_call else "")
+
+
+def blame_layers(model: Model, alignment: Alignment, run: Callable[[], object], noise: float) -> Blame:
+    """`run` repeats the call that differs, and `noise` is the share of a value that rounding can change."""
+    plain, mending = _Follower(alignment, noise, mends=False), _Follower(alignment, noise, mends=True)
+    for follower in (plain, mending):
+        # What was followed up to an exception still holds.
+        with contextlib.suppress(Exception), follower.watching():
+            run()
+    names = Names(model, plain.outermost)
+    by_layer = [(names.of(module), size) for module, size in plain.differences]
+    if plain.first is None:
+        return Blame([names.of_whole()], len(by_layer), by_layer)
+    # The first leak of the mending run is that same one, though it may have the caller's name.
+    places = [suspect.as_place(names) for suspect in (plain.first, *mending.causes[1:])]
+    layers = list({place.module: place for place in reversed(places)}.values())
+    layers.sort(key=places.index)
+    return Blame(layers, plain.calls_before, by_layer, _hints(plain, layers[0].module))
+
+
+def _hints(follower: "_Follower", name: str) -> list[str]:
+    assert follower.first is not None
+    module = follower.first.module
+    if follower.has_wrong_input:
+        return [f"the input of {name} differs already, so look at the lines before its call"]
+    if getattr(module, "training", False) and getattr(module, "running_mean", None) is not None:
+        return [
+            f"{name} is in training mode, where it takes statistics over the batch; eval() may be missing"
+        ]
+    return []
+
+
+class _Follower(LayerWatcher):
+    """Compares each call with the lone run's. If it `mends`, it overwrites what differs, to see later leaks."""
+
+    def __init__(self, alignment: Alignment, noise: float, mends: bool) -> None:
+        super().__init__()
+        self.differences: list[tuple[Any, float]] = []
+        #: The first module whose output differs, unless that only passes its input on.
+        self.first: Suspect | None = None
+        self.has_wrong_input = False
+        self.calls_before = 0
+        #: For each output that differs, the innermost module around it whose input did not.
+        self.causes: list[Suspect] = []
+        self._alignment = alignment
+        self._noise = noise
+        self._mends = mends
+        self._with_wrong_input: set[LayerCall] = set()
+
+    def entered(self, call: LayerCall) -> None:
+        if (self._mends or self.first is None) and self._compare(call, "inputs", call.inputs)[1]:
+            self._with_wrong_input.add(call)
+
+    def left(self, call: LayerCall) -> None:
+        size, is_wrong = self._compare(call, "outputs", call.outputs)
+        if is_wrong and self.first is None:
+            self._note_first(call)
+        if is_wrong and self._mends:
+            self.causes.append(self._cause_of(call))
+        if size is not None:
+            self.differences.append((call.module, size))
+
+    def _note_first(self, call: LayerCall) -> None:
+        has_wrong_input = call in self._with_wrong_input
+        passes_on = has_wrong_input and any(
+            output is given or (output.shape == given.shape and torch.equal(output, given))
+            for output in call.outputs
+            for given in call.inputs
+        )
+        self.first = Suspect.around(call) if passes_on else Suspect.of(call)
+        self.has_wrong_input = has_wrong_input and not passes_on
+        self.calls_before = len(self.differences)
+
+    def _cause_of(self, call: LayerCall) -> Suspect:
+        if call not in self._with_wrong_input:
+            return Suspect.of(call)
+        while call.parent in self._with_wrong_input:
+            call = call.parent
+        return Suspect.around(call)
+
+    def _compare(self, call: LayerCall, part: Part, tensors: list[torch.Tensor]) -> tuple[float | None, bool]:
+        """The largest relative difference, and whether it is above rounding."""
+        sizes, is_wrong = [], False
+        for index, lone, axis in self._alignment.match(call.key, part, tensors):
+            tensor = tensors[index].detach()
+            own = tensor[self._alignment.region(lone, tensor, axis)]
+            sizes.append(relative_gap(own, lone))
+            ulps = HALF_LAYER_ULPS if is_half(lone.dtype) else LAYER_ULPS
+            if sizes[-1] > max(self._noise, ulps * epsilon(lone.dtype)):
+                is_wrong = True
+                if self._mends and part == "outputs":
+                    own.copy_(lone)
+        return max(sizes, default=None), is_wrong
