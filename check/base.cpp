@@ -7,6 +7,7 @@
 #include "check/check.hpp"
 #include "check/expect.hpp"
 #include "check/gradients.hpp"
+#include "check/model.hpp"
 #include "edit/edit.hpp"
 #include "lang/parse.hpp"
 #include "lang/schema.hpp"
@@ -51,6 +52,12 @@ std::optional<std::size_t> obstacle_to(std::size_t step, const Case& program, co
   return std::nullopt;
 }
 
+/// An old leak reaches all later layers, and must not hide a new one among them.
+bool has_further_layer(const Failure& ours, const Failure& theirs) {
+  return theirs.breach && ours.symptom.site == theirs.symptom.site &&
+         wrong_layers(ours).size() > wrong_layers(theirs).size();
+}
+
 const Failure* find_even_if_refused(const Verdict& verdict, const Symptom& symptom) {
   if (const Failure* failure = verdict.find(symptom)) return failure;
   const auto refusal = std::ranges::find(verdict.refusals, symptom, &Failure::symptom);
@@ -64,6 +71,8 @@ bool is_same_failure(const Failure& a, const Failure& b) {
   if (a.step != b.step || kind != b.symptom.kind) return false;
   if (kind == FailureKind::raised) return type_and_words(a.symptom.site) == type_and_words(b.symptom.site);
   if (kind == FailureKind::crashed || kind == FailureKind::timeout) return true;
+  // The size of a model's error changes with its weights.
+  if (a.symptom.is_in_model()) return a.symptom == b.symptom && wrong_layers(a) == wrong_layers(b);
   if (a.symptom.site != b.symptom.site || a.error.is_rounding != b.error.is_rounding) return false;
   if (!a.error.is_rounding && a.error.gross.empty()) return a.detail == b.detail;
   return std::ranges::equal(a.error.gross, b.error.gross, is_same_element);
@@ -119,8 +128,10 @@ const Verdict& BaseComparison::verdict_on(const Case& program) {
 
 BaseStatus BaseComparison::status_of(const Case& program, const Failure& failure) {
   const Verdict& verdict = verdict_on(program);
-  if (const Failure* theirs = at_step(verdict.failures, failure.step))
+  if (const Failure* theirs = at_step(verdict.failures, failure.step)) {
+    if (has_further_layer(failure, *theirs)) return regression;
     return is_same_failure(failure, *theirs) ? old : changed;
+  }
   if (const auto obstacle = obstacle_to(failure.step, program, verdict))
     return status_behind(*obstacle, program, failure);
   if (!verdict.skipped_steps.contains(failure.step)) return regression;
@@ -140,6 +151,16 @@ BaseStatus BaseComparison::confirmed_status_of(const Case& program, const Failur
     mildest = std::max(mildest, status_of(program, failure));
   }
   return mildest;
+}
+
+void BaseComparison::put_new_layer_first(const Case& program, Failure& failure) {
+  const Failure* theirs = at_step(verdict_on(program).failures, failure.step);
+  if (!failure.breach || theirs == nullptr || !has_further_layer(failure, *theirs)) return;
+  std::vector<Place>& layers = failure.breach->layers;
+  const std::set<std::string> old_layers = wrong_layers(*theirs);
+  failure.breach->is_behind_old = old_layers.contains(layers.front().module);
+  std::ranges::stable_partition(layers,
+                                [&](const Place& layer) { return !old_layers.contains(layer.module); });
 }
 
 std::optional<BaseStatus> BaseComparison::status_of_variant(const Case& variant, const Failure& failure) {

@@ -33,6 +33,8 @@ class BaseComparison {
   BaseStatus status_of(const Case& program, const Failure& failure);
   /// Asks several times and takes the mildest answer, since a bug that reads stray memory can pass by luck.
   BaseStatus confirmed_status_of(const Case& program, const Failure& failure);
+  /// For a model that goes wrong in more layers than it does on the base.
+  void put_new_layer_first(const Case& program, Failure& failure);
 
  private:
   const Verdict& verdict_on(const Case& program);

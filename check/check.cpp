@@ -8,10 +8,12 @@
 #include "check/declared.hpp"
 #include "check/expect.hpp"
 #include "check/gradients.hpp"
+#include "check/model.hpp"
 #include "check/reuse.hpp"
 #include "edit/edit.hpp"
 #include "edit/modules.hpp"
 #include "lang/error.hpp"
+#include "lang/model.hpp"
 #include "lang/schema.hpp"
 #include "reference/evaluate.hpp"
 #include "reference/work.hpp"
@@ -329,6 +331,7 @@ Verdict examine(Target& target, const Case& program, Observe observe) {
 }
 
 Verdict examine(Target& target, const Case& program, std::span<const Results> results, Observe observe) {
+  if (is_model_case(program)) return examine_models(target, program);
   const auto run = [&](const Case& any) {
     return has_modules(any) ? target.run(with_parameters(any), observe) : target.run(any, observe);
   };

@@ -50,7 +50,10 @@ struct Symptom {
   std::string site;
   /// For an exception, the library's function that is blamed in place of the op.
   std::string caller;
+  /// If `op` names a model, its submodule that first goes wrong, or else the model's name again.
+  std::string module;
 
+  [[nodiscard]] bool is_in_model() const { return !module.empty(); }
   auto operator<=>(const Symptom&) const = default;
 };
 
@@ -102,6 +105,8 @@ struct Failure {
   bool is_refusal = false;
   /// That of the exception.
   std::vector<Place> traceback;
+  /// For a model that neither raised nor died.
+  std::optional<Breach> breach;
 };
 
 /// How a step that fails on the target fares on the base. Worst first.

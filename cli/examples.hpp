@@ -8,6 +8,7 @@
 namespace dimfuzz::cli {
 
 inline constexpr std::string_view overview = R"(Examples:
+  dimfuzz fuzz --target model:encoder.py
   dimfuzz fuzz --target returnn --time 120 --jobs 2 --out out
   dimfuzz replay --target returnn out/findings
   dimfuzz fuzz --help
@@ -16,7 +17,9 @@ Exit status: 0 nothing new, 1 a new finding or failing case (with a base, a regr
 2 bad usage or input, 3 the target or base could not start or nothing was compared.)";
 
 inline constexpr auto examples = std::to_array<std::pair<const char*, const char*>>({
-    {"fuzz", R"(  dimfuzz fuzz --target returnn@path/to/checkout --known known --time 1800 --jobs 4
+    {"fuzz", R"(  dimfuzz fuzz --target model:models.py::encoder --time 15
+  dimfuzz fuzz --target hf:facebook/wav2vec2-base-960h
+  dimfuzz fuzz --target returnn@path/to/checkout --known known --time 1800 --jobs 4
   dimfuzz fuzz --target returnn@. --since origin/master
   dimfuzz fuzz --target returnn --backend jax --known @shipped
   dimfuzz fuzz --target torch-nested --ops matmul,gradient

@@ -10,10 +10,12 @@
 #include "cli/workers.hpp"
 #include "export/checksum.hpp"
 #include "export/gtest.hpp"
+#include "export/model.hpp"
 #include "export/pytest.hpp"
 #include "export/telling_values.hpp"
 #include "export/test_name.hpp"
 #include "lang/error.hpp"
+#include "lang/model.hpp"
 #include "report/bug_report.hpp"
 #include "report/headline.hpp"
 #include "report/text.hpp"
@@ -126,6 +128,9 @@ class Exporter {
   }
 
   Snippet snippet_of(const Source& source, const Case& program, Fared fared, bool has_other_values = false) {
+    if (is_model_case(program))
+      return {"python",
+              write_model_test(source.name, description_of(source, fared.failure), program, options_.name)};
     fared.was_fatal = source.was_found_with(name_of(FailureKind::crashed)) ||
                       source.was_found_with(name_of(FailureKind::timeout));
     fared.was_imprecise = source.was_found_with(R"("rounding":true)");

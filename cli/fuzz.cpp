@@ -10,9 +10,12 @@
 #include "cli/folders.hpp"
 #include "cli/fuzz_output.hpp"
 #include "cli/known.hpp"
+#include "cli/models.hpp"
 #include "cli/progress.hpp"
 #include "cli/terminal.hpp"
+#include "export/test_name.hpp"
 #include "lang/error.hpp"
+#include "lang/model.hpp"
 #include "locate/locator.hpp"
 #include "report/text.hpp"
 #include "targets/child_process.hpp"
@@ -35,11 +38,13 @@ void set_shard(Campaign& campaign, const std::string& text) {
   campaign.shard = std::stoi(parts[1]) % campaign.shards;
 }
 
-Campaign plan(const FuzzOptions& options) {
+Campaign plan(const TargetOptions& target, const FuzzOptions& options) {
+  const bool has_models = is_model_target(target.name);
+  if (has_models && options.engine != "random") throw BadInput("a model takes only --engine random");
   if (options.seconds && !(*options.seconds > 0)) throw BadInput("--time takes a number of seconds above 0");
   Campaign campaign{.source{.engine = options.engine == "random" ? Engine::random : Engine::libfuzzer,
                             .seed = options.seed.value_or(std::random_device()()),
-                            .ops = ops_named(options.ops)},
+                            .ops = has_models ? Ops() : ops_named(options.ops)},
                     .jobs = options.jobs,
                     .seconds = options.seconds || options.cases ? options.seconds : default_seconds,
                     .cases = options.cases};
@@ -117,7 +122,7 @@ class FuzzCommand {
         known_files_(options.known ? read_known(*options.known, target) : std::vector<KnownFile>()),
         known_on_eager_(target.mode.backend.empty() ? std::vector<KnownFile>()
                                                     : take_eager_cases(known_files_)),
-        campaign_(plan(options)),
+        campaign_(plan(target, options)),
         base_options_(options.base.resolve(target)),
         command_(target.worker()),
         base_command_(base_command_of(base_options_)),
@@ -130,7 +135,11 @@ class FuzzCommand {
 
   ExitStatus run() {
     warn_of_losses(store_.summary());
-    choose_engine(campaign_, target_, command_);
+    if (is_model_target(target_.name)) {
+      prepare_models();
+    } else {
+      choose_engine(campaign_, target_, command_);
+    }
     set_subjects();
     prepare_comparison();
     before_ = resume(campaign_, options_, store_.summary());
@@ -140,6 +149,8 @@ class FuzzCommand {
     const Result result = run_campaign();
     const Summary& summary = store_.summary();
     before_.gaps = gaps_of(result.progress.by_setup, summary.known, options_.min_checked);
+    before_.gaps.append_range(gaps_in(models_, result.progress.tally, options_.min_checked));
+    before_.gaps.append_range(complaints_about(models_));
     save(result.progress, is_interrupted_ ? Stream::Ending::interrupted : Stream::Ending::finished);
     if (is_interrupted_) fmt::println("Interrupted after {:.0f} s.", result.progress.seconds);
     std::vector<std::string> shortfalls = before_.gaps;
@@ -148,10 +159,27 @@ class FuzzCommand {
     std::fflush(stdout);
     for (const std::string& reason : shortfalls) fmt::println(stderr, "dimfuzz: {}", as_clause(reason));
     if (summary.is_red()) return found;
+    if (!complaints_about(models_).empty()) return bad_input;
     return shortfalls.empty() ? clean : unchecked;
   }
 
  private:
+  void prepare_models() {
+    models_ = models_named(options_.ops, workers_.capabilities());
+    print_notes(models_);
+    std::ranges::copy_if(models_, std::back_inserter(campaign_.source.models),
+                         [](const Model& model) { return !model.inputs.empty(); });
+    // CUDA allows no fork, so there a restart would load the model again.
+    campaign_.source.restarts_target = target_.device == "cpu";
+    campaign_.is_slow = true;
+    // One folder may hold the known cases of all models of the file.
+    if (!target_.name.contains("::")) return;
+    std::erase_if(known_files_, [&](const KnownFile& known) {
+      return is_model_case(known.known_case.program) &&
+             main_op(known.known_case.program) != models_.front().name;
+    });
+  }
+
   void set_subjects() {
     const Subject& subject = workers_.subject();
     if (!base_) return store_.set_subject(subject);
@@ -245,6 +273,8 @@ class FuzzCommand {
   RecordedVersions versions_;
   Locator locator_{/*is_for_groups=*/true};
   ChangeCoverage change_;
+  /// Those that were asked for, if the target has models.
+  std::vector<Model> models_;
   /// What earlier runs of this seed and shard have done.
   Stream before_;
 };

@@ -111,10 +111,11 @@ void FindingPrinter::consider(const StoredFinding& finding, const Summary& summa
   const auto holds_it_alone = [&](const Group& group) { return group == Group{&finding}; };
   if (printed_ > 0 && std::ranges::none_of(groups_of(summary.findings), holds_it_alone)) return;
   ++printed_;
-  fmt::println(
-      "{}{}  replay: {}\n",
-      with_headline(describe_failure(finding.program, finding.failure, display_name(summary.subject))),
-      describe_explanation(finding), command_line("replay", target_, base_.with_flags({finding.file})));
+  fmt::println("{}{}  replay: {}\n",
+               with_headline(describe_failure(finding.program, finding.failure, display_name(summary.subject),
+                                              finding.needs)),
+               describe_explanation(finding),
+               command_line("replay", target_, base_.with_flags({finding.file})));
   std::fflush(stdout);
 }
 

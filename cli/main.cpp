@@ -85,7 +85,7 @@ void add_fuzz_options(CLI::App& command, FuzzOptions& options) {
       ->transform(as_decimal)
       ->check(CLI::Range(std::int64_t{1}, max_jobs).description(""))
       ->capture_default_str();
-  command.add_option("--ops", options.ops, "Only these ops")->delimiter(',')->type_name("A,B");
+  command.add_option("--ops", options.ops, "Only these ops or models")->delimiter(',')->type_name("A,B");
   command.add_option("--engine", options.engine, "What makes the generator's choices")
       ->check(CLI::IsMember({"random", "libfuzzer"}))
       ->capture_default_str();
@@ -231,7 +231,9 @@ void parse(CLI::App& app, int argc, char** argv) try {
 }
 
 int run(int argc, char** argv) {
-  CLI::App app("Finds bugs in tensor libraries with named, ragged dims.", "dimfuzz");
+  CLI::App app(
+      "Finds where padding changes a model's results, and bugs in tensor libraries with ragged dims.",
+      "dimfuzz");
   app.require_subcommand(0, 1);
   app.set_version_flag("--version", fmt::format("dimfuzz {}", dimfuzz_version()));
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/models.hpp"
 #include "cli/workers.hpp"
 #include "generate/generate.hpp"
 #include "lang/print.hpp"
@@ -33,6 +34,10 @@ ExitStatus ops(const TargetOptions& target_options, const OpsOptions& options) {
   }
   const bool json = options.json;
   const Capabilities target = start_worker(target_options.worker())->capabilities();
+  if (!target.models.empty()) {
+    list_models(target.models, json);
+    return clean;
+  }
   const std::string library = display_name(subject_of(target_options, target));
   std::string_view family;
   for (const OpSchema* op : ops_named()) {

@@ -14,6 +14,7 @@
 #include "lang/suggest.hpp"
 #include "report/junit.hpp"
 #include "report/text.hpp"
+#include "store/place_json.hpp"
 #include "store/store.hpp"
 #include "traits/storage_options.hpp"
 
@@ -34,9 +35,7 @@ Json failure_json(const Finding& finding) {
             {"kind", name_of(finding.failure.symptom.kind)},
             {"signature", finding.signature()},
             {"severity", severity_of(finding)},
-            {"where", Json::array()}};
-  for (const auto& [file, line, function] : finding.where)
-    json["where"].push_back({{"file", file}, {"line", line}, {"function", function}});
+            {"where", finding.where}};
   if (finding.status) json["status"] = name_of(*finding.status);
   if (finding.is_shared_with_eager) json["shared_with_eager"] = true;
   return json;
@@ -167,10 +166,9 @@ class Replay {
 
     Json json{{"file", path.string()}, {"verdict", "pass"}};
     TestCase result{path};
-    if (judgement.failure) {
-      result.message = describe_failure(file.program, *judgement.failure, name_);
-      say(fmt::format("{}: {}", path.string(), with_headline(result.message)));
-    }
+    // What is wrong with a model is put in words once its needs are known.
+    if (judgement.failure && !judgement.failure->symptom.is_in_model())
+      state_failure({file.program, *judgement.failure}, result);
     if (options_.pdb) {
       run_in_pdb(*target_, file, judgement);
     } else if (options_.verbose) {
@@ -190,6 +188,11 @@ class Replay {
     std::fflush(stdout);
   }
 
+  void state_failure(const Finding& finding, TestCase& result) const {
+    result.message = describe_failure(finding.program, finding.failure, name_, finding.needs);
+    say(fmt::format("{}: {}", result.name, with_headline(result.message)));
+  }
+
   /// Completes the result, and returns the shrunk finding.
   Finding explain_failure(Judgement& judgement, const CaseFile& file, TestCase& result) {
     if (base_ && judgement.status != BaseStatus::old && !std::exchange(has_compared_sources_, true))
@@ -200,6 +203,7 @@ class Replay {
     const bool counts = shrunk.status.value_or(BaseStatus::regression) == BaseStatus::regression;
     wrong_on_base_too_ += counts ? 0 : 1;
     const Finding own = options_.json && !options_.junit ? shrunk : as_written(judgement, file, *target_);
+    if (own.failure.symptom.is_in_model()) state_failure(own, result);
     const std::string explanation = describe_explanation(own);
     result = {result.name, counts ? "failure" : "skipped", result.message + explanation,
               own.likeliest_place()};
@@ -250,8 +254,9 @@ ExitStatus minimize(const TargetOptions& options, const fs::path& path) {
   const Judgement judgement = judge(*target, file);
   if (judgement.finding) {
     const std::string name = display_name(subject_of(options, target->capabilities()));
-    fmt::println(stderr, "{}{}", describe_failure(file.program, *judgement.failure, name),
-                 describe_explanation(as_written(judgement, file, *target)));
+    const Finding own = as_written(judgement, file, *target);
+    fmt::println(stderr, "{}{}", describe_failure(own.program, own.failure, name, own.needs),
+                 describe_explanation(own));
     fmt::print("{}", print(*judgement.finding));
     return found;
   }

@@ -18,7 +18,7 @@ bool takes_python(const std::string& target) {
 
 WorkerCommand TargetOptions::worker() const {
   if (python && !takes_python(name)) {
-    throw BadInput(fmt::format("--python is for returnn and torch-nested; {}",
+    throw BadInput(fmt::format("--python is for models, returnn and torch-nested; {}",
                                name == "impl"
                                    ? "impl has no interpreter, and that of a base is --base-python"
                                    : "name the interpreter in the command, as in 'exec:PYTHON adapter.py'"));
@@ -30,12 +30,16 @@ std::optional<TargetOptions> BaseOptions::resolve(const TargetOptions& target) c
   if (!name && !python && !since) return std::nullopt;
   TargetOptions base{since ? target_at(target.name, *since, target.python) : name.value_or(target.name),
                      python, target.device};
+  if (is_model_target(base.name) != is_model_target(target.name))
+    throw BadInput(
+        "the base of a model is another version of it, as in --target model:new.py --base model:old.py");
   if (kind_of(base.name) == kind_of(target.name)) base.mode = target.mode;
   if (!python && takes_python(base.name)) base.python = target.python;
   // Or the base would be the target itself, and every run green.
   if (python && !takes_python(base.name))
     throw BadInput(
-        "--base-python is for returnn and torch-nested; name any other base with --base exec:COMMAND");
+        "--base-python is for models, returnn and torch-nested; name any other base with --base "
+        "exec:COMMAND");
   return base;
 }
 

@@ -43,9 +43,6 @@ inline std::optional<WorkerCommand> base_command_of(const std::optional<TargetOp
   return starting_the_base([&] { return base.transform(&TargetOptions::worker); });
 }
 
-/// "returnn", "torch-nested", "impl" or "exec".
-inline std::string kind_of(const std::string& target) { return target.substr(0, target.find_first_of("@:")); }
-
 inline bool is_checkout(const std::string& target) {
   return target.starts_with("returnn@") && std::filesystem::is_directory(target.substr(target.find('@') + 1));
 }

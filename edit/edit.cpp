@@ -100,7 +100,7 @@ Case renamed(Case program, const Renaming& renaming) {
 Case with_plain_names(const Case& program) {
   const auto role = [&](const Step& step, const std::string& name, Kind kind) {
     if (kind != Kind::tensor)
-      return std::array{"", "d", "none", "m", "state", "dim_map"}[std::to_underlying(kind)];
+      return std::array{"", "d", "none", "m", "state", "dim_map", "x"}[std::to_underlying(kind)];
     if (step.op != "tensor") return "y";
     const auto is_sized_by_it = [&](const Step& other) {
       return other.op == "dim" && other["size"] == named(name);

@@ -10,6 +10,7 @@
 #include "edit/edit.hpp"
 #include "explain/distinct_values.hpp"
 #include "explain/eager.hpp"
+#include "explain/model.hpp"
 #include "explain/naming.hpp"
 #include "reference/evaluate.hpp"
 
@@ -144,6 +145,8 @@ class Investigation {
     finding.failure = failing_case.failure;
     finding.is_flaky = !reproduce(failing_case.program, /*is_isolated=*/true, Observe::at_the_end);
     finding.status = status_of(failing_case.program, failing_case.failure);
+    if (invariants_.base != nullptr && finding.failure.breach)
+      invariants_.base->put_new_layer_first(failing_case.program, finding.failure);
     finding.is_shared_with_eager =
         eager_twin(target_, failing_case.program, failing_case.failure).has_value();
     return finding;
@@ -186,6 +189,10 @@ std::string Finding::signature() const {
 bool Finding::is_minor() const {
   const auto has = [&](std::string_view need) { return std::ranges::contains(needs, need, &Need::name); };
   const FailureKind kind = failure.symptom.kind;
+  if (failure.symptom.is_in_model()) {
+    const bool refuses_layout = kind == FailureKind::raised && (has(width_need) || has("strides"));
+    return has("padding") || has("nonfinite-padding") || refuses_layout;
+  }
   // Junk in the padding of indices or divisors is invalid input to the kernel beneath.
   const bool has_bad_index = kind == FailureKind::raised && has("padding");
   return failure.error.is_rounding || kind == FailureKind::accepted_invalid || has("empty") ||

@@ -49,6 +49,10 @@ struct Finding {
   [[nodiscard]] std::optional<Place> likeliest_place() const {
     return where.empty() ? std::nullopt : std::optional(where.front());
   }
+  /// In a model, how late the layer at fault runs. Else 0.
+  [[nodiscard]] std::int64_t calls_before() const {
+    return failure.breach ? failure.breach->calls_before : 0;
+  }
   /// It only loses precision, or needs an input for which a library may promise nothing.
   [[nodiscard]] bool is_minor() const;
   /// Lower for silent faults, and highest for what a library may not promise.
@@ -97,9 +101,11 @@ Finding outline(const Case& program, Failure failure);
 /// For people. Quotes the failing statement with its line, so the case must have come from the parser.
 std::string describe(const Finding& finding, const Capabilities& target);
 /// Its two parts: what goes wrong, which takes no shrinking to say, and what the experiments have shown.
-std::string describe_failure(const Case& program, const Failure& failure, const std::string& target);
+/// Only the needs tell which law a model breaks.
+std::string describe_failure(const Case& program, const Failure& failure, const std::string& target,
+                             const std::vector<Need>& needs = {});
 std::string describe_explanation(const Finding& finding);
-/// "returnn/frontend/array_.py:812 in masked_scatter".
+/// "returnn/frontend/array_.py:812 in masked_scatter", or "conv (Conv1d), called at encoder.py:88".
 std::string describe(const Place& place);
 
 }  // namespace dimfuzz

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "explain/finding.hpp"
+#include "explain/model.hpp"
 #include "lang/print.hpp"
 
 namespace dimfuzz {
@@ -11,6 +12,7 @@ namespace {
 
 /// The report has the rest.
 constexpr std::size_t most_places = 5;
+constexpr std::size_t most_other_layers = 3;
 
 std::string indented(std::string_view text) {
   while (text.ends_with('\n')) text.remove_suffix(1);
@@ -19,13 +21,33 @@ std::string indented(std::string_view text) {
   return fmt::format("  {}", fmt::join(lines, "\n  "));
 }
 
+/// The first layer in full, and the names of some others.
+std::string describe_layers(const Finding& finding) {
+  std::string text = fmt::format("  {} in {}\n", finding.where_evidence, describe(finding.where.front()));
+  const auto others = finding.where | std::views::drop(1) | std::views::transform(&Place::module);
+  if (others.empty()) return text;
+  return text + fmt::format("  also wrong when all before them are put right: {}{}\n",
+                            fmt::join(others | std::views::take(most_other_layers), ", "),
+                            others.size() > most_other_layers
+                                ? fmt::format(" and {} more", others.size() - most_other_layers)
+                                : "");
+}
+
 }  // namespace
 
 std::string describe(const Place& place) {
+  if (!place.module_class.empty())
+    return fmt::format("{} ({}), called at {}:{}", place.module, place.module_class, place.file, place.line);
+  if (!place.module.empty()) return fmt::format("{}, at {}:{}", place.module, place.file, place.line);
   return fmt::format("{}:{} in {}", place.file, place.line, place.function);
 }
 
-std::string describe_failure(const Case& program, const Failure& failure, const std::string& target) {
+std::string describe_failure(const Case& program, const Failure& failure, const std::string& target,
+                             const std::vector<Need>& needs) {
+  if (failure.symptom.is_in_model()) {
+    return fmt::format("{} in {}: {}\n\n{}\n", name_of(failure.symptom.kind), failure.symptom.op,
+                       broken_law(failure, needs), indented(failure.detail));
+  }
   const Step& source = program.steps[failure.step];
   return fmt::format("{} in {} on {}\n\n  {} | {}\n\n{}\n", name_of(failure.symptom.kind), failure.symptom.op,
                      target, source.position.line, print(source), indented(failure.detail));
@@ -33,11 +55,13 @@ std::string describe_failure(const Case& program, const Failure& failure, const 
 
 std::string describe_explanation(const Finding& finding) {
   const Failure& failure = finding.failure;
-  std::string text;
+  const bool has_layers = failure.breach && !finding.where.empty();
+  std::string text = has_layers ? describe_layers(finding) : "";
   for (const auto& [name, evidence] : finding.needs) {
     if (name != expect_site) text += fmt::format("  needs: {} ({})\n", name, evidence);
   }
-  for (const auto& [rank, place] : finding.where | std::views::take(most_places) | std::views::enumerate) {
+  for (const auto& [rank, place] :
+       finding.where | std::views::take(has_layers ? 0 : most_places) | std::views::enumerate) {
     text += rank == 0 ? fmt::format("  where: {} ({})\n", describe(place), finding.where_evidence)
                       : fmt::format("         {}\n", describe(place));
   }
@@ -58,7 +82,8 @@ std::string describe_explanation(const Finding& finding) {
 }
 
 std::string describe(const Finding& finding, const Capabilities& target) {
-  return describe_failure(finding.program, finding.failure, target.library + " " + target.version) +
+  return describe_failure(finding.program, finding.failure, target.library + " " + target.version,
+                          finding.needs) +
          describe_explanation(finding);
 }
 

@@ -15,7 +15,10 @@ namespace {
 auto fitness_to_lead(const StoredFinding& finding) {
   const auto is_op = [](const Step& step) { return schema_of(step.op).is_op(); };
   const std::vector<Step>& steps = finding.program.steps;
-  return std::tuple(finding.status, steps.empty(), finding.is_flaky, finding.is_minor(),
+  const Symptom& symptom = finding.failure.symptom;
+  const auto order_in_model =
+      symptom.is_in_model() ? std::optional(std::pair(symptom.kind, finding.calls_before())) : std::nullopt;
+  return std::tuple(finding.status, steps.empty(), finding.is_flaky, finding.is_minor(), order_in_model,
                     std::ranges::count_if(steps, is_op), steps.size(), print(finding.program).size(),
                     finding.id);
 }
@@ -104,6 +107,9 @@ bool have_one_cause(const Member& lead, const Member& other) {
                       finding->is_shared_with_eager);
   };
   if (standing(lead.finding) != standing(other.finding)) return false;
+  // What goes wrong in one layer reaches all later ones, so a model's findings are mended in turn.
+  if (lead.finding->failure.symptom.is_in_model())
+    return lead.finding->failure.symptom.op == other.finding->failure.symptom.op;
   const std::string& change = lead.finding->cause.change;
   return change == other.finding->cause.change && (!change.empty() || shows_same_fault(lead, other));
 }

@@ -158,6 +158,10 @@ bool looks_like_signature(const std::string& text) {
 std::string signature_text(const std::string& op, const Symptom& symptom, const std::vector<Need>& needs) {
   std::string scope = symptom.caller.empty() ? op : symptom.caller;
   std::vector<std::string> causes = causes_of(op, symptom, needs);
+  if (symptom.is_in_model() && !is_named_by_site(symptom.kind)) {
+    if (!symptom.site.empty()) causes.insert(causes.begin(), symptom.site);
+    if (symptom.module != op) causes.insert(causes.begin(), symptom.module);
+  }
   // Dims that are confused by their labels are confused in each op that makes a dim.
   const auto is_label = [](const std::string& need) { return need == "kind" || need == "name"; };
   if (symptom.site == equality_site && std::ranges::any_of(causes, is_label)) {

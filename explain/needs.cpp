@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "edit/edit.hpp"
+#include "explain/model.hpp"
 #include "lang/print.hpp"
 #include "lang/schema.hpp"
 #include "traits/storage_options.hpp"
@@ -28,14 +29,6 @@ std::vector<std::size_t> calls_of(const Case& program, const Failure& failure) {
   return calls;
 }
 
-/// A way to take a possible need out of a case.
-struct Experiment {
-  std::string need;
-  Removal removal;
-  /// To blame instead if only some of the variants end the failure.
-  std::string_view otherwise;
-};
-
 using NeedFilter = std::function<bool(std::string_view need)>;
 
 bool any_need(std::string_view /*need*/) { return true; }
@@ -43,6 +36,11 @@ bool any_need(std::string_view /*need*/) { return true; }
 std::vector<Experiment> experiments_on(const FailingCase& failing_case, const NeedFilter& is_asked,
                                        const Storage& storage = {}) {
   std::vector<Experiment> experiments;
+  if (failing_case.failure.symptom.is_in_model()) {
+    experiments = model_experiments(failing_case.program, failing_case.failure);
+    std::erase_if(experiments, [&](const Experiment& experiment) { return !is_asked(experiment.need); });
+    return experiments;
+  }
   for (const TraitDefinition& trait : all_traits()) {
     if (!is_asked(trait.name)) continue;
     for (Removal& removal : trait.removals(failing_case)) {
@@ -79,6 +77,9 @@ class Explainer {
   std::vector<Need> run(const NeedFilter& is_asked) && {
     for (const auto& [need, removal, otherwise] : experiments_on(failing_case_, is_asked, trials_.storage()))
       try_without(need, removal, otherwise);
+    // Without a longer batch mate there is mostly no padding either.
+    if (failing_case_.failure.symptom.is_in_model() && needs_.contains(name_of(Trait::ragged)))
+      needs_.erase(std::string(name_of(Trait::batched)));
     std::vector<Need> needs;
     needs.reserve(needs_.size());
     for (const auto& [name, found] : needs_) needs.emplace_back(name, found.second);
@@ -135,6 +136,8 @@ std::vector<Case> variants_without_needs(const FailingCase& failing_case) {
 }
 
 std::set<std::string> possible_needs(const Case& program, const Failure& failure) {
+  if (failure.symptom.is_in_model())
+    return {std::from_range, model_experiments(program, failure) | std::views::transform(&Experiment::need)};
   std::set<std::string> needs;
   for (const std::size_t index : calls_of(program, failure)) {
     for (const Argument& argument : program.steps[index].arguments) {

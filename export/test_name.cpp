@@ -8,6 +8,7 @@
 #include "check/verdict.hpp"
 #include "edit/modules.hpp"
 #include "export/checksum.hpp"
+#include "lang/model.hpp"
 #include "lang/schema.hpp"
 
 namespace dimfuzz {
@@ -50,6 +51,7 @@ std::string test_name(const std::string& stem, const Case& program) {
 std::string main_op(const Case& program) {
   std::string op;
   for (const auto& [index, step] : std::views::enumerate(program.steps)) {
+    if (step.op == "model") op = model_name(step);
     if (schema_of(step.op).is_op() && (step.op != "gradient" || op.empty()))
       op = program.steps[module_of(program, index).value_or(index)].op;
   }

@@ -114,6 +114,28 @@ struct Odds {
   OneIn storage_option{2};
   /// In place of an earlier tensor that would fit.
   OneIn new_literal{4};
+
+  // The batch of a model.
+  /// How far the width may lie above the shortest length. Long batches cost most, so they are drawn least.
+  std::array<std::int64_t, 24> width_spans{4,  4,  8,  8,  8,  12, 12, 16,  16,  16,  24,  24,
+                                           32, 32, 48, 48, 72, 72, 72, 136, 136, 264, 520, INT32_MAX};
+  /// A model with a long shortest length subsamples, so its spans are mostly in this fraction of that length.
+  std::int64_t span_units_per_min_length = 8;
+  /// Windows, chunks and tables end at powers of two, and at these.
+  std::array<std::int64_t, 6> block_sizes{3, 5, 8, 10, 16, 50};
+  OneIn round_width{3};
+  OneIn spare_width{5};
+  OneIn equal_lengths{12};
+  /// Each further sequence tries a pair of length and width for about one call of the model.
+  std::array<std::int64_t, 16> batch_sizes{1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 5, 6, 6, 7, 8, 9};
+  OneIn large_batch{64};
+  std::int64_t max_batch_size = 40;
+  /// From this span on, a batch has two or three sequences and no gradient.
+  std::int64_t long_span = 136;
+  OneIn junk_in_padding{3};
+  OneIn model_strides{8};
+  OneIn model_gradient{6};
+  OneIn requested_check{4};
 };
 
 inline constexpr Odds odds;

@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "lang/error.hpp"
+#include "lang/model.hpp"
 #include "lang/print.hpp"
 #include "lang/schema.hpp"
 #include "lang/storage.hpp"
@@ -206,6 +207,8 @@ class Binder {
         return names_a(Kind::state, term);
       case Form::dim_map:
         return names_a(Kind::dim_map, term);
+      case Form::sequences:
+        return names_a(Kind::sequences, term);
       case Form::parameters:
         return is_list_of(term, is_named_values);
       case Form::any_name:
@@ -276,6 +279,10 @@ Case parse(std::string_view text, const std::string& file) {
                      fmt::format("the case is above the limit of {} statements", max_steps));
     program.steps.push_back(binder.bind(*statement));
   }
+  const auto foreign = std::ranges::find_if_not(program.steps, may_stand_beside_models);
+  if (is_model_case(program) && foreign != program.steps.end())
+    throw BadInput(file, foreign->position,
+                   fmt::format("a case that calls a model cannot use {}", foreign->op));
   for (auto step = program.steps.begin(); step != program.steps.end(); ++step) {
     if (step->op == "expect_refusal" && (step + 1 == program.steps.end() || step[1].results.empty())) {
       throw BadInput(file, step->position, "expect_refusal() needs an op, dim or tensor after it");

@@ -96,6 +96,8 @@ std::string describe(Form form, const Parameter& parameter) {
       return "a list of (name, values) pairs";
     case Form::any_name:
       return "a name";
+    case Form::sequences:
+      return "the result of sequences()";
   }
   std::unreachable();
 }

@@ -47,6 +47,7 @@ enum class Form {
   dim_map,         ///< the name of a map between dims
   parameters,      ///< a list of (name, values) pairs
   any_name,        ///< a name of any kind
+  sequences,       ///< the name of a model's input
 };
 
 /// What the generator and the shrinker must know of a parameter beside its forms.
@@ -76,7 +77,7 @@ struct Parameter {
 };
 
 /// What a name stands for. All but tensors and dims can only be passed on.
-enum class Kind { tensor, dim, none, module, state, dim_map };
+enum class Kind { tensor, dim, none, module, state, dim_map, sequences };
 
 struct Definition {
   Kind kind;
@@ -89,7 +90,7 @@ using Definitions = std::function<Definition(const std::string&)>;
 /// What sort of work an op does, where that matters outside its own files.
 enum class Purpose {
   other,
-  /// No op: `dim`, `tensor`, `drop`, `collect`, `expect` and `expect_refusal`.
+  /// Part of the language itself, as `dim`, `tensor`, `expect` and `model` are.
   statement,
   /// Computes with the sizes of dims.
   dim_arithmetic,

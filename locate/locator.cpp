@@ -79,6 +79,7 @@ void put_first(const std::vector<ChangeTrial>& trials, Finding& finding, const C
 std::expected<Change, std::string> Locator::compare_sources(const Capabilities& target,
                                                             const Capabilities& base,
                                                             const std::optional<fs::path>& python) try {
+  if (!target.models.empty()) return std::unexpected("the target is a model");
   if (target.source_folder.empty() || base.source_folder.empty())
     return std::unexpected("the target and the base do not both have Python source");
   if (target.library != base.library) return std::unexpected("the base is another library");
@@ -117,6 +118,7 @@ void Locator::locate(Finding& finding, Target& target) try {
   const Capabilities& capabilities = target.capabilities();
   const Failure& failure = finding.failure;
   locate_by_stack(finding, capabilities);
+  if (failure.symptom.is_in_model()) return;
   // The library has no part in a lacking op, or in an `expect` that the reference does not meet either.
   if (!capabilities.can_inspect || failure.symptom.kind == FailureKind::missing ||
       failure.symptom.site == expect_site)
@@ -146,9 +148,18 @@ void Locator::locate(Finding& finding, Target& target) try {
 
 void locate_by_stack(Finding& finding, const Capabilities& target) {
   const Failure& failure = finding.failure;
+  if (failure.breach) {
+    finding.where = failure.breach->layers;
+    finding.where_evidence = failure.breach->is_behind_old ? "newly goes wrong" : "first goes wrong";
+    return;
+  }
+  // A model's code may be in any package, so its worker has named the files already.
+  const bool is_named = failure.symptom.is_in_model() && !has_died(failure);
   finding.where.clear();
-  for (const Place& frame : stack_of(failure, target)) finding.where.push_back(as_imported(frame, target));
+  for (const Place& frame : stack_of(failure, target))
+    finding.where.push_back(is_named ? frame : as_imported(frame, target));
   if (finding.where.empty()) return;
+  finding.where.front().module = failure.symptom.module;
   const bool hangs = failure.symptom.kind == FailureKind::timeout;
   finding.where_evidence = hangs ? "hangs here" : has_died(failure) ? "crashes here" : "raised here";
 }

@@ -45,6 +45,9 @@ std::string right_result(const Step& expect) {
 
 std::string expected(const Finding& finding) {
   const FailureKind kind = finding.failure.symptom.kind;
+  if (finding.failure.symptom.site == "causal")
+    return "The first frames give the same results without the rest.\n";
+  if (finding.failure.symptom.is_in_model()) return "Each sequence gives the results that it gives alone.\n";
   if (kind == FailureKind::accepted_invalid) return "The last call raises an exception.\n";
   if (kind == FailureKind::input_changed) return "The last call leaves its inputs as they were.\n";
   const auto is_expect = [](const Step& step) { return step.op == "expect"; };
@@ -78,8 +81,10 @@ std::string needs_of(const Finding& finding) {
 std::string places_of(const Finding& finding) {
   if (finding.where.empty()) return "";
   std::string text = "\n## Where\n\nThe likeliest lines come first.\n\n";
-  for (const auto& [file, line, function] : finding.where | std::views::take(most_places))
-    text += fmt::format("- {} in {}\n", span(fmt::format("{}:{}", file, line)), span(function));
+  for (const Place& place : finding.where | std::views::take(most_places)) {
+    text += fmt::format("- {}{} in {}\n", place.module.empty() ? "" : span(place.module) + ", at ",
+                        span(fmt::format("{}:{}", place.file, place.line)), span(place.function));
+  }
   return text;
 }
 

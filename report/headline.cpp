@@ -5,6 +5,7 @@
 #include <map>
 #include <ranges>
 
+#include "explain/model.hpp"
 #include "explain/naming.hpp"
 
 namespace dimfuzz {
@@ -76,6 +77,7 @@ std::string fault_of(const Failure& failure) {
 
 std::string headline(const Failure& failure, const std::vector<Need>& needs) {
   const Symptom& symptom = failure.symptom;
+  if (symptom.is_in_model()) return fmt::format("{}: {}", symptom.op, broken_law(failure, needs));
   std::string text = symptom.op + " " + fault_of(failure);
   if (is_named_by_site(symptom.kind)) return text;
   std::vector<std::string> causes = causes_of(symptom.op, symptom, needs);

@@ -6,10 +6,12 @@
 #include <inja/inja.hpp>
 #include <ranges>
 
+#include "explain/model.hpp"
 #include "lang/print.hpp"
 #include "lang/schema.hpp"
 #include "report/shortfalls.hpp"
 #include "report/text.hpp"
+#include "targets/open.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -44,6 +46,31 @@ json grid_view(const Grid& grid) {
   return view;
 }
 
+json bars_view(const char* caption, const std::vector<Difference>& differences, const std::string& marked) {
+  double largest = std::numeric_limits<double>::min();
+  for (const auto& [at, size] : differences)
+    largest = std::isfinite(size) ? std::max(largest, size) : largest;
+  json view{{"caption", caption}, {"rows", json::array()}};
+  for (const auto& [at, size] : differences) {
+    view["rows"].push_back({{"at", at},
+                            {"size", fmt::format("{:.2g}", size)},
+                            {"percent", std::isfinite(size) ? std::lround(100 * size / largest) : 100},
+                            {"marked", at == marked}});
+  }
+  return view;
+}
+
+json profiles_view(const Failure& failure) {
+  json profiles = json::array();
+  if (!failure.breach) return profiles;
+  const Breach& breach = *failure.breach;
+  if (!breach.by_frame.empty()) profiles.push_back(bars_view("Difference by frame", breach.by_frame, ""));
+  if (!breach.by_layer.empty())
+    profiles.push_back(bars_view("Difference by layer, over the layer's largest value", breach.by_layer,
+                                 failure.symptom.module));
+  return profiles;
+}
+
 std::string command_for(const std::string& command, const Subject& subject,
                         const std::vector<std::string>& files) {
   std::vector<std::string> words{"dimfuzz", command, "--target", subject.target};
@@ -65,6 +92,8 @@ json entry_view(const Subject& subject, const Case& program, const std::string& 
             {"signature", ""},
             {"flaky", false},
             {"grid", nullptr},
+            {"law", ""},
+            {"profiles", json::array()},
             {"severity", ""},
             {"where", json::array()},
             {"needs", json::array()},
@@ -82,7 +111,9 @@ json entry_view(const Subject& subject, const Case& program, const std::string& 
                {"flaky", finding->is_flaky},
                {"severity", severity_of(*finding)},
                {"where_evidence", finding->where_evidence},
-               {"grid", grid_view(finding->failure.grid)}});
+               {"grid", grid_view(finding->failure.grid)},
+               {"profiles", profiles_view(finding->failure)}});
+  if (finding->failure.symptom.is_in_model()) view["law"] = broken_law(finding->failure, finding->needs);
   for (const Place& place : finding->where) view["where"].push_back(describe(place));
   for (const auto& [name, evidence] : finding->needs)
     view["needs"].push_back({{"name", name}, {"evidence", evidence}});
@@ -165,13 +196,16 @@ json skips_view(const std::map<std::string, std::int64_t>& skipped) {
   return views;
 }
 
-json map_view(const Tally& tally) {
+json map_view(const Subject& subject, const Tally& tally) {
+  std::vector<std::string> names(std::from_range, tally.by_op | std::views::keys);
+  if (!is_model_target(subject.target))
+    names = {std::from_range,
+             all_schemas() | std::views::filter(&OpSchema::is_op) |
+                 std::views::transform([](const OpSchema& op) { return std::string(op.name); })};
   json rows = json::array();
-  for (const OpSchema& signature : all_schemas()) {
-    const auto found = tally.by_op.find(std::string(signature.name));
-    if (!signature.is_op()) continue;
-    const OpTally op = found == tally.by_op.end() ? OpTally() : found->second;
-    json row{{"op", signature.name}, {"generated", op.steps > 0}, {"skips", skips_view(op.skipped)}};
+  for (const std::string& name : names) {
+    const OpTally op = tally.by_op.contains(name) ? tally.by_op.at(name) : OpTally();
+    json row{{"op", name}, {"generated", op.steps > 0}, {"skips", skips_view(op.skipped)}};
     for (const std::int64_t count :
          std::array{std::span(&op.steps_checked, 1), std::span<const std::int64_t>(op.with_feature)} |
              std::views::join) {
@@ -216,7 +250,7 @@ std::string html_report(const Summary& summary, std::size_t unshrunk) {
                   {"filters", filters_view(sections)},
                   {"timeline", timeline_view(summary)},
                   {"features", input_feature_names},
-                  {"map", map_view(tally)},
+                  {"map", map_view(subject, tally)},
                   {"skips", skips_view(tally.skipped)}};
   inja::Environment templates;
   templates.set_html_autoescape(true);

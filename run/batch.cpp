@@ -5,12 +5,14 @@
 #include <ranges>
 
 #include "check/check.hpp"
+#include "generate/model.hpp"
 #include "run/hang_guard.hpp"
 
 namespace dimfuzz {
 
 ValidCase CaseSource::at(std::int64_t number, Steering* steering) const {
   Choices choices(seed, number);
+  if (!models.empty()) return draw_model_case(choices, models[number % std::ssize(models)]);
   return draw_case(choices, ops, storage, steering);
 }
 
@@ -46,6 +48,7 @@ BatchResult run_batch(Target& target, const CaseSource& source, const Batch& bat
   // An ordinary batch is run whole, so that a resumed run leaves out no case.
   const auto slow_from = std::chrono::steady_clock::now() + std::chrono::seconds(3);
   target.set_up(batch.setup);
+  if (source.restarts_target) target.restart();
   BatchResult result;
   for (std::int64_t number = batch.first; number < batch.first + batch.count; ++number) {
     if (std::chrono::steady_clock::now() > slow_from && is_late()) break;

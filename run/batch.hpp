@@ -21,6 +21,10 @@ struct CaseSource {
   Storage storage;
   /// Whether calls are drawn again by how earlier ones fared. That pays for a slow target.
   bool is_steered = false;
+  /// If there are any, they take turns in place of the ops.
+  std::vector<Model> models;
+  /// Each batch gets a fresh process. A model's cache that has once seen a long sequence may hide its fault.
+  bool restarts_target = false;
 
   /// The random engine's case of this number.
   [[nodiscard]] ValidCase at(std::int64_t number, Steering* steering = nullptr) const;

@@ -52,7 +52,8 @@ struct Campaign {
   KnownBugs known;
   /// The same for failures on another back end that eager PyTorch shares.
   KnownBugs known_on_eager;
-  /// For a back end that compiles as it goes. Setups then take turns sooner, and shrinking has a time limit.
+  /// For a model, or a back end that compiles as it goes. Setups then take turns sooner, and shrinking has a
+  /// time limit.
   bool is_slow = false;
   /// Says where a finding points to, before it is stored. Jobs call it at the same time.
   std::function<void(Finding&, Target&)> locate = [](auto&&...) {};

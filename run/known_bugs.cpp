@@ -56,6 +56,8 @@ bool KnownBugs::Entry::may_explain(const Failure& failure, bool is_failure_old) 
 bool KnownBugs::Entry::may_have_as_variant(const Failure& failure, const std::string& other_signature) const {
   const Symptom& ours = finding.failure.symptom;
   const Symptom& theirs = failure.symptom;
+  // The same layer is enough for a model, whose source and weights change from run to run.
+  if (ours.is_in_model()) return ours == theirs;
   // A variant is tested by taking the bug's needs away, so a bug without needs has none.
   if (!is_old || causes.empty() || ours.kind != theirs.kind) return false;
   // Wrong sizes show at several sites, depending on which is looked at first.

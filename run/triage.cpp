@@ -72,9 +72,12 @@ void Triage::consider(std::vector<ShrinkTask> tasks) {
     }
     const bool is_backward = program.steps[failure.step].op == "gradient";
     const Step& call = program.steps[is_backward ? failure.culprit.value_or(failure.step) : failure.step];
-    task.is_sample_despite_known = is_power_of_four(++class_counts_[class_of(task)]);
-    task.is_sample =
-        is_power_of_four(++counts_[{class_of(task), options_of(call)}]) || task.is_sample_despite_known;
+    // A model's symptom names the layer, so a later sample would show the same bug.
+    if (!failure.symptom.is_in_model()) {
+      task.is_sample_despite_known = is_power_of_four(++class_counts_[class_of(task)]);
+      task.is_sample =
+          is_power_of_four(++counts_[{class_of(task), options_of(call)}]) || task.is_sample_despite_known;
+    }
     task.possible_needs = possible_needs(program, failure);
     if (is_worth_shrinking(task)) choose(std::move(task));
   }

@@ -253,4 +253,9 @@ std::span<const Move> all_moves() {
   return moves;
 }
 
+std::span<const Move> moves_for_models() {
+  static constexpr std::array<Move, 2> moves{remove_step, remove_argument};
+  return moves;
+}
+
 }  // namespace dimfuzz

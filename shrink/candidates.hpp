@@ -22,5 +22,7 @@ using Move = std::vector<Case> (*)(const FailingCase& failing_case, std::size_t 
 
 /// Those that gain most come first.
 std::span<const Move> all_moves();
+/// Those of them that apply to a case that calls a model.
+std::span<const Move> moves_for_models();
 
 }  // namespace dimfuzz

@@ -44,6 +44,10 @@ Complexity complexity_of(const Case& program) {
     total.ops += schema.is_op() ? 1 : 0;
     if (step.op == "tensor") total.axes += std::ssize(step["dims"].as<Term::List>());
     if (step.op == "dim") add_sizes(program, step["size"], total);
+    if (step.op == "sequences") {
+      total.spare_widths += step.find("width") != nullptr ? 1 : 0;
+      total.sequences += std::ssize(step["lengths"].as<Term::List>());
+    }
     for (const auto& [name, argument] : step.arguments) {
       const Parameter& parameter = schema[name];
       const bool is_bulk = parameter.takes(Form::values);

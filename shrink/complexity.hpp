@@ -13,6 +13,9 @@ struct Complexity {
   std::int64_t ops = 0;
   std::int64_t statements = 0;
   std::int64_t axes = 0;
+  /// A model's inputs that are padded past their longest sequence. One more sequence is the likelier batch.
+  std::int64_t spare_widths = 0;
+  std::int64_t sequences = 0;
   /// Before `sizes`, so that shrinking does not turn a failure into a bug of empty tensors.
   std::int64_t empty_sequences = 0;
   std::int64_t sizes = 0;

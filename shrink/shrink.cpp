@@ -9,9 +9,11 @@
 #include "check/base.hpp"
 #include "check/check.hpp"
 #include "edit/edit.hpp"
+#include "lang/model.hpp"
 #include "lang/print.hpp"
 #include "lang/schema.hpp"
 #include "shrink/complexity.hpp"
+#include "shrink/model.hpp"
 #include "traits/traits.hpp"
 
 namespace dimfuzz {
@@ -70,12 +72,17 @@ class Shrinker {
       accept(without_steps(best_.program, [&](std::size_t index) { return index > failing; }));
     }
     remove_stretches();
-    while (std::ranges::count_if(all_moves(), [&](Move move) { return sweep(move); }) > 0) {
+    const bool calls_models = is_model_case(best_.program);
+    std::vector<AnyMove> moves(std::from_range, calls_models ? moves_for_models() : all_moves());
+    if (calls_models) moves.emplace_back(std::bind_front(smaller_batches, std::cref(trials_.capabilities())));
+    while (std::ranges::count_if(moves, [&](const AnyMove& move) { return sweep(move); }) > 0) {
     }
     return std::move(best_);
   }
 
  private:
+  using AnyMove = std::function<std::remove_pointer_t<Move>>;
+
   /// Halves, then quarters and so on, which brings a long case down in few runs.
   void remove_stretches() {
     for (std::size_t length = best_.program.steps.size() / 2; length >= shortest_stretch; length /= 2) {
@@ -87,7 +94,7 @@ class Shrinker {
   }
 
   /// Tries a move on each step, last first: that frees the steps before it.
-  bool sweep(Move move) {
+  bool sweep(const AnyMove& move) {
     bool has_gained = false;
     for (std::size_t index = best_.program.steps.size(); index-- > 0;) {
       while (index < best_.program.steps.size() && !trials_.is_spent() &&

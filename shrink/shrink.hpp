@@ -42,7 +42,8 @@ class Trials {
   Verdict verdict(const Case& program, Observe observe = Observe::every_step);
   /// The same for a case as `refit` has just given it.
   Verdict verdict_on_refitted(const ValidCase& valid, Observe observe = Observe::every_step);
-  [[nodiscard]] const Storage& storage() const { return storage_of(target_.capabilities()); }
+  [[nodiscard]] const Capabilities& capabilities() const { return target_.capabilities(); }
+  [[nodiscard]] const Storage& storage() const { return storage_of(capabilities()); }
   [[nodiscard]] bool is_spent() const;
   [[nodiscard]] bool is_out_of_time() const;
 

@@ -223,7 +223,7 @@ std::string Store::new_id(const Finding& finding) const {
 
 void Store::rank() {
   std::ranges::sort(summary_.findings, {}, [](const Finding& finding) {
-    return std::tuple(finding.status, finding.rank(), finding.signature());
+    return std::tuple(finding.status, finding.rank(), finding.calls_before(), finding.signature());
   });
 }
 

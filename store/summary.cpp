@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <regex>
+#include "targets/open.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -10,6 +11,9 @@ namespace {
 std::string name_of_source(const Subject& subject) {
   static const std::regex checkout(R"(returnn@(?!\d+(\.\d+)+$).*)");
   static const std::regex unpacked(R"(returnn@.*/returnn-commits/(\w{10})[^/]*)");
+  if (kind_of(subject.target) == "model") return subject.target;
+  if (kind_of(subject.target) == "hf")
+    return fmt::format("{} on {} {}", subject.target, subject.library, subject.version);
   if (std::smatch parts; std::regex_match(subject.target, parts, unpacked))
     return "returnn at " + parts[1].str();
   if (std::regex_match(subject.target, checkout))

@@ -8,6 +8,7 @@
 #include "lang/error.hpp"
 #include "lang/parse.hpp"
 #include "lang/print.hpp"
+#include "store/place_json.hpp"
 
 namespace dimfuzz {
 
@@ -29,7 +30,6 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Stream::Ending, {{Stream::Ending::none, "none"},
                                               {Stream::Ending::finished, "finished"},
                                               {Stream::Ending::interrupted, "interrupted"}})
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SourceLine, file, line)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Place, file, line, function)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cause, change, lines, suspects)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ChangeCoverage, run, not_run, other_files, unaimed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Mode, backend, behavior_version)
@@ -37,6 +37,16 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Subject, target, version, torch_
                                                 source_digest, commit, mode)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grid::Cell, got, want, state)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Grid, dims, shape, cells)
+
+// As text, since JSON has no NaN or inf.
+static void to_json(Json& json, const Difference& difference) {
+  json = Json::array({difference.at, fmt::format("{:.3g}", difference.size)});
+}
+static void from_json(const Json& json, Difference& difference) {
+  difference = {json.at(0), std::strtod(json.at(1).get<std::string>().c_str(), nullptr)};
+}
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Breach, check, layers, calls_before, by_frame, by_layer,
+                                                is_behind_old)
 
 namespace {
 
@@ -109,6 +119,8 @@ Json failure_json(const Failure& failure) {
   const Symptom& symptom = failure.symptom;
   Json json{{"op", symptom.op},         {"kind", name_of(symptom.kind)}, {"site", symptom.site},
             {"caller", symptom.caller}, {"step", failure.step},          {"detail", failure.detail}};
+  if (symptom.is_in_model()) json["module"] = symptom.module;
+  if (failure.breach) json["breach"] = *failure.breach;
   if (!failure.grid.cells.empty()) json["grid"] = failure.grid;
   if (failure.is_refusal) json["refusal"] = true;
   if (failure.error.is_rounding) json["rounding"] = true;
@@ -116,6 +128,13 @@ Json failure_json(const Failure& failure) {
   for (const auto& [place, got] : failure.error.gross)
     json["wrong_elements"].push_back({place, fmt::to_string(got)});
   return json;
+}
+
+/// Without what only the report shows.
+Json brief_failure_json(Failure failure) {
+  failure.grid = {};
+  if (failure.breach) failure.breach->by_frame = failure.breach->by_layer = {};
+  return failure_json(failure);
 }
 
 FailureKind kind_named(const std::string& name) {
@@ -133,13 +152,14 @@ ErrorSize error_from(const Json& json) {
 }
 
 Failure failure_from(const Json& json) {
-  return {
-      .step = json.value("step", 0UZ),
-      .symptom{json.at("op"), kind_named(json.at("kind")), json.value("site", ""), json.value("caller", "")},
-      .detail = json.at("detail"),
-      .grid = json.value("grid", Grid{}),
-      .error = error_from(json),
-      .is_refusal = json.value("refusal", false)};
+  return {.step = json.value("step", 0UZ),
+          .symptom{json.at("op"), kind_named(json.at("kind")), json.value("site", ""),
+                   json.value("caller", ""), json.value("module", "")},
+          .detail = json.at("detail"),
+          .grid = json.value("grid", Grid{}),
+          .error = error_from(json),
+          .is_refusal = json.value("refusal", false),
+          .breach = json.contains("breach") ? std::optional(json.at("breach").get<Breach>()) : std::nullopt};
 }
 
 Json finding_json(const Finding& finding) {
@@ -285,8 +305,7 @@ Summary read_summary(const fs::path& folder) try {
 }
 
 std::string print(const FailureRecord& record) {
-  Json json = failure_json(record.failure);
-  json.erase("grid");
+  Json json = brief_failure_json(record.failure);
   if (record.signature) json["signature"] = *record.signature;
   for (const Need& need : record.needs) json["needs"][need.name] = need.evidence;
   if (record.is_accepted_regression) json["regression"] = true;
@@ -307,8 +326,7 @@ FailureRecord read_record(const std::string& text) try {
 }
 
 std::string print(const Unshrunk& unshrunk) {
-  Json json = failure_json(unshrunk.failure);
-  json.erase("grid");
+  Json json = brief_failure_json(unshrunk.failure);
   json.update({{"setup", unshrunk.setup}, {"seconds", unshrunk.seconds}});
   return fmt::format("{}{}\n{}", unshrunk_mark, text_of(json, -1), print(unshrunk.program));
 }

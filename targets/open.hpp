@@ -14,7 +14,13 @@
 namespace dimfuzz {
 
 inline constexpr std::string_view target_forms =
-    "impl, returnn, returnn@VERSION, returnn@PATH, torch-nested and exec:COMMAND";
+    "model:FILE, hf:NAME, impl, returnn, returnn@VERSION, returnn@PATH, torch-nested and exec:COMMAND";
+
+/// "model", "hf", "impl", "returnn", "torch-nested" or "exec".
+inline std::string kind_of(const std::string& target) { return target.substr(0, target.find_first_of("@:")); }
+inline bool is_model_target(const std::string& target) {
+  return kind_of(target) == "model" || kind_of(target) == "hf";
+}
 
 /// How to start a worker. Finding that out may install a library, so it is done once and shared by all jobs.
 struct WorkerCommand {
@@ -34,7 +40,7 @@ struct WorkerCommand {
 WorkerCommand worker_command(const std::string& target, const std::optional<std::filesystem::path>& python,
                              const std::string& device = "cpu", const Mode& mode = {});
 
-/// Starts the worker and shakes hands. Throws TargetError.
+/// Starts the worker and shakes hands. Throws TargetError, or BadInput for models that cannot be checked.
 std::unique_ptr<Target> start_worker(const WorkerCommand& command);
 
 }  // namespace dimfuzz

@@ -5,8 +5,10 @@
 #include <ranges>
 #include <utility>
 
+#include "lang/error.hpp"
 #include "targets/protocol.hpp"
 #include "targets/protocol_json.hpp"
+#include "targets/protocol_model.hpp"
 #include "targets/protocol_storage.hpp"
 
 namespace dimfuzz::protocol {
@@ -44,8 +46,8 @@ Json exception_json(const Exception& error) {
             {"function", error.function},
             {"message", error.message},
             {"caller", error.caller}};
-  for (const auto& [file, line, function] : error.traceback)
-    json["traceback"].push_back({file, line, function});
+  for (const Place& frame : error.traceback)
+    json["traceback"].push_back({frame.file, frame.line, frame.function});
   return tagged("raised", std::move(json));
 }
 
@@ -135,9 +137,6 @@ const Json* given(const Json& object, std::string_view key) {
 }
 
 Exception exception_from(const Json& json) {
-  const auto place_from = [](const Json& frame) {
-    return Place{frame.at(0), count_from(frame.at(1)), frame.at(2)};
-  };
   return {json.at("type"), json.at("function"), json.at("message"), json.value("caller", ""),
           each_from(json.value("traceback", Json::array()), place_from)};
 }
@@ -150,13 +149,15 @@ Refusal refusal_from(const Json& json) {
 
 Welcome welcome_from(const Json& json) {
   check_version(json);
-  return {{json.at("library"), json.at("version"), json.at("ops"),
-           each_from(json.at("refusals"), refusal_from), json.value("uncovered", std::vector<std::string>{}),
-           json.value("jagged", false), json.value("setups", std::vector<std::string>{}),
-           json.value("torch", ""), json.value("source_folder", ""), json.value("source_digest", ""),
-           json.value("can_watch", false), json.value("can_inspect", false),
-           json.value("knows_all_ops", false), storage_from(json.value("storage", Json::object()))},
-          json.value("forks", false)};
+  return {
+      {json.at("library"), json.at("version"), json.at("ops"), each_from(json.at("refusals"), refusal_from),
+       json.value("uncovered", std::vector<std::string>{}), json.value("jagged", false),
+       json.value("setups", std::vector<std::string>{}), json.value("torch", ""),
+       json.value("source_folder", ""), json.value("source_digest", ""), json.value("can_watch", false),
+       json.value("can_inspect", false), json.value("knows_all_ops", false),
+       storage_from(json.value("storage", Json::object())), models_from(json.value("models", Json::array()))},
+      json.value("forks", false),
+      count_from(json.value("step_seconds", Json(0)))};
 }
 
 std::uint32_t line_index_from(const Json& json) {
@@ -272,6 +273,7 @@ class TraceReader {
     Returned returned{.results =
                           each_from(body.at("results"), [this](const Json& item) { return result(item); })};
     if (const Json* changed = given(body, "changed_inputs")) changed->get_to(returned.changed_inputs);
+    if (const Json* check = given(body, "model_check")) returned.model_check = model_check_from(*check);
     return returned;
   }
 
@@ -298,6 +300,7 @@ Reply decode_reply(std::string_view line) {
     if (message.tag == "welcome") return welcome_from(message.body);
     if (message.tag == "died") return died_from(message.body);
     if (message.tag == "ready") return Ready{};
+    if (message.tag == "bad_input") throw BadInput(message.body.get<std::string>());
     throw Fault(fmt::format("unknown reply {:?}", message.tag));
   });
 }

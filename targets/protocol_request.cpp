@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "lang/model.hpp"
 #include "lang/schema.hpp"
 #include "lang/suggest.hpp"
 #include "targets/protocol.hpp"
@@ -49,6 +50,8 @@ Step step_from(const Json& json) {
 Json request_json(Hello) {
   Json ops;
   for (const OpSchema& schema : all_schemas()) {
+    // A worker that has models lists them unasked.
+    if (is_model_statement(schema.name)) continue;
     ops[schema.name] =
         schema.parameters | std::views::transform(&Parameter::name) | std::ranges::to<std::vector>();
   }

@@ -1,6 +1,7 @@
 // The library under test, as the harness sees it: it runs a case and reports what each step returned.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -13,6 +14,7 @@
 
 #include "lang/case.hpp"
 #include "lang/storage.hpp"
+#include "targets/model.hpp"
 
 namespace dimfuzz {
 
@@ -29,15 +31,6 @@ struct RawTensor {
   std::optional<DimId> feature_dim;
   /// Row-major over `shape`. Bools are ints.
   std::variant<std::vector<std::int64_t>, std::vector<double>> data;
-};
-
-/// A line of the library's source, and the function that holds it.
-struct Place {
-  std::string file;
-  std::int64_t line = 0;
-  std::string function;
-
-  auto operator<=>(const Place&) const = default;
 };
 
 struct Exception {
@@ -70,6 +63,8 @@ struct Returned {
   std::vector<std::variant<std::monostate, RawTensor, DimId, Opaque>> results;
   /// The inputs whose raw fields differ after the step.
   std::vector<std::string> changed_inputs;
+  /// For a `model` step.
+  std::optional<ModelCheck> model_check;
 };
 
 /// A step that the adapter cannot put to its library.
@@ -192,6 +187,13 @@ struct Capabilities {
   /// The adapter knows every op, so one that `ops` lacks is one that this version of the library lacks.
   bool knows_all_ops = false;
   Storage storage;
+  /// A target that has some is fuzzed on these alone.
+  std::vector<Model> models;
+
+  [[nodiscard]] const Model* find_model(std::string_view name) const {
+    const auto found = std::ranges::find(models, name, &Model::name);
+    return found == models.end() ? nullptr : &*found;
+  }
 };
 
 inline const Storage& storage_of(const Capabilities& target) {

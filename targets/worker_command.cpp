@@ -42,6 +42,13 @@ WorkerCommand in_environment(const std::string& device, const std::vector<std::s
   return command;
 }
 
+std::chrono::seconds start_limit(std::int64_t if_unset) {
+  const char* text = std::getenv("DIMFUZZ_START_SECONDS");
+  const std::int64_t seconds = text != nullptr ? std::strtol(text, nullptr, 10) : if_unset;
+  if (seconds <= 0) throw BadInput("DIMFUZZ_START_SECONDS takes a whole number above 0");
+  return std::chrono::seconds(seconds);
+}
+
 /// A user's own worker, which can import `dimfuzz_worker`.
 WorkerCommand exec_command(const std::string& line, const std::string& device) {
   if (line.find_first_not_of(' ') == std::string::npos)
@@ -49,9 +56,7 @@ WorkerCommand exec_command(const std::string& line, const std::string& device) {
   const char* others = std::getenv("PYTHONPATH");
   const std::string path = python_folder().string() + (others != nullptr ? fmt::format(":{}", others) : "");
   WorkerCommand command = in_environment(device, {"PYTHONPATH=" + path, "sh", "-c", line});
-  const char* seconds = std::getenv("DIMFUZZ_START_SECONDS");
-  command.start_limit = std::chrono::seconds(seconds != nullptr ? std::strtol(seconds, nullptr, 10) : 30);
-  if (command.start_limit.count() <= 0) throw BadInput("DIMFUZZ_START_SECONDS takes a whole number above 0");
+  command.start_limit = start_limit(30);
   return command;
 }
 
@@ -65,6 +70,18 @@ WorkerCommand returnn_command(const std::vector<std::string>& source, const std:
   return command;
 }
 
+WorkerCommand model_command(const std::string& target, const std::string& python, const std::string& device) {
+  const std::string kind = kind_of(target);
+  if (!target.starts_with(kind + ':') || target == kind + ':')
+    throw BadInput(
+        "name the model, as in --target model:encoder.py or --target hf:google-bert/bert-base-uncased");
+  if (kind == "hf") ask_script({python, script("transformers_install.py")}, "arguments");
+  WorkerCommand command = in_environment(device, {python, script("model_worker.py"), target});
+  // The start may download weights.
+  command.start_limit = start_limit(1800);
+  return command;
+}
+
 /// Without the flags of the mode.
 WorkerCommand plain_command(const std::string& target, const std::optional<fs::path>& python,
                             const std::string& device, const Mode& mode) {
@@ -72,6 +89,7 @@ WorkerCommand plain_command(const std::string& target, const std::optional<fs::p
   if (target == "torch-nested")
     return in_environment(device, {python.value_or("python3"), script("torch_nested_worker.py")});
   if (target.starts_with("exec:")) return exec_command(target.substr(target.find(':') + 1), device);
+  if (is_model_target(target)) return model_command(target, python.value_or("python3"), device);
 
   const std::size_t at = target.find('@');
   const std::string library = target.substr(0, at);
@@ -80,6 +98,8 @@ WorkerCommand plain_command(const std::string& target, const std::optional<fs::p
         at == std::string::npos ? std::vector<std::string>{} : returnn_source(target.substr(at + 1));
     return returnn_command(source, python.value_or("python3"), device, mode);
   }
+  if (target.ends_with(".py"))
+    throw BadInput(fmt::format("unknown target '{0}'; did you mean 'model:{0}'?", target));
   const std::string hint = suggestion(library, {"impl", "returnn", "torch-nested"});
   throw BadInput(fmt::format("unknown target '{}'{}", target,
                              hint.empty() ? fmt::format("; there are {}", target_forms) : hint));
@@ -89,7 +109,7 @@ WorkerCommand plain_command(const std::string& target, const std::optional<fs::p
 
 WorkerCommand worker_command(const std::string& target, const std::optional<fs::path>& python,
                              const std::string& device, const Mode& mode) {
-  const Backend* backend = backend_of(mode, target.substr(0, target.find_first_of("@:")));
+  const Backend* backend = backend_of(mode, kind_of(target));
   if (backend != nullptr && backend->library == "returnn" && device != "cpu")
     throw BadInput(fmt::format("--backend {} runs only on the CPU", backend->name));
   WorkerCommand command = plain_command(target, python, device, mode);

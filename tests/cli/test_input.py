@@ -89,7 +89,7 @@ def test_numbers_with_leading_zeros_are_decimal():
 @pytest.mark.parametrize("target", ["impl", "exec:python3 adapter.py"])
 def test_an_interpreter_that_would_not_be_used(target):
     said = dimfuzz("replay", "--target", target, "--python", "python3", "good.case", status=2).stderr
-    assert "--python is for returnn and torch-nested" in said
+    assert "--python is for models, returnn and torch-nested" in said
 
 
 def test_a_case_of_format_1():

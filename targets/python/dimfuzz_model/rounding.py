@@ -32,6 +32,11 @@ class Jitter(TorchDispatchMode):  # type: ignore[misc]
         self._generator = torch.Generator().manual_seed(seed)
         self._strength = strength
 
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        """PyTorch would import Dynamo for that, which takes seconds."""
+        return False
+
     def shake(self, value: Any) -> Any:
         if isinstance(value, (tuple, list)):
             return type(value)(map(self.shake, value))

@@ -1,0 +1,17 @@
+// What the failure of a model may need, and what it means in words.
+#pragma once
+
+#include "explain/experiment.hpp"
+#include "explain/needs.hpp"
+
+namespace dimfuzz {
+
+/// The need of a failure that goes away when a batch mate is as long as the batch is wide.
+inline constexpr std::string_view width_need = "width";
+
+std::vector<Experiment> model_experiments(const Case& program, const Failure& failure);
+
+/// Such as "a sequence's result depends on its padding".
+std::string broken_law(const Failure& failure, const std::vector<Need>& needs);
+
+}  // namespace dimfuzz
