@@ -37,8 +37,8 @@ std::int64_t draw_length(Choices& choices, std::int64_t low, std::int64_t high) 
   return choices.happens(odds.occasionally) ? draw_round(choices, low, high) : choices.between(low, high);
 }
 
-std::int64_t draw_batch_size(Choices& choices, std::int64_t span) {
-  if (span >= odds.long_span) return choices.between(2, 3);
+std::int64_t draw_batch_size(Choices& choices, bool is_long) {
+  if (is_long) return choices.between(2, 3);
   return choices.happens(odds.large_batch) ? choices.between(2, odds.max_batch_size)
                                            : choices.pick(odds.batch_sizes);
 }
@@ -46,53 +46,102 @@ std::int64_t draw_batch_size(Choices& choices, std::int64_t span) {
 Lengths draw_lengths(Choices& choices, const ModelInput& input, std::int64_t count, std::int64_t width,
                      bool has_spare_width) {
   Lengths lengths(count, width);
-  const bool are_equal = !has_spare_width && choices.happens(odds.equal_lengths);
-  for (std::int64_t& length : lengths | std::views::drop(are_equal ? count : has_spare_width ? 0 : 1))
+  if (!has_spare_width && choices.happens(odds.equal_lengths)) return lengths;
+  for (std::int64_t& length : lengths | std::views::drop(has_spare_width ? 0 : 1))
     length = draw_length(choices, input.min_length, std::max(input.min_length, width - 1));
   return choices.shuffled(std::move(lengths));
 }
 
-Step draw_input(Choices& choices, const ModelInput& input, std::int64_t count, std::int64_t span,
-                bool may_have_spare_width) {
-  const std::int64_t width = draw_width(choices, input, span);
-  const bool has_spare_width = may_have_spare_width && (count == 1 || choices.happens(odds.spare_width));
-  const Lengths lengths = draw_lengths(choices, input, count, width, has_spare_width);
-  std::vector<std::int64_t> own_seeds(count);
-  for (std::int64_t& seed : own_seeds) seed = choices.below(seeds);
-
+Step input_with(const Lengths& lengths, std::int64_t width, const std::vector<std::int64_t>& own_seeds) {
   Step step{.op = "sequences"};
   step.set("lengths", as_term(lengths));
   step.set("seeds", as_term(own_seeds));
   if (width > std::ranges::max(lengths)) step.set("width", {width});
+  return step;
+}
+
+void draw_options(Choices& choices, const ModelInput& input, Step& step) {
   if (has_padding(step) && choices.happens(odds.junk_in_padding)) step.set("pad", {"junk"});
   if (has_padding(step) && input.takes_nan && choices.happens(odds.requested_check)) step.set("pad", {"nan"});
   if (choices.happens(odds.model_strides)) step.set("strides", {choices.pick({"reversed", "gapped"})});
-  if (input.is_causal && lengths.front() > input.min_length && choices.happens(odds.requested_check))
-    step.set("cut", {draw_length(choices, input.min_length, lengths.front() - 1)});
-  return step;
+  const std::int64_t first = lengths_of(step).front();
+  if (input.is_causal && first > input.min_length && choices.happens(odds.requested_check))
+    step.set("cut", {draw_length(choices, input.min_length, first - 1)});
+}
+
+std::int64_t most_sequences(const Model& model, const Lengths& widths) {
+  return std::clamp<std::int64_t>(model.frames_per_batch / std::ranges::fold_left(widths, 0L, std::plus()), 3,
+                                  max_sequences);
+}
+
+ValidCase case_with(const Model& model, std::vector<Step> inputs, bool has_gradient) {
+  Term::List names;
+  for (Step& input : inputs) {
+    input.results = {fmt::format("x{}", names.size() + 1)};
+    names.push_back(named(input.results.front()));
+  }
+  Step& call = inputs.emplace_back(Step{.op = "model"});
+  call.set("name", {model.name});
+  call.set("inputs", {names});
+  if (has_gradient) call.set("gradient", {true});
+  return refit({std::move(inputs)}).value();
+}
+
+ValidCase random_case(Choices& choices, const Model& model) {
+  Lengths widths;
+  bool is_long = false;
+  for (const ModelInput& input : model.inputs) {
+    const std::int64_t span = choices.pick(odds.width_spans);
+    is_long |= span >= odds.long_span;
+    widths.push_back(draw_width(choices, input, span));
+  }
+  const std::int64_t count = std::min(draw_batch_size(choices, is_long), most_sequences(model, widths));
+  std::vector<Step> inputs;
+  for (const auto& [input, width] : std::views::zip(model.inputs, widths)) {
+    const bool has_spare_width = model.takes_spare_width && (count == 1 || choices.happens(odds.spare_width));
+    std::vector<std::int64_t> own_seeds(count);
+    for (std::int64_t& seed : own_seeds) seed = choices.below(seeds);
+    inputs.push_back(
+        input_with(draw_lengths(choices, input, count, width, has_spare_width), width, own_seeds));
+    draw_options(choices, input, inputs.back());
+  }
+  return case_with(model, std::move(inputs),
+                   model.has_gradient && !is_long && choices.happens(odds.model_gradient));
+}
+
+/// One width with each length below it. A length keeps its values from one width to the next, so the target
+/// need not run it alone again. The first round has plain padding, and later ones have options too.
+ValidCase sweep_case(Choices& choices, const Model& model, std::uint64_t seed, std::int64_t number) {
+  const std::int64_t round = number / odds.sweep_span;
+  const std::int64_t widest = (number % odds.sweep_span) + 1;
+  const auto length_at = [](const ModelInput& input, std::int64_t place) {
+    const std::int64_t unit = std::max<std::int64_t>(1, input.min_length / odds.sweep_units_per_min_length);
+    return std::min(input.min_length + (place * unit), input.max_length);
+  };
+  const Lengths widths(std::from_range,
+                       model.inputs | std::views::transform(std::bind_back(length_at, widest)));
+  std::vector places = choices.shuffled(std::vector(std::from_range, std::views::iota(0L, widest)));
+  places.resize(std::min(widest, most_sequences(model, widths) - 1));
+  if (round == 0 || !model.takes_spare_width || !choices.happens(odds.spare_width))
+    places.insert(places.begin() + choices.between(0, std::ssize(places)), widest);
+
+  const std::int64_t first_seed = Choices(seed, round).below(seeds);
+  const std::vector own_seeds(std::from_range,
+                              places | std::views::transform(std::bind_front(std::plus(), first_seed)));
+  std::vector<Step> inputs;
+  for (const auto& [input, width] : std::views::zip(model.inputs, widths)) {
+    const Lengths lengths(std::from_range, places | std::views::transform(std::bind_front(length_at, input)));
+    inputs.push_back(input_with(lengths, width, own_seeds));
+    if (round > 0) draw_options(choices, input, inputs.back());
+  }
+  return case_with(model, std::move(inputs), /*has_gradient=*/false);
 }
 
 }  // namespace
 
-ValidCase draw_model_case(Choices& choices, const Model& model) {
-  std::vector<std::int64_t> spans(model.inputs.size());
-  for (std::int64_t& span : spans) span = choices.pick(odds.width_spans);
-  const std::int64_t longest_span = std::ranges::max(spans);
-  const std::int64_t count = draw_batch_size(choices, longest_span);
-
-  Case program;
-  Term::List names;
-  for (const auto& [input, span] : std::views::zip(model.inputs, spans)) {
-    Step& step = program.steps.emplace_back(draw_input(choices, input, count, span, model.takes_spare_width));
-    step.results = {fmt::format("x{}", program.steps.size())};
-    names.push_back(named(step.results.front()));
-  }
-  Step& call = program.steps.emplace_back(Step{.op = "model"});
-  call.set("name", {model.name});
-  call.set("inputs", {names});
-  if (model.has_gradient && longest_span < odds.long_span && choices.happens(odds.model_gradient))
-    call.set("gradient", {true});
-  return refit(std::move(program)).value();
+ValidCase draw_model_case(Choices& choices, const Model& model, std::uint64_t seed, std::int64_t number) {
+  if (number % odds.cases_per_sweep_case != 0) return random_case(choices, model);
+  return sweep_case(choices, model, seed, number / odds.cases_per_sweep_case);
 }
 
 }  // namespace dimfuzz

@@ -7,7 +7,7 @@
 
 namespace dimfuzz {
 
-/// The model must have inputs.
-ValidCase draw_model_case(Choices& choices, const Model& model);
+/// The model's case of this number in the run of this seed. The model must have inputs.
+ValidCase draw_model_case(Choices& choices, const Model& model, std::uint64_t seed, std::int64_t number);
 
 }  // namespace dimfuzz

@@ -136,6 +136,10 @@ struct Odds {
   OneIn model_strides{8};
   OneIn model_gradient{6};
   OneIn requested_check{4};
+  /// One of so many cases belongs to the sweep, which tries each pair of length and width up to `sweep_span`.
+  std::int64_t cases_per_sweep_case = 3;
+  std::int64_t sweep_span = 80;
+  std::int64_t sweep_units_per_min_length = 32;
 };
 
 inline constexpr Odds odds;

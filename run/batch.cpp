@@ -12,7 +12,8 @@ namespace dimfuzz {
 
 ValidCase CaseSource::at(std::int64_t number, Steering* steering) const {
   Choices choices(seed, number);
-  if (!models.empty()) return draw_model_case(choices, models[number % std::ssize(models)]);
+  if (const std::int64_t count = std::ssize(models); count > 0)
+    return draw_model_case(choices, models[number % count], seed, number / count);
   return draw_case(choices, ops, storage, steering);
 }
 

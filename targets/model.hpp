@@ -26,6 +26,9 @@ struct Model {
   bool has_gradient = false;
   /// Whether a batch may be padded past its longest sequence.
   bool takes_spare_width = true;
+  /// A batch of more than three sequences is to have at most so many frames, so that a large model stays
+  /// quick.
+  std::int64_t frames_per_batch = 0;
   /// Sentences on what the user has to mend, and on what is not checked for another reason.
   std::vector<std::string> complaints;
   std::vector<std::string> notes;

@@ -43,6 +43,7 @@ std::vector<Model> models_from(const Json& json) {
     Model& model = models.emplace_back(Model{.name = entry.at("name"),
                                              .has_gradient = entry.at("gradient"),
                                              .takes_spare_width = entry.at("spare_width"),
+                                             .frames_per_batch = count_from(entry.at("frames_per_batch")),
                                              .complaints = entry.at("complaints"),
                                              .notes = entry.at("notes")});
     for (const Json& input : list_from(entry.at("inputs"))) model.inputs.push_back(input_from(input));

@@ -24,11 +24,15 @@ def record(model: Model, inputs: Inputs, gradient: bool) -> Recording:
     return recording
 
 
+def with_mate(sequence: Inputs) -> Inputs:
+    """Beside another of its length, with other values."""
+    return [replace(one, lengths=one.lengths * 2, seeds=(*one.seeds, MATE_SEED)) for one in sequence]
+
+
 def record_with_mate(model: Model, sequence: Inputs, gradient: bool) -> Recording:
-    """Beside another of its length. What doubles is the batch axis."""
-    pair = [replace(one, lengths=one.lengths * 2, seeds=(*one.seeds, MATE_SEED)) for one in sequence]
+    """What doubles is the batch axis."""
     try:
-        return record(model, pair, gradient)
+        return record(model, with_mate(sequence), gradient)
     except Exception:
         return Recording()
 
@@ -43,6 +47,12 @@ class Alignment:
     batch_size: int = 1
     #: The other run has further frames, on which a tensor without a time axis may well depend.
     is_extended: bool = False
+    #: The model's result is too small in the other run, and the layer where that begins is sought.
+    seeks_lost_frames: bool = False
+
+    def has_lost_frames(self, key: CallKey, part: Part, tensors: list[torch.Tensor]) -> bool:
+        pairs = zip(getattr(self.alone, part).get(key, []), tensors, strict=False)
+        return self.seeks_lost_frames and not all(fits(lone, tensor) for lone, tensor in pairs)
 
     def match(
         self, key: CallKey, part: Part, tensors: list[torch.Tensor]

@@ -1,6 +1,7 @@
 """Finds the layers in which a sequence's values first differ from those of its lone run."""
 
 import contextlib
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -15,8 +16,8 @@ from .places import Line, Names, Place, calling_line, first_line
 from .rounding import epsilon, is_half
 
 #: A layer's values may be off by so many ulps of the largest, whatever the noise of the model's result.
-LAYER_ULPS = 64
-HALF_LAYER_ULPS = 4
+LAYER_ULPS = 16
+HALF_LAYER_ULPS = 2
 
 
 @dataclass
@@ -132,6 +133,8 @@ class _Follower(LayerWatcher):
 
     def _compare(self, call: LayerCall, part: Part, tensors: list[torch.Tensor]) -> tuple[float | None, bool]:
         """The largest relative difference, and whether it is above rounding."""
+        if self._alignment.has_lost_frames(call.key, part, tensors):
+            return math.inf, True
         sizes, is_wrong = [], False
         for index, lone, axis in self._alignment.match(call.key, part, tensors):
             tensor = tensors[index].detach()

@@ -30,7 +30,7 @@ def call_model(
     model: Model, inputs: Inputs, gradient: bool = False, jitter: Jitter | None = None, seed: int = 0
 ) -> Call:
     batches = [make_batch(*pair, place) for place, pair in enumerate(zip(model.inputs, inputs, strict=True))]
-    data = [jitter.shake(batch.data) if jitter else batch.data for batch in batches]
+    data = [jitter.shake(batch.data) if jitter and jitter.shakes_input else batch.data for batch in batches]
     with torch.set_grad_enabled(gradient):
         for each in data:
             each.requires_grad_(gradient and each.is_floating_point())

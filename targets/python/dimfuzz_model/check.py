@@ -10,7 +10,8 @@ from dimfuzz.models import Model
 from .breach import Breach
 from .calls import Call, Inputs
 from .gradient_check import GradientCheck
-from .trial import Proven, Trial
+from .memory import Memory
+from .trial import Trial
 
 
 class Undecided(Exception):
@@ -30,12 +31,12 @@ class Checker:
         self._model = model
         #: A lone call may then raise because of an earlier one, which is a finding.
         self._raises_after_others = raises_after_others
-        self._proven: Proven = set()
+        self._memory = Memory()
 
     def check(self, inputs: Inputs, gradient: bool) -> Outcome:
         """Raises Undecided, or what the model raises on the batch alone."""
         self._require_declared(inputs)
-        trial = Trial(self._model, inputs, gradient, self._proven)
+        trial = Trial(self._model, inputs, gradient, self._memory)
         with self._alone():
             trial.run_alone()
         results = [result.detach() for call in trial.lone.values() for result in call.results.values()]

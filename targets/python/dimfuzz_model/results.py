@@ -50,6 +50,10 @@ def results_in(value: object, batch_size: int) -> tuple[Results, list[str]]:
     return {path: _as_real(tensor).clone() for path, tensor in results.items()}, others
 
 
+def shapes_of(results: Results) -> dict[str, list[int]]:
+    return {path: list(result.shape) for path, result in results.items()}
+
+
 def tensors_in(value: object) -> list[torch.Tensor]:
     """The plain tensors that pass between layers, as they are."""
     raw = (leaf.raw_tensor if _is_returnn(leaf, "Tensor") else leaf for _, leaf in leaves(value))

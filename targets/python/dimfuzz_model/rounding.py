@@ -27,10 +27,12 @@ class Jitter(TorchDispatchMode):  # type: ignore[misc]
     Two with one seed and opposite `strength` push each value both ways, so one of them tips a close decision.
     """
 
-    def __init__(self, seed: int, strength: float) -> None:
+    def __init__(self, seed: int, strength: float, shakes_input: bool) -> None:
         super().__init__()
         self._generator = torch.Generator().manual_seed(seed)
         self._strength = strength
+        #: That stands in for the errors inside the first kernel's sums.
+        self.shakes_input = shakes_input
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:

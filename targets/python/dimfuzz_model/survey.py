@@ -8,19 +8,22 @@ from dimfuzz.errors import BadInput
 from dimfuzz.inputs import sequences
 from dimfuzz.models import Model
 
+from .alignment import record
 from .calls import Inputs, call_model
 from .differences import relative_gap
 from .gradients import backward, weights_for
 from .isolation import Failed, can_fork, in_isolation
 from .lengths import LengthSearch
 from .places import places_of
-from .results import Results
+from .results import Results, shapes_of
 from .rounding import epsilon
 
 #: A model may be random only now and then, as when it drops a layer.
 SEEDS = 12
 #: The experiments use a length this far above the shortest, where a model has several frames.
 SOME_FRAMES = 24
+#: What the layers may return for a batch of many sequences. Unlike a time, it gives each machine the same cases.
+ELEMENTS_PER_BATCH = 1 << 24
 
 
 @dataclass
@@ -33,6 +36,7 @@ class Survey:
     has_gradient: bool = False
     takes_spare_width: bool = True
     raises_after_others: bool = False
+    frames_per_batch: int = 0
     #: That of its slowest call.
     seconds: float = 0.0
 
@@ -42,6 +46,8 @@ def survey(model: Model) -> Survey:
         return _Surveyor(model).run()
     except (BadInput, TimeoutError) as error:
         return Survey(None, [str(error)])
+    except Failed as failure:
+        return Survey(None, [f"raises on an input that it took before: {failure}"])
 
 
 class _Surveyor:
@@ -60,22 +66,21 @@ class _Surveyor:
     def run(self) -> Survey:
         self._require_batch_axis()
         self._require_no_chance()
+        self._survey.frames_per_batch = in_isolation(self._frames_per_batch)
         self._try_gradient()
         self._try_spare_width()
-        try:
-            in_isolation(lambda: [self._shapes(each) for each in (self._short, self._usual, self._short)])
-        except Failed:
-            self._survey.raises_after_others = self._works(self._short)
+        self._try_in_turn()
         return self._survey
 
     def _shapes(self, inputs: Inputs) -> dict[str, list[int]]:
-        return {path: list(result.shape) for path, result in call_model(self._model, inputs).results.items()}
+        return shapes_of(call_model(self._model, inputs).results)
 
     def _works(self, inputs: Inputs) -> bool:
         try:
-            return bool(in_isolation(lambda: self._shapes(inputs) is not None))
+            in_isolation(lambda: self._shapes(inputs))
         except Failed:
             return False
+        return True
 
     def _usual_inputs(self) -> Inputs:
         bounds = list(zip(self._search.shortest, self._search.longest, strict=True))
@@ -83,9 +88,11 @@ class _Surveyor:
         return usual if self._works(usual) else _single(self._search.longest)
 
     def _require_batch_axis(self) -> None:
-        shapes, others = in_isolation(
-            lambda: (self._shapes(self._usual), call_model(self._model, self._usual).others)
-        )
+        def first_call() -> tuple[dict[str, list[int]], list[str]]:
+            call = call_model(self._model, self._usual)
+            return shapes_of(call.results), call.others
+
+        shapes, others = in_isolation(first_call)
         if not shapes:
             raise BadInput(f"returns no tensor{', only ' + ', '.join(others) if others else ''}")
         if others:
@@ -137,6 +144,11 @@ class _Surveyor:
                     "is random: two calls with one input give different results. eval() may be missing"
                 )
 
+    def _frames_per_batch(self) -> int:
+        outputs = record(self._model, self._usual, gradient=False).outputs.values()
+        elements = sum(tensor.numel() for tensors in outputs for tensor in tensors)
+        return ELEMENTS_PER_BATCH * sum(drawn.width for drawn in self._usual) // max(elements, 1)
+
     def _try_gradient(self) -> None:
         def has_gradient() -> bool:
             call = call_model(self._model, self._usual, gradient=True)
@@ -150,6 +162,12 @@ class _Surveyor:
                 self._survey.notes.append("has no gradient to check")
         except Failed as failure:
             self._survey.notes.append(f"raises with gradients, so they are not checked ({failure})")
+
+    def _try_in_turn(self) -> None:
+        try:
+            in_isolation(lambda: [self._shapes(each) for each in (self._short, self._usual, self._short)])
+        except Failed:
+            self._survey.raises_after_others = self._works(self._short)
 
     def _try_spare_width(self) -> None:
         """A RETURNN tensor is as wide as its longest sequence by definition, so a wider one is invalid input."""

@@ -110,7 +110,9 @@ class Comparison(Generic[Key]):
             return None
 
     def _take_noise(self, strength: int, sign: int) -> None:
-        shaken = self._try(Jitter(self._pairs_run, sign * strength))
+        # A model in float64 may get its input in float32, and does not round that.
+        is_double = any(self._baseline[key].dtype == torch.float64 for key in self._suspects)
+        shaken = self._try(Jitter(self._pairs_run, sign * strength, shakes_input=not is_double))
         if shaken is None:
             return
         self._is_measured = True

@@ -7,25 +7,24 @@ from dataclasses import replace
 import torch
 from dimfuzz.models import Model
 
-from .alignment import Alignment, record, record_with_mate
+from .alignment import Alignment, record, record_with_mate, with_mate
 from .blame import Blame, blame_layers
 from .breach import Breach, difference_in_words, frame_profile, lengths_in_words, setting_in_words
 from .calls import Call, Inputs, alone, call_model
 from .differences import largest, magnitudes
 from .layers import Recording
+from .memory import Memory
 from .regions import Region, fits, region_of
-from .results import Results
+from .results import Results, shapes_of
 from .rounding import Jitter
 from .tolerance import MARGIN, Comparison
 
 #: A sequence's place in the batch, and the path of a result.
 ResultKey = tuple[int, str]
-#: The checks and layers of differences that this process has already shown to be no rounding.
-Proven = set[tuple[str, str]]
 
 
 class Trial:
-    def __init__(self, model: Model, inputs: Inputs, gradient: bool, proven: Proven) -> None:
+    def __init__(self, model: Model, inputs: Inputs, gradient: bool, memory: Memory) -> None:
         self.model, self.inputs, self.gradient = model, inputs, gradient
         self.rows = range(len(inputs[0].lengths))
         #: A cache that grows with longer sequences shows most in this one, which runs first and last.
@@ -33,11 +32,11 @@ class Trial:
         self.lone: dict[int, Call] = {}
         self.regions: dict[ResultKey, Region] = {}
         self._first_run = Recording()
-        self._proven = proven
+        self._memory = memory
 
     def with_inputs(self, inputs: Inputs) -> "Trial":
         """For the same sequences in another batch."""
-        other = Trial(self.model, inputs, self.gradient, self._proven)
+        other = Trial(self.model, inputs, self.gradient, self._memory)
         other.lone = self.lone
         return other
 
@@ -49,7 +48,15 @@ class Trial:
             self.lone[self.shortest] = self.call(alone(self.inputs, self.shortest))
         for row in self.rows:
             if row != self.shortest:
-                self.lone[row] = self.call(alone(self.inputs, row))
+                self.lone[row] = self._lone_call(alone(self.inputs, row))
+
+    def _lone_call(self, sequence: Inputs) -> Call:
+        """A model whose results change over time fails the repeated call of the shortest, which is never kept."""
+        if self.gradient:
+            return self.call(sequence)
+        if (call := self._memory.lone_call(sequence)) is None:
+            self._memory.keep(sequence, call := self.call(sequence))
+        return call
 
     def alignment(self, row: int) -> Alignment:
         return self._align(alone(self.inputs, row), row=row, batch_size=len(self.rows))
@@ -60,7 +67,7 @@ class Trial:
         first, again = self.lone[row].results, self.call(sequence).results
         setting = f"{lengths_in_words(self.inputs, row)} alone, before and after other calls"
         alignment = functools.partial(Alignment, self._first_run)
-        if _shapes(first) != _shapes(again):
+        if shapes_of(first) != shapes_of(again):
             return Breach("repeat", f"{setting}: the shapes differ", self._blame(alignment(), sequence, 0))
         regions = {(row, path): (slice(None),) for path in first}
         return self._compare(
@@ -74,7 +81,7 @@ class Trial:
         sides = sorted({declared.side for declared in self.model.inputs})
         for row, results in lone.items():
             if misfit := _misfit(results, batch.results, len(self.rows)):
-                blame = self._blame(self.alignment(row), self.inputs, 0)
+                blame = self._blame(replace(self.alignment(row), seeks_lost_frames=True), self.inputs, 0)
                 return Breach("shape", f"{setting_in_words(self.inputs, row)}: {misfit}", blame)
             for path, result in results.items():
                 self.regions[row, path] = region_of(result, batch.results[path], row, sides)
@@ -117,6 +124,9 @@ class Trial:
         return Alignment(lone, pair, row, batch_size, is_extended)
 
     def _blame(self, alignment: Alignment, inputs: Inputs, noise: float) -> Blame:
+        # It takes two rows to tell a table that is expanded over the batch.
+        if alignment.pair and alignment.batch_size == 1:
+            alignment, inputs = replace(alignment, batch_size=2), with_mate(inputs)
         return blame_layers(self.model, alignment, lambda: self.call(inputs), noise)
 
     def _compare(
@@ -144,18 +154,14 @@ class Trial:
             noise = min(MARGIN * comparison.noise(key), largest(gaps) / MARGIN) / (scale or 1)
             blame = self._blame(alignment, inputs, noise if want[key].is_floating_point() else 0)
             proof = check, blame.layers[0].module
-            if proof not in self._proven or not comparison.is_clear(key):
+            if proof not in self._memory.proven or not comparison.is_clear(key):
                 comparison.measure()
             if key in comparison.wrong:
-                self._proven.add(proof)
+                self._memory.proven.add(proof)
                 axis = _time_axis(want[key], results[path], self.inputs, row)
                 words = difference_in_words(path, gaps, axis, comparison.noise(key), want[key].dtype)
                 return Breach(check, f"{setting}: {words}", blame, frame_profile(gaps, axis))
         return None
-
-
-def _shapes(results: Results) -> dict[str, list[int]]:
-    return {path: list(result.shape) for path, result in results.items()}
 
 
 def _misfit(lone: Results, batched: Results, batch_size: int) -> str | None:

@@ -95,6 +95,7 @@ def _describe(name: str, survey: Survey, notes: tuple[str, ...]) -> Json:
         "inputs": inputs,
         "gradient": survey.has_gradient,
         "spare_width": survey.takes_spare_width,
+        "frames_per_batch": survey.frames_per_batch,
         "complaints": [f"The model {name} {words}." for words in survey.complaints],
         "notes": [*notes, *(f"The model {name} {words}." for words in survey.notes)],
     }
