@@ -31,8 +31,9 @@ void print_skips(const Tally& tally) {
 void print_checked(const Result& result, const TargetOptions& target) {
   const Progress& done = result.progress;
   const Tally& tally = done.tally;
-  fmt::println("Checked {} in {}, in {:.1f} s ({:.0f} cases a second).", counted(tally.steps_checked, "step"),
-               counted(done.cases, "case"), done.seconds, done.cases / done.seconds);
+  fmt::println("Checked {} in {}, in {:.1f} s ({:.{}f} cases a second).",
+               counted(tally.steps_checked, "step"), counted(done.cases, "case"), done.seconds,
+               done.cases / done.seconds, done.cases < 10 * done.seconds ? 1 : 0);
   fmt::println("Left unspecified: {} of {}.", grouped(tally.elements_unspecified),
                counted(tally.elements, "element"));
   print_skips(tally);

@@ -8,6 +8,7 @@
 #include "check/base.hpp"
 #include "check/check.hpp"
 #include "edit/edit.hpp"
+#include "lang/model.hpp"
 
 namespace dimfuzz::cli {
 namespace {
@@ -32,8 +33,8 @@ void note_coverage(Judgement& judgement, const Case& program, const Verdict& ver
 }
 
 /// Such a case may need caches that no other has filled.
-bool is_about_lifetimes(const Case& program) {
-  return std::ranges::contains(program.steps, "drop", &Step::op);
+bool needs_fresh_process(const Case& program) {
+  return std::ranges::contains(program.steps, "drop", &Step::op) || is_model_case(program);
 }
 
 void keep_if_worse(Judgement& judgement, const Failure& failure, BaseStatus status,
@@ -68,7 +69,7 @@ std::vector<Judgement> judge_unshrunk(Target& target, std::span<const CaseFile> 
     for (auto [file, judgement] : std::views::zip(files, judgements)) {
       if (judgement.failure) continue;
       target.set_up(setup);
-      if (is_about_lifetimes(file.program)) target.restart();
+      if (needs_fresh_process(file.program)) target.restart();
       const Verdict verdict = examine(target, file.program);
       note_coverage(judgement, file.program, verdict, setup);
       judgement.failure = file.unmet;
@@ -136,7 +137,7 @@ std::vector<Judgement> judge_against(Target& base, Target& target, std::span<con
     for (auto [file, judgement] : std::views::zip(files, judgements)) {
       if (!setup.empty() && judgement.status == BaseStatus::regression) continue;
       sides.set_up(setup);
-      if (is_about_lifetimes(file.program)) {
+      if (needs_fresh_process(file.program)) {
         target.restart();
         sides.restart();
       }

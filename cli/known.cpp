@@ -7,6 +7,7 @@
 #include "check/check.hpp"
 #include "cli/judgement.hpp"
 #include "explain/naming.hpp"
+#include "lang/model.hpp"
 #include "store/store.hpp"
 
 namespace dimfuzz::cli {
@@ -29,6 +30,7 @@ bool is_as_recorded(const KnownFile& known, const std::optional<Failure>& failur
 
 /// The recorded failure if the case shows it, and else its first one.
 void run_in(const std::string& setup, Target& target, const KnownFile& known, Outcome& outcome) {
+  if (is_model_case(known.known_case.program)) target.restart();
   Verdict verdict = examine(target, known.known_case.program);
   if (!outcome.failure && !is_skipped_only_for_autocast(verdict))
     outcome.is_skipped |= !verdict.tally.skipped.empty() || verdict.tally.is_empty();

@@ -3,6 +3,7 @@
 
 #include <ranges>
 
+#include <algorithm>
 #include "explain/finding.hpp"
 #include "explain/model.hpp"
 #include "lang/print.hpp"
@@ -65,6 +66,10 @@ std::string describe_explanation(const Finding& finding) {
     text += rank == 0 ? fmt::format("  where: {} ({})\n", describe(place), finding.where_evidence)
                       : fmt::format("         {}\n", describe(place));
   }
+  if (failure.symptom.kind == FailureKind::raised &&
+      std::ranges::contains(finding.needs, width_need, &Need::name))
+    text +=
+        "  if your batches are never wider than their longest sequence, cut the input to x.lengths.max()\n";
   if (finding.op_alike && finding.op_alike != failure.symptom.op)
     text += fmt::format("  {} fails alike, and names the signature\n", *finding.op_alike);
   if (finding.status == BaseStatus::regression && failure.symptom.kind != FailureKind::missing)

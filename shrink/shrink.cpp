@@ -30,6 +30,9 @@ constexpr std::int64_t cost_of_timeout = 7500;
 constexpr std::chrono::milliseconds slow_trial(250);
 constexpr std::chrono::duration<double> time_of_a_step = std::chrono::milliseconds(1);
 
+/// What a model keeps from one trial would decide the next.
+bool is_about_history(const Symptom& symptom) { return symptom.is_in_model() && symptom.site == "repeat"; }
+
 /// Below this many steps, taking them out one by one is as quick.
 constexpr std::size_t shortest_stretch = 8;
 
@@ -140,7 +143,7 @@ Verdict Trials::verdict_on_refitted(const ValidCase& valid, Observe observe) {
 }
 
 Verdict Trials::try_case(const Case& program, std::span<const Results> results, Observe observe) {
-  if (is_isolated_) target_.restart();
+  if (is_isolated_ || is_about_history(symptom_)) target_.restart();
   const auto start = std::chrono::steady_clock::now();
   Verdict verdict = examine(target_, program, results, observe);
   if (invariants_.is_refusal) verdict.failures.append_range(verdict.refusals);
@@ -168,7 +171,7 @@ std::optional<FailingCase> Trials::if_failing(ValidCase valid, Verdict outcome) 
   const Failure* failure = outcome.find(symptom_);
   if (failure == nullptr || (invariants_.is_gross && failure->error.is_rounding)) return std::nullopt;
   if (BaseComparison* base = invariants_.base) {
-    if (is_isolated_) base->restart();
+    if (is_isolated_ || is_about_history(symptom_)) base->restart();
     if (base->status_of(valid.program, *failure) != invariants_.status) return std::nullopt;
   }
   return FailingCase{std::move(valid), *failure, std::move(outcome.held)};

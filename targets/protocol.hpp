@@ -45,8 +45,6 @@ struct Welcome {
   Capabilities capabilities;
   /// Whether the worker understands Restart.
   bool forks = false;
-  /// In place of the command's limit for a step, if above 0.
-  std::int64_t step_seconds = 0;
 };
 
 /// The worker is about to run this step.

@@ -156,8 +156,7 @@ Welcome welcome_from(const Json& json) {
        json.value("source_folder", ""), json.value("source_digest", ""), json.value("can_watch", false),
        json.value("can_inspect", false), json.value("knows_all_ops", false),
        storage_from(json.value("storage", Json::object())), models_from(json.value("models", Json::array()))},
-      json.value("forks", false),
-      count_from(json.value("step_seconds", Json(0)))};
+      json.value("forks", false)};
 }
 
 std::uint32_t line_index_from(const Json& json) {

@@ -43,10 +43,7 @@ void check_reached(const Reached& reached, std::size_t watched) {
 
 class Worker final : public Target {
  public:
-  explicit Worker(WorkerCommand command) : command_(std::move(command)), welcome_(spawn()) {
-    const std::chrono::seconds wanted(std::min<std::int64_t>(welcome_.step_seconds, INT32_MAX / 1000));
-    if (wanted.count() > 0) command_.step_limit = wanted;
-  }
+  explicit Worker(WorkerCommand command) : command_(std::move(command)), welcome_(spawn()) {}
 
   [[nodiscard]] const Capabilities& capabilities() const override { return welcome_.capabilities; }
 

@@ -77,6 +77,8 @@ WorkerCommand model_command(const std::string& target, const std::string& python
         "name the model, as in --target model:encoder.py or --target hf:google-bert/bert-base-uncased");
   if (kind == "hf") ask_script({python, script("transformers_install.py")}, "arguments");
   WorkerCommand command = in_environment(device, {python, script("model_worker.py"), target});
+  // A step calls the model many times, so the worker limits each call itself.
+  command.step_limit = std::chrono::days(1);
   // The start may download weights.
   command.start_limit = start_limit(1800);
   return command;

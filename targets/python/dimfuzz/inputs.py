@@ -1,4 +1,4 @@
-"""What a model takes: the declaration of an input, a case's choice of sequences, and the batch made of both."""
+"""What a model takes: the declaration of an input, a case's sequences, and the batch made of both."""
 
 import operator
 from collections.abc import Iterable

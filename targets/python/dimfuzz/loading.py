@@ -84,5 +84,7 @@ def _why_not_imported(file: Path, path: Path, error: BaseException) -> str:
     place = f"{file}:{lines[-1]}" if lines else str(file)
     if isinstance(error, BadInput):
         return f"{place}: {error}"
-    advice = f". The interpreter is {sys.executable}; --python chooses another"
-    return f"{place}: cannot import the file: {in_one_line(error)}{advice if isinstance(error, ImportError) else ''}"
+    words = f"{place}: cannot import the file: {in_one_line(error)}"
+    if isinstance(error, ImportError):
+        return f"{words}. The interpreter is {sys.executable}; --python chooses another"
+    return words

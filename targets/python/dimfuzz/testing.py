@@ -6,7 +6,7 @@ from .models import Model
 
 
 def check(model: Model, *inputs: Sequences, gradient: bool = False) -> None:
-    """Raises AssertionError if a sequence's results differ from those alone, and BadInput if there is no telling."""
+    """Raises AssertionError if the batch changes a result, and BadInput if there is no telling."""
     __tracebackhide__ = True
     from dimfuzz_model.check import Checker, Undecided
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 import torch
+
 from dimfuzz.models import Model
 
 from .calls import Inputs, call_model
@@ -57,7 +58,7 @@ class Alignment:
     def match(
         self, key: CallKey, part: Part, tensors: list[torch.Tensor]
     ) -> Iterator[tuple[int, torch.Tensor, int | None]]:
-        """For each tensor that holds the sequence: its index, its like in the lone run, and its batch axis."""
+        """For each tensor that holds the sequence: its index, the lone run's, and its batch axis."""
         lone_tensors = getattr(self.alone, part).get(key, [])
         pairs = lone_tensors if self.pair is None else getattr(self.pair, part).get(key, [])
         if not len(lone_tensors) == len(pairs) == len(tensors):
@@ -65,12 +66,14 @@ class Alignment:
         for index, (lone, pair, tensor) in enumerate(zip(lone_tensors, pairs, tensors, strict=True)):
             if not fits(lone, tensor) or (self.is_extended and lone.shape == tensor.shape):
                 continue
-            if self.pair is None:
-                yield index, lone, None
-            elif (axis := _batch_axis(lone, pair)) is not None and tensor.shape[axis] == self.batch_size:
-                # A table of positions may be expanded over the batch, and be cut from its middle.
-                if not (_has_equal_rows(pair, axis) and _has_equal_rows(tensor, axis)):
-                    yield index, lone, axis
+            axis = _batch_axis(lone, pair)
+            if self.pair is None or (axis is not None and self._holds_sequences(tensor, pair, axis)):
+                yield index, lone, axis
+
+    def _holds_sequences(self, tensor: torch.Tensor, pair: torch.Tensor, axis: int) -> bool:
+        """A table of positions may be expanded over the batch, and be cut from its middle."""
+        is_table = _has_equal_rows(pair, axis) and _has_equal_rows(tensor, axis)
+        return tensor.shape[axis] == self.batch_size and not is_table
 
     def region(self, lone: torch.Tensor, tensor: torch.Tensor, axis: int | None) -> Region:
         """A layer may run over the reversed sequence, so either side will do."""

@@ -3,8 +3,9 @@
 import math
 
 import torch
-from dimfuzz.inputs import Batch, Input, Sequences
 from dimfuzz_worker.torch_device import DEVICE
+
+from dimfuzz.inputs import Batch, Input, Sequences
 
 #: Keeps the seeds of a model's inputs, and those of the junk, apart.
 SEED_STEP = 1_000_003

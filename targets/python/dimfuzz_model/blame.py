@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import torch
+
 from dimfuzz.models import Model
 
 from .alignment import Alignment, Part
@@ -68,14 +69,15 @@ def blame_layers(model: Model, alignment: Alignment, run: Callable[[], object], 
     places = [suspect.as_place(names) for suspect in (plain.first, *mending.causes[1:])]
     layers = list({place.module: place for place in reversed(places)}.values())
     layers.sort(key=places.index)
-    return Blame(layers, plain.calls_before, by_layer, _hints(plain, layers[0].module))
+    return Blame(layers, plain.calls_before, by_layer, _hints(plain, layers[0].module, names))
 
 
-def _hints(follower: "_Follower", name: str) -> list[str]:
+def _hints(follower: "_Follower", name: str, names: Names) -> list[str]:
     assert follower.first is not None
     module = follower.first.module
-    if follower.has_wrong_input:
-        return [f"the input of {name} differs already, so look at the lines before its call"]
+    if follower.caller:
+        caller = follower.caller.as_place(names).module
+        return [f"the input of {name} differs already, so look at what {caller} does before that call"]
     if getattr(module, "training", False) and getattr(module, "running_mean", None) is not None:
         return [
             f"{name} is in training mode, where it takes statistics over the batch; eval() may be missing"
@@ -84,14 +86,15 @@ def _hints(follower: "_Follower", name: str) -> list[str]:
 
 
 class _Follower(LayerWatcher):
-    """Compares each call with the lone run's. If it `mends`, it overwrites what differs, to see later leaks."""
+    """Compares each call with the lone run's. If it `mends`, it overwrites what differs, to see past it."""
 
     def __init__(self, alignment: Alignment, noise: float, mends: bool) -> None:
         super().__init__()
         self.differences: list[tuple[Any, float]] = []
         #: The first module whose output differs, unless that only passes its input on.
         self.first: Suspect | None = None
-        self.has_wrong_input = False
+        #: If the input of that one differs too, where that was made.
+        self.caller: Suspect | None = None
         self.calls_before = 0
         #: For each output that differs, the innermost module around it whose input did not.
         self.causes: list[Suspect] = []
@@ -121,7 +124,7 @@ class _Follower(LayerWatcher):
             for given in call.inputs
         )
         self.first = Suspect.around(call) if passes_on else Suspect.of(call)
-        self.has_wrong_input = has_wrong_input and not passes_on
+        self.caller = self._cause_of(call) if has_wrong_input and not passes_on else None
         self.calls_before = len(self.differences)
 
     def _cause_of(self, call: LayerCall) -> Suspect:

@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 import torch
+
 from dimfuzz.inputs import Sequences
 from dimfuzz.models import Model
 

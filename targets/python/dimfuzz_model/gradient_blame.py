@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+
 from dimfuzz.models import Model
 
 from .alignment import Alignment, Part
@@ -60,7 +61,7 @@ def blame_gradient(
     run_batch: Callable[[], object],
     wrong_parameters: Collection[torch.Tensor],
 ) -> Blame:
-    """The runs go forward and backward. A layer is at fault if it gets a right gradient and gives a wrong one."""
+    """The runs go forward and backward. The layer at fault gets a right gradient and gives a wrong one."""
     lone, batch = _GradientRecording(run_alone), _GradientRecording(run_batch)
     names = Names(model, batch.outermost)
     calls = list(batch.calls.items())

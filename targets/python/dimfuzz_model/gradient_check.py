@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import torch
 
+from .blame import Blame
 from .breach import Breach, difference_in_words, frame_profile, setting_in_words
 from .calls import Call, alone
 from .differences import largest, typical_magnitude
@@ -15,6 +16,9 @@ from .regions import region_of
 from .rounding import Jitter
 from .tolerance import Comparison
 from .trial import Trial
+
+#: In the order in which they are reported. An input's gradient is that of one sequence, and so says most.
+CHECKS = OF_INPUT, OF_PARAMETER, OF_PADDING = "input-gradient", "parameter-gradient", "padding-gradient"
 
 
 class _Key(NamedTuple):
@@ -61,12 +65,24 @@ class GradientCheck:
         # Some gradients are 0 but for rounding, as that of a bias before a norm is.
         typical = statistics.median([typical_magnitude(each) for each in want.values()] or [0.0])
         got = got_from(gradients)
-        comparison = Comparison(want, got, lambda jitter: got_from(self._run_batch(jitter)), typical)
-        if not comparison.measure(pairs=1):
-            return None
-        if all(key.check == "padding-gradient" for key in comparison.wrong) and self._depends_on_padding():
-            return None
-        return self._describe(comparison, parameters, got) if comparison.measure() else None
+        # A kernel may round a parameter's gradient after each frame, as LayerNorm's does for half floats.
+        frames = sum(sum(drawn.lengths) for drawn in self._trial.inputs)
+        comparison = Comparison(
+            want,
+            got,
+            lambda jitter: got_from(self._run_batch(jitter)),
+            typical,
+            terms=lambda key: frames if key.check == OF_PARAMETER else 0,
+        )
+        while comparison.measure(pairs=1):
+            key = min(comparison.wrong, key=lambda key: CHECKS.index(key.check))
+            if key.check == OF_PADDING and self._depends_on_padding():
+                return None
+            wrong = [parameters[each.place] for each in comparison.wrong if each.check == OF_PARAMETER]
+            blame = self._blame(self._trial.shortest if key.check == OF_PARAMETER else key.row, wrong)
+            if comparison.confirm(key, (key.check, blame.layers[0].module), self._trial.memory.proven):
+                return self._describe(key, comparison, blame, got[key].dtype)
+        return None
 
     def _backward(self, batch: Call, jitter: Jitter | None = None) -> Gradients:
         return backward(batch, batched_weights(batch.results, self._weights, self._trial.regions), jitter)
@@ -76,65 +92,60 @@ class GradientCheck:
 
     def _parts(self, parameters: list[torch.Tensor], gradients: Gradients) -> dict[_Key, torch.Tensor]:
         parts = {
-            _Key("parameter-gradient", place): gradients.of_parameters.get(
-                each, each.new_zeros(()).expand_as(each)
-            )
+            _Key(OF_PARAMETER, place): gradients.of_parameters.get(each, each.new_zeros(()).expand_as(each))
             for place, each in enumerate(parameters)
         }
         paddings = {}
         for place, gradient in enumerate(gradients.of_data):
-            for row in self._trial.rows if gradient is not None else ():
+            if gradient is None:
+                continue
+            for row in self._trial.rows:
                 region = region_of(
                     self._of_data[row][place], gradient, row, [self._trial.model.inputs[place].side]
                 )
-                parts[_Key("input-gradient", place, row)] = gradient[region]
-                padding = paddings[_Key("padding-gradient", place, row)] = gradient[row : row + 1].clone()
+                parts[_Key(OF_INPUT, place, row)] = gradient[region]
+                padding = paddings[_Key(OF_PADDING, place, row)] = gradient[row : row + 1].clone()
                 padding[0][region[1:]] = 0
         return parts | paddings
 
     def _wanted(self, parameters: list[torch.Tensor], batched: Gradients) -> dict[_Key, torch.Tensor]:
         def wanted(key: _Key, like: torch.Tensor) -> torch.Tensor:
-            if key.check == "input-gradient":
+            if key.check == OF_INPUT:
                 return self._of_data[key.row][key.place]
-            total = self._sums.get(parameters[key.place]) if key.check == "parameter-gradient" else None
+            total = self._sums.get(parameters[key.place]) if key.check == OF_PARAMETER else None
             return torch.zeros_like(like) if total is None else total
 
         return {key: wanted(key, like) for key, like in self._parts(parameters, batched).items()}
 
     def _depends_on_padding(self) -> bool:
-        """The padding's gradient is then right. The fault is that junk changes results, which other cases show."""
+        """Its gradient is then right. The fault is that junk changes results, which other cases show."""
         trial = self._trial
         inputs = [replace(drawn, pad="junk") for drawn in trial.inputs]
         junky = trial.with_inputs(inputs)
         return junky.check_batch(junky.call(inputs)) is not None
 
-    def _describe(
-        self, comparison: Comparison[_Key], parameters: list[torch.Tensor], got: dict[_Key, torch.Tensor]
-    ) -> Breach:
+    def _blame(self, row: int, wrong_parameters: list[torch.Tensor]) -> Blame:
         trial = self._trial
-        # An input's gradient belongs to one sequence, and so says more than a parameter's.
-        key = min(
-            comparison.wrong, key=lambda key: (key.check != "input-gradient", key.check == "padding-gradient")
-        )
-        is_of_parameter = key.check == "parameter-gradient"
-        row = trial.shortest if is_of_parameter else key.row
-        wrong = [parameters[each.place] for each in comparison.wrong if each.check == "parameter-gradient"]
 
         def run_alone() -> None:
             backward(trial.call(alone(trial.inputs, row)), self._weights[row])
 
-        blame = blame_gradient(trial.model, trial.alignment(row), run_alone, self._run_batch, wrong)
-        gaps, axis = comparison.gaps(key), None if is_of_parameter else 1
-        setting = setting_in_words(trial.inputs, row)
-        if key.check == "padding-gradient":
+        return blame_gradient(trial.model, trial.alignment(row), run_alone, self._run_batch, wrong_parameters)
+
+    def _describe(self, key: _Key, comparison: Comparison[_Key], blame: Blame, dtype: torch.dtype) -> Breach:
+        inputs = self._trial.inputs
+        gaps, noise = comparison.gaps(key), comparison.noise(key)
+        if key.check == OF_PARAMETER:
+            setting = f"the sum of lengths {list(inputs[0].lengths)} alone, and their batch"
+            words = difference_in_words("a parameter's gradient", gaps, None, noise, dtype)
+            return Breach(key.check, f"{setting}: {words}", blame)
+        if key.check == OF_PADDING:
             words = f"the padding gets a gradient of up to {largest(gaps):.2g}"
         else:
-            subject = "the gradient of the input"
-            if is_of_parameter:
-                setting = f"the sum over {len(trial.rows)} lone runs, and their batch"
-                subject = f"the gradient of {len(wrong)} parameter{'s' * (len(wrong) > 1)}"
-            words = difference_in_words(subject, gaps, axis, comparison.noise(key), got[key].dtype)
-        return Breach(key.check, f"{setting}: {words}", blame, frame_profile(gaps, axis))
+            words = difference_in_words("the input's gradient", gaps, 1, noise, dtype)
+        return Breach(
+            key.check, f"{setting_in_words(inputs, key.row)}: {words}", blame, frame_profile(gaps, 1)
+        )
 
 
 def _like_where_not_finite(got: torch.Tensor, want: torch.Tensor) -> torch.Tensor:

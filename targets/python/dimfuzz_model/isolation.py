@@ -5,13 +5,14 @@ import pickle
 import signal
 import sys
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import torch
-from dimfuzz.errors import in_one_line
 from dimfuzz_worker import openmp
 from dimfuzz_worker.supervisor import describe_exit, import_ahead
 from dimfuzz_worker.torch_device import DEVICE
+
+from dimfuzz.errors import in_one_line
 
 Value = TypeVar("Value")
 
@@ -28,11 +29,10 @@ def can_fork() -> bool:
 
 def in_isolation(experiment: Callable[[], Value]) -> Value:
     """The value must be plain data. Raises Failed."""
-    value: Value
     value, failure = _in_fork(experiment) if can_fork() else _attempt(experiment)
     if failure:
         raise Failed(failure)
-    return value
+    return cast(Value, value)
 
 
 def _attempt(experiment: Callable[[], Value]) -> tuple[Value | None, str]:

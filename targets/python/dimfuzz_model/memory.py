@@ -1,5 +1,7 @@
 """What a process has learnt of a model, and so need not work out again."""
 
+from collections.abc import Hashable
+
 from .calls import Call, Inputs
 
 #: Of the results that are kept.
@@ -9,7 +11,7 @@ MOST_ELEMENTS = 1 << 24
 class Memory:
     def __init__(self) -> None:
         #: The checks and layers of differences that were shown to be no rounding.
-        self.proven: set[tuple[str, str]] = set()
+        self.proven: set[Hashable] = set()
         self._lone_calls: dict[Inputs, Call] = {}
         self._elements = 0
 

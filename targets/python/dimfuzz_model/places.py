@@ -9,8 +9,9 @@ from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
 import torch
-from dimfuzz.models import Model
 from dimfuzz_worker.function_names import function_name
+
+from dimfuzz.models import Model
 
 from .layers import LayerCall, module_classes
 
@@ -60,7 +61,7 @@ def first_line(function: Any) -> Line:
 
 
 class Names:
-    """Dotted names below the module that holds the model. If it has several, each starts with its variable."""
+    """Dotted names below the module that holds the model. With several, each starts with its variable."""
 
     def __init__(self, model: Model, outermost: Iterable[Any]) -> None:
         self._model = model

@@ -14,7 +14,7 @@ EXACT_OPS = frozenset(
 
 
 def is_half(dtype: torch.dtype) -> bool:
-    return dtype.is_floating_point and torch.finfo(dtype).bits < 32
+    return bool(dtype.is_floating_point and torch.finfo(dtype).bits < 32)
 
 
 def epsilon(dtype: torch.dtype) -> float:

@@ -22,7 +22,7 @@ from .rounding import epsilon
 SEEDS = 12
 #: The experiments use a length this far above the shortest, where a model has several frames.
 SOME_FRAMES = 24
-#: What the layers may return for a batch of many sequences. Unlike a time, it gives each machine the same cases.
+#: What the layers may return for a large batch. Unlike a time, it gives each machine the same cases.
 ELEMENTS_PER_BATCH = 1 << 24
 
 
@@ -35,6 +35,8 @@ class Survey:
     notes: list[str] = field(default_factory=list)
     has_gradient: bool = False
     takes_spare_width: bool = True
+    #: It takes a batch as wide as its longest sequence, and raises on a wider one.
+    refuses_spare_width: bool = False
     raises_after_others: bool = False
     frames_per_batch: int = 0
     #: That of its slowest call.
@@ -102,10 +104,10 @@ class _Surveyor:
         for path, shape in shapes.items():
             sizes = {size: each[path][:1] for size, each in batched.items() if path in each}
             if shape[:1] != [1] or (sizes and all(first != [size] for size, first in sizes.items())):
+                in_batch = "".join(f", and {batched[size][path]} for {size} sequences" for size in sizes)
                 raise BadInput(
-                    f"returns a result with no batch axis in front: {path} has the shape {shape} for one sequence"
-                    + "".join(f", and {batched[size][path]} for {size}" for size in list(sizes)[-1:])
-                    + ". Put the batch first, and return a loss for each sequence"
+                    f"returns a result with no batch axis in front: {path} has the shape {shape} alone"
+                    f"{in_batch}. Put the batch first, and return a loss for each sequence"
                 )
         if any(declared.is_causal for declared in self._model.inputs):
             with contextlib.suppress(Failed):
@@ -146,7 +148,7 @@ class _Surveyor:
 
     def _frames_per_batch(self) -> int:
         outputs = record(self._model, self._usual, gradient=False).outputs.values()
-        elements = sum(tensor.numel() for tensors in outputs for tensor in tensors)
+        elements: int = sum(tensor.numel() for tensors in outputs for tensor in tensors)
         return ELEMENTS_PER_BATCH * sum(drawn.width for drawn in self._usual) // max(elements, 1)
 
     def _try_gradient(self) -> None:
@@ -170,23 +172,27 @@ class _Surveyor:
             self._survey.raises_after_others = self._works(self._short)
 
     def _try_spare_width(self) -> None:
-        """A RETURNN tensor is as wide as its longest sequence by definition, so a wider one is invalid input."""
-        if "returnn.tensor" not in sys.modules:
-            return
-        spare = [
-            sequences([short.width, (short.width + usual.width) // 2], width=usual.width)
-            for short, usual in zip(self._short, self._usual, strict=True)
-        ]
+        def batch(has_spare_width: bool) -> Inputs:
+            return [
+                sequences(
+                    [short.width, (short.width + usual.width) // 2 if has_spare_width else usual.width],
+                    width=usual.width,
+                )
+                for short, usual in zip(self._short, self._usual, strict=True)
+            ]
 
-        def raises_in_returnn() -> bool:
+        def files_that_raise() -> list[str]:
             try:
-                call_model(self._model, spare)
+                call_model(self._model, batch(has_spare_width=True))
             except Exception as error:
-                return any(place.file.startswith("returnn/") for place in places_of(error, self._model))
-            return False
+                return [place.file for place in places_of(error, self._model)]
+            return []
 
         with contextlib.suppress(Failed):
-            if in_isolation(raises_in_returnn):
+            files = in_isolation(files_that_raise)
+            self._survey.refuses_spare_width = bool(files) and self._works(batch(has_spare_width=False))
+            # A RETURNN tensor is by definition as wide as its longest sequence, so a wider one is invalid.
+            if self._survey.refuses_spare_width and any(file.startswith("returnn/") for file in files):
                 self._survey.takes_spare_width = False
                 self._survey.notes.append(
                     "uses RETURNN tensors, so no batch is padded past its longest sequence"

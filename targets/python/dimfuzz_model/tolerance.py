@@ -36,7 +36,7 @@ class _Suspect:
 
 
 class Comparison(Generic[Key]):
-    """`run` computes `got` anew. `is_wrong` ends with a `worst` key, unless rounding explains all of them."""
+    """`run` computes `got` anew. `terms` says of a key how many terms a kernel may have added one by one."""
 
     def __init__(
         self,
@@ -44,12 +44,13 @@ class Comparison(Generic[Key]):
         got: Mapping[Key, torch.Tensor],
         run: Callable[[Jitter | None], Mapping[Key, torch.Tensor]],
         least_magnitude: float = 0.0,
+        terms: Callable[[Key], int] = lambda _: 0,
     ) -> None:
         self._run = run
         self._baseline = got
         self._pairs_run = 0
         self._is_measured = False
-        suspects = {key: _suspect(got[key], want[key], least_magnitude) for key in want}
+        suspects = {key: _suspect(got[key], want[key], least_magnitude, terms(key)) for key in want}
         self._suspects = {key: suspect for key, suspect in suspects.items() if suspect}
 
     @property
@@ -63,8 +64,13 @@ class Comparison(Generic[Key]):
     def noise(self, key: Key) -> float:
         return self._suspects[key].noise
 
-    def is_clear(self, key: Key) -> bool:
-        return self._suspects[key].size > CLEAR * self.noise(key)
+    def confirm(self, key: Key, proof: Hashable, proven: set[Hashable]) -> bool:
+        """Whether it is still wrong after all runs. Those are spared for a clear one with a known `proof`."""
+        if proof not in proven or self._suspects[key].size <= CLEAR * self.noise(key):
+            self.measure()
+        if key in self._suspects:
+            proven.add(proof)
+        return key in self._suspects
 
     def measure(self, pairs: int = len(STRENGTHS)) -> bool:
         """Goes on to so many pairs of runs with jitter, and says whether something is still wrong."""
@@ -93,7 +99,7 @@ class Comparison(Generic[Key]):
             if again is None:
                 return False
             self._baseline = again
-            if not any(_suspect(again[key], before[key], 0.0) for key in self._suspects):
+            if not any(_suspect(again[key], before[key]) for key in self._suspects):
                 return True
         return False
 
@@ -125,11 +131,13 @@ class Comparison(Generic[Key]):
             suspect.noise = max(suspect.noise, move if is_jump else move / strength)
 
 
-def _suspect(got: torch.Tensor, want: torch.Tensor, least_magnitude: float) -> _Suspect | None:
+def _suspect(
+    got: torch.Tensor, want: torch.Tensor, least_magnitude: float = 0.0, terms: int = 0
+) -> _Suspect | None:
     if torch.equal(got, want.to(got.dtype)) and got.dtype == want.dtype:
         return None
     apart = gaps(got, want)
-    share = epsilon(got.dtype) * (1 if is_half(got.dtype) else QUICK_ULPS)
+    share = epsilon(got.dtype) * max(1 if is_half(got.dtype) else QUICK_ULPS, 2 * math.sqrt(terms))
     typical = max(typical_magnitude(want, among=apart > 0), least_magnitude)
     beyond = apart > magnitudes(want).add_(typical).mul_(share)
     if not beyond.any():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import torch
+
 from dimfuzz.models import Model
 
 from .alignment import Alignment, record, record_with_mate, with_mate
@@ -27,16 +28,15 @@ class Trial:
     def __init__(self, model: Model, inputs: Inputs, gradient: bool, memory: Memory) -> None:
         self.model, self.inputs, self.gradient = model, inputs, gradient
         self.rows = range(len(inputs[0].lengths))
-        #: A cache that grows with longer sequences shows most in this one, which runs first and last.
         self.shortest = min(self.rows, key=lambda row: sum(drawn.lengths[row] for drawn in inputs))
         self.lone: dict[int, Call] = {}
         self.regions: dict[ResultKey, Region] = {}
         self._first_run = Recording()
-        self._memory = memory
+        self.memory = memory
 
     def with_inputs(self, inputs: Inputs) -> "Trial":
         """For the same sequences in another batch."""
-        other = Trial(self.model, inputs, self.gradient, self._memory)
+        other = Trial(self.model, inputs, self.gradient, self.memory)
         other.lone = self.lone
         return other
 
@@ -44,25 +44,24 @@ class Trial:
         return call_model(self.model, inputs, self.gradient, jitter)
 
     def run_alone(self) -> None:
+        """The first sequence never comes from memory, since `check_repeat` is to run it again."""
         with self._first_run.watching():
-            self.lone[self.shortest] = self.call(alone(self.inputs, self.shortest))
-        for row in self.rows:
-            if row != self.shortest:
-                self.lone[row] = self._lone_call(alone(self.inputs, row))
+            self.lone[0] = self.call(alone(self.inputs, 0))
+        for row in self.rows[1:]:
+            self.lone[row] = self._lone_call(alone(self.inputs, row))
 
     def _lone_call(self, sequence: Inputs) -> Call:
-        """A model whose results change over time fails the repeated call of the shortest, which is never kept."""
         if self.gradient:
             return self.call(sequence)
-        if (call := self._memory.lone_call(sequence)) is None:
-            self._memory.keep(sequence, call := self.call(sequence))
+        if (call := self.memory.lone_call(sequence)) is None:
+            self.memory.keep(sequence, call := self.call(sequence))
         return call
 
     def alignment(self, row: int) -> Alignment:
         return self._align(alone(self.inputs, row), row=row, batch_size=len(self.rows))
 
     def check_repeat(self) -> Breach | None:
-        row = self.shortest
+        row = 0
         sequence = alone(self.inputs, row)
         first, again = self.lone[row].results, self.call(sequence).results
         setting = f"{lengths_in_words(self.inputs, row)} alone, before and after other calls"
@@ -109,8 +108,8 @@ class Trial:
         regions = {(0, path): region_of(result, whole[path], 0, ["right"]) for path, result in frames.items()}
 
         def explain(_row: int) -> tuple[str, Alignment]:
-            setting = f"{lengths_in_words(self.beginning(), 0)}, and continued to {lengths_in_words(self.inputs, 0)}"
-            return setting, self._align(self.beginning(), is_extended=True)
+            short, long = (lengths_in_words(inputs, 0) for inputs in (self.beginning(), self.inputs))
+            return f"{short}, and continued to {long}", self._align(self.beginning(), is_extended=True)
 
         return self._compare("causal", {0: frames}, alone(self.inputs, 0), whole, regions, explain)
 
@@ -153,11 +152,7 @@ class Trial:
             setting, alignment = explain(row)
             noise = min(MARGIN * comparison.noise(key), largest(gaps) / MARGIN) / (scale or 1)
             blame = self._blame(alignment, inputs, noise if want[key].is_floating_point() else 0)
-            proof = check, blame.layers[0].module
-            if proof not in self._memory.proven or not comparison.is_clear(key):
-                comparison.measure()
-            if key in comparison.wrong:
-                self._memory.proven.add(proof)
+            if comparison.confirm(key, (check, blame.layers[0].module), self.memory.proven):
                 axis = _time_axis(want[key], results[path], self.inputs, row)
                 words = difference_in_words(path, gaps, axis, comparison.noise(key), want[key].dtype)
                 return Breach(check, f"{setting}: {words}", blame, frame_profile(gaps, axis))
@@ -172,7 +167,8 @@ def _misfit(lone: Results, batched: Results, batch_size: int) -> str | None:
             (1,),
             (batch_size,),
         ):
-            return f"{path} has the shape {list(result.shape)} alone, and {list(batched[path].shape)} in the batch"
+            shapes = f"{list(result.shape)} alone, and {list(batched[path].shape)} in the batch"
+            return f"{path} has the shape {shapes}"
     return None
 
 

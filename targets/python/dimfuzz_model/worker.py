@@ -9,9 +9,6 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from dimfuzz.errors import BadInput
-from dimfuzz.inputs import Sequences, sequences
-from dimfuzz.loading import file_of, load
 from dimfuzz_worker.channel import Channel
 from dimfuzz_worker.debugger import Ask
 from dimfuzz_worker.inspection import Inspection
@@ -19,17 +16,18 @@ from dimfuzz_worker.server import PROTOCOL
 from dimfuzz_worker.supervisor import run_cases, supervise
 from dimfuzz_worker.torch_device import prepare_device
 
+from dimfuzz.errors import BadInput
+from dimfuzz.inputs import Sequences, sequences
+from dimfuzz.loading import file_of, load
+
 from .breach import Breach
 from .check import Checker, Undecided
 from .isolation import can_fork
 from .places import places_of
+from .time_limit import stop_clock, with_time_limit
 from .survey import Survey, survey
 
 Json = dict[str, Any]
-
-#: A step that fails can make about so many calls, some of them with jitter.
-CALLS_IN_A_STEP = 200
-LEAST_STEP_SECONDS = 20
 
 
 def serve_models(target: str, channel: Channel) -> None:
@@ -44,15 +42,13 @@ def serve_models(target: str, channel: Channel) -> None:
     surveys = {name: survey(model) for name, model in models.items()}
     file = file_of(target)
     folder = file.parent if file else Path(sys.modules["transformers"].__path__[0])
-    welcome = {
+    welcome: Json = {
         "protocol": PROTOCOL,
         "library": "model" if file else "transformers",
         "version": _digest_of_imports(folder) if file else sys.modules["transformers"].__version__,
         "ops": {},
         "refusals": [],
         "models": [_describe(name, surveys[name], model.notes) for name, model in models.items()],
-        "step_seconds": LEAST_STEP_SECONDS
-        + round(CALLS_IN_A_STEP * max(each.seconds for each in surveys.values())),
         "torch": str(torch.__version__),
         "source_folder": str(folder),
         "can_inspect": True,
@@ -107,7 +103,7 @@ class _Runner:
     ) -> None:
         self._surveys = surveys
         self._checkers = {
-            name: Checker(each.model, each.raises_after_others)
+            name: Checker(with_time_limit(each.model, each.seconds), each.raises_after_others)
             for name, each in surveys.items()
             if each.model
         }
@@ -129,6 +125,7 @@ class _Runner:
                     outcomes.append(self._check(index, step, names, inspection))
                 else:
                     outcomes.append({"unsupported": "the target has only models"})
+        stop_clock()
         return {"steps": outcomes, "dims": []}
 
     def reset(self) -> None:
@@ -143,14 +140,19 @@ class _Runner:
         survey = self._surveys.get(name)
         if survey is None or survey.model is None:
             return {"unsupported": f"the model {name} {survey.complaints[0] if survey else 'is missing'}"}
-        if not survey.takes_spare_width and any(drawn.width > max(drawn.lengths) for drawn in inputs):
+        has_spare_width = any(drawn.width > max(drawn.lengths) for drawn in inputs)
+        if has_spare_width and not survey.takes_spare_width:
             return {"unsupported": f"{name} takes no padding past the longest sequence"}
         if gradient and not survey.has_gradient:
             return {"unsupported": f"{name} has no gradient"}
         try:
             if inspection:
                 inspection.before_call(index)
-            outcome = self._checkers[name].check(inputs, gradient)
+            # A debugger may take any time.
+            checker = (
+                Checker(survey.model, survey.raises_after_others) if inspection else self._checkers[name]
+            )
+            outcome = checker.check(inputs, gradient)
         except Undecided as undecided:
             return {"unsupported": str(undecided)}
         except Exception as error:
@@ -159,6 +161,11 @@ class _Runner:
             places = places_of(error, survey.model)
             raised = {"type": type(error).__name__, "function": places[0].function, "message": str(error)}
             return {"raised": raised | {"traceback": places}}
+        if outcome.breach and has_spare_width and survey.refuses_spare_width:
+            # As when a mask of one frame is broadcast. The exception for other such batches is the finding.
+            return {
+                "unsupported": f"{name} raises on other batches that are padded past the longest sequence"
+            }
         check: Json = {"elements": outcome.elements, "elements_unspecified": outcome.elements_unspecified}
         if outcome.breach:
             check["breach"] = _breach_json(outcome.breach)

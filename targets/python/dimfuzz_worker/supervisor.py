@@ -55,6 +55,13 @@ def describe_exit(status: int) -> str:
     return f"killed by {signal.Signals(-status).name}" if status < 0 else f"exit status {status}"
 
 
+def _describe_death(status: int) -> dict[str, Any]:
+    """A fork may set an alarm to limit its own time."""
+    if status == -signal.SIGALRM:
+        return {"message": "a call went past its time limit", "timed_out": True}
+    return {"message": describe_exit(status)}
+
+
 def supervise(channel: Channel, make_runner: MakeRunner) -> None:
     """This process runs no case itself, so each of its forks starts from a library that is just loaded."""
     progress = Progress()
@@ -78,7 +85,7 @@ def supervise(channel: Channel, make_runner: MakeRunner) -> None:
         progress.report(channel.announce)
         import_ahead(imports.decode().split())
         if status != RESTARTING:
-            channel.send("died", {"message": describe_exit(status)})
+            channel.send("died", _describe_death(status))
             if not channel.skip_to_restart():
                 return
 
