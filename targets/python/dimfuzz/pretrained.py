@@ -1,0 +1,285 @@
+"""Loads a model of Hugging Face Transformers for `hf:`, and runs no code that comes with it."""
+
+import inspect
+import os
+import pickle
+import sys
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from .errors import BadInput, in_one_line
+from .inputs import Batch, Input, Side, floats, tokens
+from .models import Model
+from .weights import randomize
+
+#: Any other name may stand for a kernel that Transformers would download and run.
+BUILT_IN_ATTENTION = ("eager", "sdpa")
+#: The endings of the names of results. The other outputs are caches, losses and a router's scores.
+RESULTS = ("logits", "last_hidden_state", "pooler_output", "embeds", "embeddings")
+FEATURE_SIZES = ("feature_projection_input_dim", "input_feat_per_channel", "num_mel_bins")
+TEXT_LIMITS = ("max_position_embeddings", "max_seq_len", "context_length")
+DECODER_LIMITS = ("max_target_positions", "max_decoder_position_embeddings", "max_text_positions")
+#: Lengths that nearly every model takes.
+TRIAL_TOKENS, TRIAL_FRAMES, TRIAL_SAMPLES = 16, 200, 8000
+#: Beyond this a stated limit is of no use: such calls take too long.
+LONGEST_TEXT = 1024
+
+
+def from_pretrained(name: str) -> Model:
+    transformers = _import_transformers()
+    notes: list[str] = []
+    try:
+        net = _load(transformers, name, notes)
+    except BadInput:
+        raise
+    except pickle.UnpicklingError as error:
+        raise BadInput(f"the checkpoint of {name} is damaged or holds code, which hf: never runs") from error
+    except Exception as error:
+        raise BadInput(f"cannot load {name}: {in_one_line(error)}") from error
+    net = net.to(os.environ.get("DIMFUZZ_DEVICE", "cpu")).eval()
+
+    layers = list(net.modules())
+    call = _Call(transformers, net)
+    call.failure(length=1)
+    if list(net.modules()) != layers:
+        notes.append(
+            f"{type(net).__name__} replaces layers after a short input; the first ones are not checked"
+        )
+    if net.base_model is not net and (failure := call.failure()):
+        # Some heads need more than a sequence, such as several choices or a closing token.
+        bare = _Call(transformers, net.base_model)
+        if not bare.failure():
+            notes.append(f"{type(net).__name__} is checked without its head, with which it fails: {failure}")
+            call = bare
+    if "attention_mask" not in call.accepted:
+        notes.append(f"{type(call.net).__name__} takes no attention_mask")
+    return Model(
+        call,
+        call.inputs(),
+        net.config.model_type,
+        finds_min_length=True,
+        roots=(call.net,),
+        notes=tuple(notes),
+    )
+
+
+def _import_transformers() -> Any:
+    # Every download of a kernel goes through the package `kernels`, also those that ignore the variable.
+    sys.modules["kernels"] = None  # type: ignore[assignment]
+    os.environ["USE_HUB_KERNELS"] = "NO"
+    # Or loading a pickled checkpoint asks the Hub to open a pull request that converts it.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
+    try:
+        import transformers
+    except ImportError as error:
+        raise BadInput(f"cannot import transformers: {in_one_line(error)}") from error
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers
+
+
+def _config(transformers: Any, name: str) -> Any:
+    path = Path(name)
+    if path.is_file():
+        raise BadInput(f"{name} is a file; give the folder that holds config.json")
+    if not path.exists() and (name.startswith((".", "/", "~")) or name.count("/") > 1):
+        raise BadInput(f"there is no folder {name}")
+    if transformers.utils.find_adapter_config_file(name):
+        raise BadInput(f"{name} is an adapter, which may load other code; merge it into its base model first")
+    if path.is_dir() and not (path / "config.json").is_file():
+        raise BadInput(f"{name} has no config.json")
+
+    settings, _ = transformers.PreTrainedConfig.get_config_dict(name)
+    is_built_in = settings.get("model_type") in transformers.CONFIG_MAPPING and all(
+        hasattr(transformers, class_name) for class_name in settings.get("architectures") or ()
+    )
+    if settings.get("auto_map") and not is_built_in:
+        raise BadInput(
+            f"{name} needs code of its own, which hf: never runs; load it yourself in a model:FILE"
+        )
+    config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+    if any(
+        getattr(part, "quantization_config", None) for part in (config, config.get_text_config(decoder=True))
+    ):
+        raise BadInput(f"{name} is quantized, and so may load other code; load it yourself in a model:FILE")
+    attention = config._attn_implementation
+    config._attn_implementation = attention if attention in BUILT_IN_ATTENTION else None
+    config._experts_implementation = None
+    return config
+
+
+def _model_class(transformers: Any, config: Any) -> Any:
+    for class_name in config.architectures or ():
+        named = getattr(transformers, class_name, None)
+        if isinstance(named, type) and issubclass(named, transformers.PreTrainedModel):
+            return named
+    if type(config) not in transformers.MODEL_MAPPING:
+        raise BadInput(f"config.json must name a class for {config.model_type} under 'architectures'")
+    bare = transformers.MODEL_MAPPING[type(config)]
+    return bare[0] if isinstance(bare, tuple) else bare
+
+
+def _load(transformers: Any, name: str, notes: list[str]) -> Any:
+    config = _config(transformers, name)
+    net_class = _model_class(transformers, config)
+    if net_class.main_input_name not in ("input_ids", "input_values", "input_features"):
+        raise BadInput(f"{name} is neither a text nor a speech model: it takes {net_class.main_input_name}")
+    if getattr(config, "auto_map", None):
+        notes.append(
+            f"{name} comes with code, which is not run; Transformers' own {net_class.__name__} is checked"
+        )
+
+    torch.manual_seed(0)
+    folder = Path(name)
+    if folder.is_dir() and not any(file.suffix in (".safetensors", ".bin") for file in folder.iterdir()):
+        notes.append(f"{name} has no PyTorch weights, so the model gets random ones")
+        return randomize(net_class._from_config(config, dtype=torch.float32))
+    net, loaded = net_class.from_pretrained(
+        name,
+        config=config,
+        dtype=torch.float32,
+        weights_only=True,
+        ignore_mismatched_sizes=True,
+        trust_remote_code=False,
+        output_loading_info=True,
+    )
+    if misfits := sorted(key for key, *_ in loaded["mismatched_keys"]):
+        raise BadInput(
+            f"the weights of {name} do not have the sizes that its config states, such as {misfits[0]}"
+        )
+    if missing := sorted(loaded["missing_keys"]):
+        notes.append(
+            f"{name} lacks {len(missing)} of the weights, such as {missing[0]}; they get initial values"
+        )
+    return net
+
+
+def _setting(configs: list[Any], *keys: str) -> Any:
+    """The first that is set."""
+    values = (getattr(config, key, None) for config in configs for key in keys)
+    return next((value for value in values if value is not None), None)
+
+
+def _speech_frames(input_name: str, configs: list[Any]) -> tuple[tuple[int, ...], int | None]:
+    """The shape of a frame, and their number if the model takes just one."""
+    config = configs[0]
+    if config.model_type == "whisper":
+        return (config.num_mel_bins,), 2 * config.max_source_positions
+    if config.model_type == "audio-spectrogram-transformer":
+        return (config.num_mel_bins,), config.max_length
+    if input_name != "input_features":
+        return (), None
+    if (size := _setting(configs, *FEATURE_SIZES)) is None:
+        raise BadInput(
+            f"cannot tell the size of {config.model_type}'s features; load it yourself in a model:FILE"
+        )
+    return (size,), None
+
+
+def _vocab_size(configs: list[Any]) -> int:
+    size = _setting(configs, "vocab_size", "num_hash_buckets")
+    if not isinstance(size, int):
+        raise BadInput(f"{configs[0].model_type} states no vocab_size; load it yourself in a model:FILE")
+    return size
+
+
+def _pad_token(configs: list[Any], vocab_size: int) -> int:
+    """Without one, the documentation says to pad with the closing token."""
+    named = (_setting(configs, key) for key in ("pad_token_id", "eos_token_id"))
+    return next((token for token in named if isinstance(token, int) and 0 <= token < vocab_size), 0)
+
+
+def _stated_limit(configs: list[Any], *keys: str) -> int | None:
+    rope = _setting(configs, "rope_parameters") or {}
+    limit = _setting(configs, *keys, *TEXT_LIMITS)
+    grows = rope.get("rope_type") == "dynamic"
+    return limit if isinstance(limit, int) and 0 < limit <= LONGEST_TEXT and not grows else None
+
+
+class _Call:
+    """Calls a model as the documentation of Transformers tells its users to."""
+
+    def __init__(self, transformers: Any, net: Any) -> None:
+        self.net = net
+        self.config = config = net.config
+        self.accepted = inspect.signature(net.forward).parameters
+        self.has_decoder_input = "decoder_input_ids" in self.accepted
+        self.hears_speech = net.main_input_name != "input_ids"
+        # BERT and its kin are listed as causal too, but are so only if the config says it.
+        is_encoder = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not _setting(
+            [config], "is_decoder"
+        )
+        is_causal = net.can_generate() or type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+        is_decoder_only = is_causal and not (is_encoder or self.has_decoder_input or self.hears_speech)
+        self.side: Side = "left" if is_decoder_only else "right"
+
+        # A composite model keeps its settings in its parts.
+        self.decoder_configs = [config.get_text_config(decoder=True), config]
+        parts = (getattr(config, key, None) for key in ("encoder", "encoder_config"))
+        self.encoder_configs = [*filter(None, parts), config, config.get_text_config(decoder=True)]
+        self.frame_shape, self.only_length = _speech_frames(net.main_input_name, self.encoder_configs)
+        self.has_time_last = self.encoder_configs[0].model_type == "whisper"
+
+    def __call__(self, first: Batch, second: Batch | None = None) -> dict[str, torch.Tensor]:
+        return self._run(first.data, first.mask, *((second.data, second.mask) if second else ()))
+
+    def inputs(self) -> tuple[Input, ...]:
+        if self.hears_speech:
+            first = floats(*self.frame_shape, min_length=self.only_length, max_length=self.only_length)
+        else:
+            limit = _stated_limit(self.encoder_configs, "max_encoder_position_embeddings")
+            # A limit may count reserved positions, as RoBERTa's does. Then the real one is probed for.
+            first = self._tokens(self.encoder_configs, None if self.failure(length=limit) else limit)
+        if not self.has_decoder_input:
+            return (first,)
+        limit = _stated_limit(self.decoder_configs, *DECODER_LIMITS)
+        return first, self._tokens(
+            self.decoder_configs, None if self.failure(decoder_length=limit) else limit
+        )
+
+    def failure(self, length: int | None = None, decoder_length: int | None = None) -> str | None:
+        """What a call on one sequence raises."""
+
+        def some_tokens(configs: list[Any], count: int | None) -> list[torch.Tensor]:
+            count = count or min(TRIAL_TOKENS, _stated_limit(configs) or TRIAL_TOKENS)
+            return [torch.full((1, count), _vocab_size(configs) // 2), torch.ones(1, count, dtype=torch.bool)]
+
+        if self.hears_speech:
+            count = self.only_length or (TRIAL_FRAMES if self.frame_shape else TRIAL_SAMPLES)
+            tensors = [torch.zeros(1, count, *self.frame_shape), torch.ones(1, count, dtype=torch.bool)]
+        else:
+            tensors = some_tokens(self.encoder_configs, length)
+        if self.has_decoder_input:
+            tensors += some_tokens(self.decoder_configs, decoder_length)
+        try:
+            with torch.no_grad():
+                results = self._run(*(tensor.to(self.net.device) for tensor in tensors))
+        except Exception as error:
+            return in_one_line(error)
+        return None if results else "it returns no logits or hidden states"
+
+    def _tokens(self, configs: list[Any], limit: int | None) -> Input:
+        size = _vocab_size(configs)
+        pad = _pad_token(configs, size)
+        if _setting(configs, "pad_token_id") is None:
+            configs[0].pad_token_id = pad  # or a classifier refuses batches
+        return tokens(size, max_length=limit, pad=pad, side=self.side)
+
+    def _run(self, data: Any, mask: Any, decoder_ids: Any = None, decoder_mask: Any = None) -> dict[str, Any]:
+        options = {"attention_mask": mask.long(), "use_cache": False}
+        if self.side == "left":
+            options["position_ids"] = (mask.cumsum(1) - 1).masked_fill(~mask, 0)
+        if decoder_ids is not None:
+            options |= {"decoder_input_ids": decoder_ids, "decoder_attention_mask": decoder_mask.long()}
+        outputs = self.net(
+            **{self.net.main_input_name: data.transpose(1, 2) if self.has_time_last else data},
+            **{key: value for key, value in options.items() if key in self.accepted},
+            return_dict=True,
+        )
+        return {
+            key: value
+            for key, value in outputs.items()
+            if key.endswith(RESULTS) and "router" not in key and isinstance(value, torch.Tensor)
+        }
