@@ -3,6 +3,7 @@
 import json
 import subprocess
 import traceback
+import warnings
 from pathlib import Path
 
 import transformers
@@ -49,6 +50,7 @@ def _repeated(finding: Summary, plain: PlainModel, run: Path) -> Finding:
 def examine(architecture: Architecture, out: Path, seconds: float, seed: int) -> Outcome:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    warnings.simplefilter("ignore", UserWarning)
     try:
         summary = _fuzz(architecture, out, seconds, seed)
         plain = PlainModel(architecture, build(architecture))

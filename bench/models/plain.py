@@ -18,8 +18,8 @@ SURVEY_BATCHES = 60
 LONGEST_TEXT = (6, 20, 50, 100)
 LONGEST_FEATURES = (30, 100)
 LONGEST_WAVEFORM = (100, 400, 3000)
-#: With experts, whether a batch shows a leak depends on its values too.
-DRAWS_OF_VALUES = 20
+#: Some leaks show only with certain values, such as one token in the padding.
+DRAWS_OF_VALUES = 200
 
 Outputs = dict[str, torch.Tensor]
 

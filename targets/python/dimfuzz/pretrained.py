@@ -19,12 +19,16 @@ BUILT_IN_ATTENTION = ("eager", "sdpa")
 #: The endings of the names of results. The other outputs are caches, losses and a router's scores.
 RESULTS = ("logits", "last_hidden_state", "pooler_output", "embeds", "embeddings")
 FEATURE_SIZES = ("feature_projection_input_dim", "input_feat_per_channel", "num_mel_bins")
-TEXT_LIMITS = ("max_position_embeddings", "max_seq_len", "context_length")
-DECODER_LIMITS = ("max_target_positions", "max_decoder_position_embeddings", "max_text_positions")
+ANY_LIMITS = ("max_position_embeddings", "max_seq_len", "context_length")
+ENCODER_LIMITS = ("max_encoder_position_embeddings", *ANY_LIMITS)
+DECODER_LIMITS = (
+    "max_target_positions",
+    "max_decoder_position_embeddings",
+    "max_text_positions",
+    *ANY_LIMITS,
+)
 #: Lengths that nearly every model takes.
 TRIAL_TOKENS, TRIAL_FRAMES, TRIAL_SAMPLES = 16, 200, 8000
-#: Beyond this a stated limit is of no use: such calls take too long.
-LONGEST_TEXT = 1024
 
 
 def from_pretrained(name: str) -> Model:
@@ -57,7 +61,7 @@ def from_pretrained(name: str) -> Model:
         notes.append(f"{type(call.net).__name__} takes no attention_mask")
     return Model(
         call,
-        call.inputs(),
+        call.inputs,
         net.config.model_type,
         finds_min_length=True,
         roots=(call.net,),
@@ -162,40 +166,54 @@ def _setting(configs: list[Any], *keys: str) -> Any:
     return next((value for value in values if value is not None), None)
 
 
-def _speech_frames(input_name: str, configs: list[Any]) -> tuple[tuple[int, ...], int | None]:
-    """The shape of a frame, and their number if the model takes just one."""
+def _speech(configs: list[Any], input_name: str) -> Input:
     config = configs[0]
     if config.model_type == "whisper":
-        return (config.num_mel_bins,), 2 * config.max_source_positions
+        frames = 2 * config.max_source_positions
+        return floats(config.num_mel_bins, min_length=frames, max_length=frames)
     if config.model_type == "audio-spectrogram-transformer":
-        return (config.num_mel_bins,), config.max_length
-    if input_name != "input_features":
-        return (), None
+        return floats(config.num_mel_bins, min_length=config.max_length, max_length=config.max_length)
+    if input_name == "input_values":
+        return floats()
     if (size := _setting(configs, *FEATURE_SIZES)) is None:
         raise BadInput(
-            f"cannot tell the size of {config.model_type}'s features; load it yourself in a model:FILE"
+            f"{config.model_type} states no size of its features; load it yourself in a model:FILE"
         )
-    return (size,), None
+    return floats(size)
 
 
-def _vocab_size(configs: list[Any]) -> int:
+def _is_decoder_only(transformers: Any, net: Any) -> bool:
+    # BERT and its kin are listed as causal too, but are so only if the config says it.
+    if type(net.config) in transformers.MODEL_FOR_MASKED_LM_MAPPING:
+        return bool(getattr(net.config, "is_decoder", False))
+    return bool(net.can_generate()) or type(net.config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+
+
+def _tokens(configs: list[Any], limits: tuple[str, ...], side: Side) -> Input:
     size = _setting(configs, "vocab_size", "num_hash_buckets")
     if not isinstance(size, int):
         raise BadInput(f"{configs[0].model_type} states no vocab_size; load it yourself in a model:FILE")
-    return size
 
-
-def _pad_token(configs: list[Any], vocab_size: int) -> int:
-    """Without one, the documentation says to pad with the closing token."""
+    # Without a pad token, the documentation says to name the closing token as one.
     named = (_setting(configs, key) for key in ("pad_token_id", "eos_token_id"))
-    return next((token for token in named if isinstance(token, int) and 0 <= token < vocab_size), 0)
+    pad = next((token for token in named if isinstance(token, int) and 0 <= token < size), 0)
+    if _setting(configs, "pad_token_id") is None:
+        configs[0].pad_token_id = pad
+
+    limit = _setting(configs, *limits)
+    grows = (_setting(configs, "rope_parameters") or {}).get("rope_type") == "dynamic"
+    is_limited = isinstance(limit, int) and limit > 0 and not grows
+    return tokens(size, max_length=limit if is_limited else None, pad=pad, side=side)
 
 
-def _stated_limit(configs: list[Any], *keys: str) -> int | None:
-    rope = _setting(configs, "rope_parameters") or {}
-    limit = _setting(configs, *keys, *TEXT_LIMITS)
-    grows = rope.get("rope_type") == "dynamic"
-    return limit if isinstance(limit, int) and 0 < limit <= LONGEST_TEXT and not grows else None
+def _trial_batch(declared: Input, length: int | None, device: Any) -> Batch:
+    if declared.vocab_size:
+        length = length or min(TRIAL_TOKENS, declared.max_length or TRIAL_TOKENS)
+        data = torch.full((1, length), declared.vocab_size // 2, device=device)
+    else:
+        length = length or declared.max_length or (TRIAL_FRAMES if declared.feature_shape else TRIAL_SAMPLES)
+        data = torch.zeros(1, length, *declared.feature_shape, device=device)
+    return Batch(data, torch.tensor([length]), torch.ones(1, length, dtype=torch.bool, device=device))
 
 
 class _Call:
@@ -203,78 +221,32 @@ class _Call:
 
     def __init__(self, transformers: Any, net: Any) -> None:
         self.net = net
-        self.config = config = net.config
         self.accepted = inspect.signature(net.forward).parameters
-        self.has_decoder_input = "decoder_input_ids" in self.accepted
-        self.hears_speech = net.main_input_name != "input_ids"
-        # BERT and its kin are listed as causal too, but are so only if the config says it.
-        is_encoder = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING and not _setting(
-            [config], "is_decoder"
-        )
-        is_causal = net.can_generate() or type(config) in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
-        is_decoder_only = is_causal and not (is_encoder or self.has_decoder_input or self.hears_speech)
-        self.side: Side = "left" if is_decoder_only else "right"
+        has_decoder_input = "decoder_input_ids" in self.accepted
 
         # A composite model keeps its settings in its parts.
-        self.decoder_configs = [config.get_text_config(decoder=True), config]
-        parts = (getattr(config, key, None) for key in ("encoder", "encoder_config"))
-        self.encoder_configs = [*filter(None, parts), config, config.get_text_config(decoder=True)]
-        self.frame_shape, self.only_length = _speech_frames(net.main_input_name, self.encoder_configs)
-        self.has_time_last = self.encoder_configs[0].model_type == "whisper"
+        text_config = net.config.get_text_config(decoder=True)
+        parts = (getattr(net.config, key, None) for key in ("encoder", "encoder_config"))
+        configs = [*filter(None, parts), net.config, text_config]
+        self.has_time_last = configs[0].model_type == "whisper"
+
+        if net.main_input_name != "input_ids":
+            first = _speech(configs, net.main_input_name)
+        elif has_decoder_input or not _is_decoder_only(transformers, net):
+            first = _tokens(configs, ENCODER_LIMITS, "right")
+        else:
+            first = _tokens([text_config, net.config], ANY_LIMITS, "left")
+        second = [_tokens([text_config, net.config], DECODER_LIMITS, "right")] if has_decoder_input else []
+        self.inputs = (first, *second)
 
     def __call__(self, first: Batch, second: Batch | None = None) -> dict[str, torch.Tensor]:
-        return self._run(first.data, first.mask, *((second.data, second.mask) if second else ()))
-
-    def inputs(self) -> tuple[Input, ...]:
-        if self.hears_speech:
-            first = floats(*self.frame_shape, min_length=self.only_length, max_length=self.only_length)
-        else:
-            limit = _stated_limit(self.encoder_configs, "max_encoder_position_embeddings")
-            # A limit may count reserved positions, as RoBERTa's does. Then the real one is probed for.
-            first = self._tokens(self.encoder_configs, None if self.failure(length=limit) else limit)
-        if not self.has_decoder_input:
-            return (first,)
-        limit = _stated_limit(self.decoder_configs, *DECODER_LIMITS)
-        return first, self._tokens(
-            self.decoder_configs, None if self.failure(decoder_length=limit) else limit
-        )
-
-    def failure(self, length: int | None = None, decoder_length: int | None = None) -> str | None:
-        """What a call on one sequence raises."""
-
-        def some_tokens(configs: list[Any], count: int | None) -> list[torch.Tensor]:
-            count = count or min(TRIAL_TOKENS, _stated_limit(configs) or TRIAL_TOKENS)
-            return [torch.full((1, count), _vocab_size(configs) // 2), torch.ones(1, count, dtype=torch.bool)]
-
-        if self.hears_speech:
-            count = self.only_length or (TRIAL_FRAMES if self.frame_shape else TRIAL_SAMPLES)
-            tensors = [torch.zeros(1, count, *self.frame_shape), torch.ones(1, count, dtype=torch.bool)]
-        else:
-            tensors = some_tokens(self.encoder_configs, length)
-        if self.has_decoder_input:
-            tensors += some_tokens(self.decoder_configs, decoder_length)
-        try:
-            with torch.no_grad():
-                results = self._run(*(tensor.to(self.net.device) for tensor in tensors))
-        except Exception as error:
-            return in_one_line(error)
-        return None if results else "it returns no logits or hidden states"
-
-    def _tokens(self, configs: list[Any], limit: int | None) -> Input:
-        size = _vocab_size(configs)
-        pad = _pad_token(configs, size)
-        if _setting(configs, "pad_token_id") is None:
-            configs[0].pad_token_id = pad  # or a classifier refuses batches
-        return tokens(size, max_length=limit, pad=pad, side=self.side)
-
-    def _run(self, data: Any, mask: Any, decoder_ids: Any = None, decoder_mask: Any = None) -> dict[str, Any]:
-        options = {"attention_mask": mask.long(), "use_cache": False}
-        if self.side == "left":
-            options["position_ids"] = (mask.cumsum(1) - 1).masked_fill(~mask, 0)
-        if decoder_ids is not None:
-            options |= {"decoder_input_ids": decoder_ids, "decoder_attention_mask": decoder_mask.long()}
+        options = {"attention_mask": first.mask.long(), "use_cache": False}
+        if self.inputs[0].side == "left":
+            options["position_ids"] = (first.mask.cumsum(1) - 1).masked_fill(~first.mask, 0)
+        if second:
+            options |= {"decoder_input_ids": second.data, "decoder_attention_mask": second.mask.long()}
         outputs = self.net(
-            **{self.net.main_input_name: data.transpose(1, 2) if self.has_time_last else data},
+            **{self.net.main_input_name: first.data.transpose(1, 2) if self.has_time_last else first.data},
             **{key: value for key, value in options.items() if key in self.accepted},
             return_dict=True,
         )
@@ -283,3 +255,12 @@ class _Call:
             for key, value in outputs.items()
             if key.endswith(RESULTS) and "router" not in key and isinstance(value, torch.Tensor)
         }
+
+    def failure(self, length: int | None = None) -> str | None:
+        """What goes wrong in a call on one sequence."""
+        try:
+            with torch.no_grad():
+                results = self(*(_trial_batch(declared, length, self.net.device) for declared in self.inputs))
+        except Exception as error:
+            return in_one_line(error)
+        return None if results else "it returns no logits or hidden states"
