@@ -16,6 +16,7 @@ from .weights import randomize
 
 #: Any other name may stand for a kernel that Transformers would download and run.
 BUILT_IN_ATTENTION = ("eager", "sdpa")
+INPUT_NAMES = ("input_ids", "input_values", "input_features")
 #: The endings of the names of results. The other outputs are caches, losses and a router's scores.
 RESULTS = ("logits", "last_hidden_state", "pooler_output", "embeds", "embeddings")
 FEATURE_SIZES = ("feature_projection_input_dim", "input_feat_per_channel", "num_mel_bins")
@@ -35,17 +36,16 @@ def from_pretrained(name: str) -> Model:
     transformers = _import_transformers()
     notes: list[str] = []
     try:
-        net = _load(transformers, name, notes)
+        net = _load(transformers, name, notes).to(os.environ.get("DIMFUZZ_DEVICE", "cpu")).eval()
+        call = _Call(transformers, net)
     except BadInput:
         raise
     except pickle.UnpicklingError as error:
         raise BadInput(f"the checkpoint of {name} is damaged or holds code, which hf: never runs") from error
     except Exception as error:
         raise BadInput(f"cannot load {name}: {in_one_line(error)}") from error
-    net = net.to(os.environ.get("DIMFUZZ_DEVICE", "cpu")).eval()
 
     layers = list(net.modules())
-    call = _Call(transformers, net)
     call.failure(length=1)
     if list(net.modules()) != layers:
         notes.append(
@@ -57,6 +57,10 @@ def from_pretrained(name: str) -> Model:
         if not bare.failure():
             notes.append(f"{type(net).__name__} is checked without its head, with which it fails: {failure}")
             call = bare
+    if call.input_name == "input_ids" and call.accepted.keys() & {"pixel_values", *INPUT_NAMES[1:]}:
+        notes.append(
+            f"{type(call.net).__name__} gets text alone, so its parts for images or sound are not checked"
+        )
     if "attention_mask" not in call.accepted:
         notes.append(f"{type(call.net).__name__} takes no attention_mask")
     return Model(
@@ -128,8 +132,8 @@ def _model_class(transformers: Any, config: Any) -> Any:
 def _load(transformers: Any, name: str, notes: list[str]) -> Any:
     config = _config(transformers, name)
     net_class = _model_class(transformers, config)
-    if net_class.main_input_name not in ("input_ids", "input_values", "input_features"):
-        raise BadInput(f"{name} is neither a text nor a speech model: it takes {net_class.main_input_name}")
+    if net_class.main_input_name not in INPUT_NAMES and config.model_type != "speech-encoder-decoder":
+        raise BadInput(f"{name} takes {net_class.main_input_name}, and hf: gives only text or speech")
     if getattr(config, "auto_map", None):
         notes.append(
             f"{name} comes with code, which is not run; Transformers' own {net_class.__name__} is checked"
@@ -230,8 +234,9 @@ class _Call:
         configs = [*filter(None, parts), net.config, text_config]
         self.has_time_last = configs[0].model_type == "whisper"
 
-        if net.main_input_name != "input_ids":
-            first = _speech(configs, net.main_input_name)
+        self.input_name = (net if net.main_input_name in INPUT_NAMES else net.encoder).main_input_name
+        if self.input_name != "input_ids":
+            first = _speech(configs, self.input_name)
         elif has_decoder_input or not _is_decoder_only(transformers, net):
             first = _tokens(configs, ENCODER_LIMITS, "right")
         else:
