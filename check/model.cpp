@@ -48,6 +48,7 @@ void count_features(const Case& program, const Step& call, OpTally& counts) {
 }
 
 std::string why_skipped(const std::string& name, const Outcome& outcome, const Capabilities& target) {
+  if (target.models.empty()) return "the case calls a model, so it needs --target model:FILE or hf:NAME";
   if (target.find_model(name) == nullptr) return fmt::format("the target has no model '{}'", name);
   const auto* unsupported = std::get_if<Unsupported>(&outcome);
   return unsupported != nullptr ? unsupported->reason : "another step ended the process";

@@ -150,16 +150,21 @@ class FuzzCommand {
     const Summary& summary = store_.summary();
     before_.gaps = gaps_of(result.progress.by_setup, summary.known, options_.min_checked);
     before_.gaps.append_range(gaps_in(models_, result.progress.tally, options_.min_checked));
-    before_.gaps.append_range(complaints_about(models_));
+    std::vector<std::string> shortfalls = before_.gaps;
+    // These were printed at the start.
+    const std::vector<std::string> complaints = complaints_about(models_);
+    before_.gaps.append_range(complaints);
+    if (!complaints.empty())
+      shortfalls.push_back(fmt::format("Not all was checked; see the {} at the start.",
+                                       counted(complaints.size(), "message")));
     save(result.progress, is_interrupted_ ? Stream::Ending::interrupted : Stream::Ending::finished);
     if (is_interrupted_) fmt::println("Interrupted after {:.0f} s.", result.progress.seconds);
-    std::vector<std::string> shortfalls = before_.gaps;
     if (const auto left = left_unshrunk(unshrunk_in(store_.folder()).size())) shortfalls.push_back(*left);
     print_outcome(result, store_, target_, options_, shortfalls.empty());
     std::fflush(stdout);
     for (const std::string& reason : shortfalls) fmt::println(stderr, "dimfuzz: {}", as_clause(reason));
     if (summary.is_red()) return found;
-    if (!complaints_about(models_).empty()) return bad_input;
+    if (!complaints.empty()) return bad_input;
     return shortfalls.empty() ? clean : unchecked;
   }
 

@@ -34,8 +34,11 @@ void print_checked(const Result& result, const TargetOptions& target) {
   fmt::println("Checked {} in {}, in {:.1f} s ({:.{}f} cases a second).",
                counted(tally.steps_checked, "step"), counted(done.cases, "case"), done.seconds,
                done.cases / done.seconds, done.cases < 10 * done.seconds ? 1 : 0);
-  fmt::println("Left unspecified: {} of {}.", grouped(tally.elements_unspecified),
-               counted(tally.elements, "element"));
+  if (!is_model_target(target.name) || tally.elements_unspecified > 0) {
+    fmt::println("{}: {} of {}.",
+                 is_model_target(target.name) ? "NaN or inf, even alone" : "Left unspecified",
+                 grouped(tally.elements_unspecified), counted(tally.elements, "element"));
+  }
   print_skips(tally);
   if (result.lacking_ops > 0) {
     fmt::println("Not generated: {} that the target lacks; see {}.", counted(result.lacking_ops, "op"),
@@ -109,8 +112,10 @@ void print_known_origins(const std::vector<KnownFile>& cases, RecordedVersions& 
 
 void FindingPrinter::consider(const StoredFinding& finding, const Summary& summary) {
   if (printed_ >= most_printed_in_full || (printed_ > 0 && finding.is_minor())) return;
-  const auto holds_it_alone = [&](const Group& group) { return group == Group{&finding}; };
-  if (printed_ > 0 && std::ranges::none_of(groups_of(summary.findings), holds_it_alone)) return;
+  const auto is_news = [&](const Group& group) {
+    return group.front() == &finding && (group.size() == 1 || finding.failure.symptom.is_in_model());
+  };
+  if (printed_ > 0 && std::ranges::none_of(groups_of(summary.findings), is_news)) return;
   ++printed_;
   fmt::println("{}{}  replay: {}\n",
                with_headline(describe_failure(finding.program, finding.failure, display_name(summary.subject),

@@ -1,10 +1,13 @@
 #include "cli/known.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <ranges>
 
 #include "check/base.hpp"
 #include "check/check.hpp"
+#include "check/model.hpp"
 #include "cli/judgement.hpp"
 #include "explain/naming.hpp"
 #include "lang/model.hpp"
@@ -64,6 +67,8 @@ std::vector<Outcome> run_all(Workers& workers, const std::vector<KnownFile>& cas
 
 std::string in_words(const std::optional<Failure>& failure) {
   if (!failure) return "a pass";
+  if (failure->breach)
+    return fmt::format("{} in {}", name_of(failure->symptom.kind), fmt::join(wrong_layers(*failure), ", "));
   return fmt::format("{} in {} ({:.120})", name_of(failure->symptom.kind), failure->symptom.op,
                      failure->detail.substr(0, failure->detail.find('\n')));
 }

@@ -41,13 +41,13 @@ std::vector<std::string> complaints_about(const std::vector<Model>& models) {
 std::vector<std::string> gaps_in(const std::vector<Model>& models, const Tally& tally, double min_share) {
   std::vector<std::string> gaps;
   for (const Model& model : models) {
-    if (model.inputs.empty() || models.size() == 1) continue;
-    const auto counts = tally.by_op.find(model.name);
-    if (counts == tally.by_op.end() || counts->second.steps_checked == 0) {
-      gaps.push_back(fmt::format("Nothing was compared for the model {}.", model.name));
-    } else if (const auto few = too_few_checked(counts->second.steps_checked, counts->second.steps,
-                                                model.name + " case", min_share)) {
-      gaps.push_back(*few);
+    if (model.inputs.empty()) continue;
+    const OpTally counts = tally.by_op.contains(model.name) ? tally.by_op.at(model.name) : OpTally();
+    const auto few = too_few_checked(counts.steps_checked, counts.steps, model.name + " case", min_share);
+    if (counts.steps_checked == 0 && counts.elements > 0) {
+      gaps.push_back(fmt::format("The results of the model {} are all NaN or inf.", model.name));
+    } else if (models.size() > 1 && (few || counts.steps_checked == 0)) {
+      gaps.push_back(few.value_or(fmt::format("Nothing was compared for the model {}.", model.name)));
     }
   }
   return gaps;
@@ -67,13 +67,10 @@ void list_models(const std::vector<Model>& models, bool as_json) {
                                         {"lengths", ranges}};
       fmt::println("{}", line.dump());
     } else {
-      fmt::println("{:<11} {}",
-                   ranges.empty()       ? "unsupported"
-                   : model.has_gradient ? "gradient"
-                                        : "values",
-                   model.name);
+      const char* checked = model.has_gradient ? "results and gradients are checked" : "results are checked";
+      fmt::println("{}: {}", model.name, ranges.empty() ? "cannot be checked" : checked);
       for (const auto& [shortest, longest] : ranges)
-        fmt::println("{:14}an input of length {} to {}", "", shortest, longest);
+        fmt::println("  an input of length {} to {}", shortest, longest);
     }
   }
   std::fflush(stdout);

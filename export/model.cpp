@@ -31,9 +31,9 @@ std::string check_of(const Case& program, const Step& call) {
 std::string write_model_test(const std::string& name, const std::vector<std::string>& description,
                              const Case& program, const std::string& target) {
   const std::string paragraphs = fmt::to_string(fmt::join(description, "\n\n"));
-  std::string text =
-      fmt::format("import dimfuzz\n\n\ndef test_{}():\n    \"\"{}\"\"\n    models = dimfuzz.load({})\n", name,
-                  quoted(paragraphs), quoted(target));
+  std::string text = fmt::format(
+      "import dimfuzz\n\n\ndef test_{}():\n    \"\"{}\"\"\n    models = dimfuzz.load({}, near=__file__)\n",
+      name, quoted(paragraphs), quoted(target));
   for (const Step& step : program.steps) {
     if (step.op == "model") text += check_of(program, step);
   }

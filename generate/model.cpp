@@ -105,8 +105,11 @@ ValidCase random_case(Choices& choices, const Model& model) {
         input_with(draw_lengths(choices, input, count, width, has_spare_width), width, own_seeds));
     draw_options(choices, input, inputs.back());
   }
-  return case_with(model, std::move(inputs),
-                   model.has_gradient && !is_long && choices.happens(odds.model_gradient));
+  // A large model has millions of parameters to compare.
+  const bool is_large = model.frames_per_batch < odds.large_model_batch * model.inputs.front().min_length;
+  return case_with(
+      model, std::move(inputs),
+      model.has_gradient && !is_long && choices.happens(is_large ? odds.very_rarely : odds.model_gradient));
 }
 
 /// One width with each length below it. A length keeps its values from one width to the next, so the target

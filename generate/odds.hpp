@@ -135,6 +135,8 @@ struct Odds {
   OneIn junk_in_padding{3};
   OneIn model_strides{8};
   OneIn model_gradient{6};
+  /// A model is large if its batches hold fewer than so many of its shortest sequences.
+  std::int64_t large_model_batch = 512;
   OneIn requested_check{4};
   /// One of so many cases belongs to the sweep, which tries each pair of length and width up to `sweep_span`.
   std::int64_t cases_per_sweep_case = 3;

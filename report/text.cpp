@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <ranges>
 #include <regex>
+#include "targets/open.hpp"
 
 namespace dimfuzz {
 namespace {
@@ -84,6 +85,7 @@ std::vector<std::string> describe_comparison(const Summary& summary) {
   std::vector lines{fmt::format("The base is {}{}. Old, since it fails alike: {} of {}.", display_name(base),
                                 base.torch_version.empty() ? "" : ", on PyTorch " + base.torch_version,
                                 counted(old, "failure"), counted(total.old_failures.size(), "kind"))};
+  if (is_model_target(summary.subject.target)) return lines;
   const ChangeCoverage& change = summary.change;
   if (!change.unaimed.empty()) {
     lines.push_back(

@@ -70,6 +70,13 @@ def test_nested_tensors_run_on_the_oldest(torch_2_6):
     assert "our adapter failed" not in Path("out/summary.json").read_text()
 
 
+def test_a_model_is_checked_on_the_oldest(torch_2_0):
+    fuzz(f"model:{ROOT}/examples/model/encoder.py", "--python", torch_2_0, cases=64, status=1)
+    (finding,) = summary("out")["findings"]
+    assert (finding["op"], finding["where"][0]["module"]) == ("leaky", "layers.0.conv.depthwise")
+    assert summary("out")["ops"]["fixed"]["checked_with"]["gradient"] > 0
+
+
 def refusal(target, *flags):
     said = dimfuzz("replay", "--target", target, *flags, "good.case", status=3).stderr
     assert "Traceback" not in said

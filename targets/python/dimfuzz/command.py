@@ -4,10 +4,8 @@ import os
 import shutil
 from pathlib import Path
 
-from .errors import BadInput
 
-
-def find_command() -> str:
+def find_command() -> str | None:
     if named := os.environ.get("DIMFUZZ"):
         return named
     python_folder = Path(__file__).resolve().parents[1]
@@ -16,4 +14,4 @@ def find_command() -> str:
     for candidate in (built, installed, "dimfuzz"):
         if command := shutil.which(candidate):
             return os.path.abspath(command)
-    raise BadInput("cannot find the dimfuzz command; build it, put it on PATH, or name it in DIMFUZZ")
+    return None

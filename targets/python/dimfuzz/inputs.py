@@ -64,6 +64,8 @@ def floats(
     shape = tuple(_whole("a feature size", size) for size in feature_shape)
     if not isinstance(pad, (int, float)):
         raise BadInput(f"pad takes a number, not {pad!r}")
+    if dtype is not None and not getattr(dtype, "is_floating_point", False):
+        raise BadInput(f"dtype takes a float dtype such as torch.bfloat16, not {dtype!r}")
     return Input(shape, None, *_range(min_length, max_length), pad, side, causal, nan_padding, dtype)
 
 

@@ -12,8 +12,11 @@ from .errors import BadInput, in_one_line
 from .models import Model
 
 
-def load(target: str) -> dict[str, Model]:
-    """Takes `model:FILE`, `model:FILE::NAME` or `hf:NAME_OR_FOLDER`, and returns the models by name."""
+def load(target: str, near: str | None = None) -> dict[str, Model]:
+    """Takes `model:FILE`, `model:FILE::NAME` or `hf:NAME_OR_FOLDER`, and returns the models by name.
+
+    A test gives its own file as `near`. FILE may then also be relative to a folder above that one.
+    """
     from dimfuzz_model.randomness import reseed
 
     kind, _, source = target.partition(":")
@@ -30,7 +33,9 @@ def load(target: str) -> dict[str, Model]:
         raise BadInput(f"'{target}' names no model; give model:FILE or hf:NAME_OR_FOLDER")
     file, _, wanted = source.partition("::")
     reseed()  # so that each process draws the same fresh weights
-    models = models_in(_import(Path(file)))
+    folders = [Path(), *(Path(near).absolute().parents if near else ())]
+    path = next((folder / file for folder in folders if (folder / file).is_file()), Path(file))
+    models = models_in(_import(path))
     if not models:
         raise BadInput(f"{file} has no model; put @dimfuzz.model(...) on a function at its top level")
     if wanted and wanted not in models:
@@ -55,10 +60,10 @@ def models_in(module: ModuleType) -> dict[str, Model]:
 
 def _import(file: Path) -> ModuleType:
     """As `python FILE` would, or `python -m` for a file in a package, but not as `__main__`."""
-    if not file.is_file():
-        raise BadInput(
-            f"{file}: {'this is a folder; give one Python file' if file.is_dir() else 'no such file'}"
-        )
+    if file.is_dir():
+        raise BadInput(f"{file}: this is a folder; give one Python file")
+    if not file.exists():
+        raise BadInput(f"{file}: no such file{'; name one model as FILE::NAME' * ('.py:' in file.name)}")
     path = Path(os.path.abspath(file))
     root, name = path.parent, path.stem.replace(".", "_")
     while (root / "__init__.py").exists():

@@ -1,5 +1,6 @@
 """The decorator that declares a model."""
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -14,7 +15,7 @@ class Model:
     inputs: tuple[Input, ...]
     name: str
     #: Nobody has declared the lengths, so those that raise are left out without a complaint.
-    finds_min_length: bool = False
+    finds_lengths: bool = False
     #: Modules to name the layers by, beside those that the function mentions.
     roots: tuple[Any, ...] = ()
     #: Sentences for the user.
@@ -28,4 +29,17 @@ def model(*inputs: Input) -> Callable[[Callable[..., Any]], Model]:
     """The function gets a `Batch` for each input, and returns tensors that have the batch first."""
     if not inputs or not all(isinstance(each, Input) for each in inputs):
         raise BadInput("dimfuzz.model takes the model's inputs, as in @dimfuzz.model(dimfuzz.floats(80))")
-    return lambda function: Model(function, inputs, getattr(function, "__name__", type(function).__name__))
+
+    def declare(function: Callable[..., Any]) -> Model:
+        if inspect.isclass(function) or not callable(function):
+            raise BadInput("@dimfuzz.model goes on a function that calls your net")
+        if inspect.isfunction(function):
+            try:
+                inspect.signature(function).bind(*inputs)
+            except TypeError:
+                raise BadInput(
+                    f"{function.__name__} must take one argument for each input, which has .data and .lengths"
+                ) from None
+        return Model(function, inputs, getattr(function, "__name__", type(function).__name__))
+
+    return declare

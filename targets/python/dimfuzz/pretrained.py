@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from dimfuzz_model.isolation import Failed, in_isolation
 
 from .errors import BadInput, in_one_line
 from .inputs import Batch, Input, Side, floats, tokens
@@ -45,12 +46,6 @@ def from_pretrained(name: str) -> Model:
     except Exception as error:
         raise BadInput(f"cannot load {name}: {in_one_line(error)}") from error
 
-    layers = list(net.modules())
-    call.failure(length=1)
-    if list(net.modules()) != layers:
-        notes.append(
-            f"{type(net).__name__} replaces layers after a short input; the first ones are not checked"
-        )
     if net.base_model is not net and (failure := call.failure()):
         # Some heads need more than a sequence, such as several choices or a closing token.
         bare = _Call(transformers, net.base_model)
@@ -67,9 +62,9 @@ def from_pretrained(name: str) -> Model:
         call,
         call.inputs,
         net.config.model_type,
-        finds_min_length=True,
+        finds_lengths=True,
         roots=(call.net,),
-        notes=tuple(notes),
+        notes=tuple(f"{note}." for note in notes),
     )
 
 
@@ -210,12 +205,12 @@ def _tokens(configs: list[Any], limits: tuple[str, ...], side: Side) -> Input:
     return tokens(size, max_length=limit if is_limited else None, pad=pad, side=side)
 
 
-def _trial_batch(declared: Input, length: int | None, device: Any) -> Batch:
+def _trial_batch(declared: Input, device: Any) -> Batch:
     if declared.vocab_size:
-        length = length or min(TRIAL_TOKENS, declared.max_length or TRIAL_TOKENS)
+        length = min(TRIAL_TOKENS, declared.max_length or TRIAL_TOKENS)
         data = torch.full((1, length), declared.vocab_size // 2, device=device)
     else:
-        length = length or declared.max_length or (TRIAL_FRAMES if declared.feature_shape else TRIAL_SAMPLES)
+        length = declared.max_length or (TRIAL_FRAMES if declared.feature_shape else TRIAL_SAMPLES)
         data = torch.zeros(1, length, *declared.feature_shape, device=device)
     return Batch(data, torch.tensor([length]), torch.ones(1, length, dtype=torch.bool, device=device))
 
@@ -261,11 +256,11 @@ class _Call:
             if key.endswith(RESULTS) and "router" not in key and isinstance(value, torch.Tensor)
         }
 
-    def failure(self, length: int | None = None) -> str | None:
-        """What goes wrong in a call on one sequence."""
+    def failure(self) -> str | None:
+        """What goes wrong in a call on one sequence. The call must leave no trace, as it does in BigBird."""
+        batches = [_trial_batch(declared, self.net.device) for declared in self.inputs]
         try:
-            with torch.no_grad():
-                results = self(*(_trial_batch(declared, length, self.net.device) for declared in self.inputs))
-        except Exception as error:
-            return in_one_line(error)
-        return None if results else "it returns no logits or hidden states"
+            has_results = in_isolation(torch.no_grad()(lambda: bool(self(*batches))))
+        except Failed as failure:
+            return str(failure)
+        return None if has_results else "it returns no logits or hidden states"

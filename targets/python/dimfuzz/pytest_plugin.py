@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from .command import find_command
-from .errors import BadInput
 from .loading import models_in
 from .models import Model
 
@@ -44,10 +43,12 @@ class ModelTest(pytest.Item):
     def runtest(self) -> None:
         # The model must find what it imports here, such as the folders of pytest's `pythonpath`.
         environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        try:
-            command = [find_command(), "fuzz", *map(str, self._flags())]
-        except BadInput as error:
-            pytest.fail(str(error), pytrace=False)
+        program = find_command()
+        if program is None:
+            pytest.fail(
+                "cannot find the dimfuzz command; put it on PATH, or name it in DIMFUZZ", pytrace=False
+            )
+        command = [program, "fuzz", *map(str, self._flags())]
         done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
         if done.returncode != 0:
             pytest.fail(f"{done.stdout}\n{done.stderr}".strip(), pytrace=False)

@@ -1,6 +1,7 @@
 """Finds a sequence in the tensors that pass between layers, whose axes are in any order."""
 
-from collections.abc import Iterator
+import contextlib
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -9,8 +10,9 @@ import torch
 from dimfuzz.models import Model
 
 from .calls import Inputs, call_model
+from .differences import relative_gap
 from .layers import CallKey, Recording
-from .regions import BOTH_SIDES, Region, fits, region_of
+from .regions import BOTH_SIDES, Region, fits, region_of, sides_of
 
 #: Which of a call's tensors.
 Part = Literal["inputs", "outputs"]
@@ -30,12 +32,12 @@ def with_mate(sequence: Inputs) -> Inputs:
     return [replace(one, lengths=one.lengths * 2, seeds=(*one.seeds, MATE_SEED)) for one in sequence]
 
 
-def record_with_mate(model: Model, sequence: Inputs, gradient: bool) -> Recording:
-    """What doubles is the batch axis."""
-    try:
-        return record(model, with_mate(sequence), gradient)
-    except Exception:
-        return Recording()
+def align(model: Model, sequence: Inputs, gradient: bool) -> "Alignment":
+    """Records the sequence alone, and beside a mate. What doubles then is the batch axis."""
+    alignment = Alignment(record(model, sequence, gradient), Recording(), sides_of(model))
+    with contextlib.suppress(Exception):
+        alignment.pair = record(model, with_mate(sequence), gradient)
+    return alignment
 
 
 @dataclass
@@ -44,6 +46,7 @@ class Alignment:
 
     alone: Recording
     pair: Recording | None = None
+    sides: Collection[str] = BOTH_SIDES
     row: int = 0
     batch_size: int = 1
     #: The other run has further frames, on which a tensor without a time axis may well depend.
@@ -75,9 +78,13 @@ class Alignment:
         is_table = _has_equal_rows(pair, axis) and _has_equal_rows(tensor, axis)
         return tensor.shape[axis] == self.batch_size and not is_table
 
-    def region(self, lone: torch.Tensor, tensor: torch.Tensor, axis: int | None) -> Region:
-        """A layer may run over the reversed sequence, so either side will do."""
-        return region_of(lone, tensor, self.row, BOTH_SIDES, axis)
+    def region(self, lone: torch.Tensor, tensor: torch.Tensor, axis: int | None, noise: float) -> Region:
+        """On the side that the inputs declare, unless it matches on the other, as for a reversed sequence."""
+        declared = region_of(lone, tensor, self.row, self.sides, axis)
+        if relative_gap(tensor[declared], lone) <= noise:
+            return declared
+        closest = region_of(lone, tensor, self.row, BOTH_SIDES, axis)
+        return closest if relative_gap(tensor[closest], lone) <= noise else declared
 
 
 def _batch_axis(lone: torch.Tensor, pair: torch.Tensor) -> int | None:

@@ -1,6 +1,5 @@
 """Finds the layers in which a sequence's values first differ from those of its lone run."""
 
-import contextlib
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -28,6 +27,8 @@ class Blame:
     by_layer: list[tuple[str, float]] = field(default_factory=list)
     #: Lines to add to the description.
     hints: list[str] = field(default_factory=list)
+    #: False if no layer differs, which leaves the model's function.
+    is_in_layer: bool = True
 
 
 class Suspect(NamedTuple):
@@ -57,16 +58,15 @@ class Suspect(NamedTuple):
 def blame_layers(model: Model, alignment: Alignment, run: Callable[[], object], noise: float) -> Blame:
     """`run` repeats the call that differs, and `noise` is the share of a value that rounding can change."""
     plain, mending = _Follower(alignment, noise, mends=False), _Follower(alignment, noise, mends=True)
-    for follower in (plain, mending):
-        # What was followed up to an exception still holds.
-        with contextlib.suppress(Exception), follower.watching():
-            run()
+    plain.follow(run)
     names = Names(model, plain.outermost)
     by_layer = [(names.of(module), size) for module, size in plain.differences]
     if plain.first is None:
-        return Blame([names.of_whole()], len(by_layer), by_layer)
-    # The first leak of the mending run is that same one, though it may have the caller's name.
-    places = [suspect.as_place(names) for suspect in (plain.first, *mending.causes[1:])]
+        return Blame([names.of_whole()], len(by_layer), by_layer, is_in_layer=False)
+    mending.follow(run)
+    # The first cause is that same leak, though it may have the caller's name.
+    later = [cause for cause in mending.causes if cause.module is not mending.causes[0].module]
+    places = [suspect.as_place(names) for suspect in (plain.first, *later)]
     layers = list({place.module: place for place in reversed(places)}.values())
     layers.sort(key=places.index)
     return Blame(layers, plain.calls_before, by_layer, _hints(plain, layers[0].module, names))
@@ -141,10 +141,11 @@ class _Follower(LayerWatcher):
         sizes, is_wrong = [], False
         for index, lone, axis in self._alignment.match(call.key, part, tensors):
             tensor = tensors[index].detach()
-            own = tensor[self._alignment.region(lone, tensor, axis)]
-            sizes.append(relative_gap(own, lone))
             ulps = HALF_LAYER_ULPS if is_half(lone.dtype) else LAYER_ULPS
-            if sizes[-1] > max(self._noise, ulps * epsilon(lone.dtype)):
+            noise = max(self._noise, ulps * epsilon(lone.dtype))
+            own = tensor[self._alignment.region(lone, tensor, axis, noise)]
+            sizes.append(relative_gap(own, lone))
+            if sizes[-1] > noise:
                 is_wrong = True
                 if self._mends and part == "outputs":
                     own.copy_(lone)

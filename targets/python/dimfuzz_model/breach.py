@@ -42,21 +42,25 @@ def setting_in_words(inputs: Inputs, row: int) -> str:
     return f"{lengths_in_words(inputs, row)} alone, and {batched}"
 
 
-def difference_in_words(
-    subject: str, gaps: torch.Tensor, time_axis: int | None, noise: float, dtype: torch.dtype
-) -> str:
+def difference_in_words(subject: str, gaps: torch.Tensor, time_axis: int | None, noise: float) -> str:
     """Such as "frame 2 differs by 0.31 (rounding is about 2e-7)"."""
-    if time_axis is not None:
-        frame = f"frame {int(_by_frame(gaps, time_axis).argmax())}"
-        subject = frame if subject == WHOLE else f"{frame} of {subject}"
-    elif subject == WHOLE:
-        subject = "the result"
-    size = largest(gaps)
-    if not dtype.is_floating_point:
-        return f"{subject} differs"
-    if size == torch.inf:
+    subject = _part_of(subject, None if time_axis is None else int(_by_frame(gaps, time_axis).argmax()))
+    if largest(gaps) == torch.inf:
         return f"{subject} is NaN or inf in only one of them"
-    return f"{subject} differs by {_short(size, 2)} (rounding is about {_short(noise, 1)})"
+    return f"{subject} differs by {_short(largest(gaps), 2)} (rounding is about {_short(noise, 1)})"
+
+
+def mismatch_in_words(subject: str, got: torch.Tensor, want: torch.Tensor, time_axis: int | None) -> str:
+    """For ints and bools."""
+    first = tuple((got != want).nonzero()[0].tolist())
+    subject = _part_of(subject, None if time_axis is None else first[time_axis])
+    return f"{subject} is {got[first].item()} in place of {want[first].item()}"
+
+
+def _part_of(subject: str, frame: int | None) -> str:
+    if frame is None:
+        return "the result" if subject == WHOLE else subject
+    return f"frame {frame}" if subject == WHOLE else f"frame {frame} of {subject}"
 
 
 def frame_profile(gaps: torch.Tensor, time_axis: int | None) -> list[tuple[str, float]]:

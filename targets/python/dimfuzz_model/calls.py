@@ -47,3 +47,15 @@ def call_model(
 
 def alone(inputs: Inputs, place: int) -> Inputs:
     return [drawn.alone(place) for drawn in inputs]
+
+
+def only_rows(inputs: Inputs, rows: Sequence[int]) -> Inputs:
+    """With the same padding."""
+    return [
+        replace(
+            each,
+            lengths=tuple(each.lengths[row] for row in rows),
+            seeds=tuple(each.seeds[row] for row in rows),
+        )
+        for each in inputs
+    ]

@@ -1,6 +1,5 @@
 """Finds the layer in which a batch's gradients go wrong."""
 
-import contextlib
 import functools
 import math
 from collections.abc import Callable, Collection, Iterator
@@ -33,8 +32,7 @@ class _GradientRecording(LayerWatcher):
         #: In the order in which they ended.
         self.calls: dict[CallKey, _Backward] = {}
         self.gradients: dict[tuple[CallKey, Part, int], torch.Tensor] = {}
-        with contextlib.suppress(Exception), self.watching():
-            run()
+        self.follow(run)
 
     def entered(self, call: LayerCall) -> None:
         self._listen(call.key, "inputs", call.inputs)
@@ -87,11 +85,12 @@ def blame_gradient(
         if any(each.isnan().any() for each in call.tensors["outputs"])
     ]
     by_layer = [(names.of(call.suspect.module), difference(key, "inputs")) for key, call in calls]
+    hints = [f"the last layer with such a parameter is {by_layer[place][0]}" for place in owners[-1:]]
     if not with_nan and not faulty:
-        return Blame([names.of_whole()], len(calls), by_layer)
+        return Blame([names.of_whole()], len(calls), by_layer, hints, is_in_layer=False)
     place = (with_nan or faulty)[0]
     layer = calls[place][1].suspect.as_place(names)
-    return Blame([layer], place, by_layer, [f"the output of {layer.module} holds NaN"] if with_nan else [])
+    return Blame([layer], place, by_layer, [f"the output of {layer.module} holds NaN"] if with_nan else hints)
 
 
 def _own_parameters(module: Any) -> set[torch.Tensor]:
@@ -107,9 +106,10 @@ def _differences(
         got, own = batch.gradients.get((key, part, index)), lone.gradients.get((key, part, index))
         if got is None or own is None or axis is None:
             continue
+        noise = math.sqrt(epsilon(got.dtype))
         want = torch.zeros_like(got)
-        want[alignment.region(lone_tensor, tensors[index], axis)] = own
+        want[alignment.region(lone_tensor, tensors[index], axis, noise)] = own
         size = largest_gap(*(each.narrow(axis, alignment.row, 1) for each in (got, want)))
         scale = largest(magnitudes(own))
-        if size > math.sqrt(epsilon(got.dtype)) * scale:
+        if size > noise * scale:
             yield size / (scale or size) if math.isfinite(size) else size

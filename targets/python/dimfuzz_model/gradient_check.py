@@ -81,7 +81,7 @@ class GradientCheck:
             wrong = [parameters[each.place] for each in comparison.wrong if each.check == OF_PARAMETER]
             blame = self._blame(self._trial.shortest if key.check == OF_PARAMETER else key.row, wrong)
             if comparison.confirm(key, (key.check, blame.layers[0].module), self._trial.memory.proven):
-                return self._describe(key, comparison, blame, got[key].dtype)
+                return self._describe(key, comparison, blame)
         return None
 
     def _backward(self, batch: Call, jitter: Jitter | None = None) -> Gradients:
@@ -132,17 +132,17 @@ class GradientCheck:
 
         return blame_gradient(trial.model, trial.alignment(row), run_alone, self._run_batch, wrong_parameters)
 
-    def _describe(self, key: _Key, comparison: Comparison[_Key], blame: Blame, dtype: torch.dtype) -> Breach:
+    def _describe(self, key: _Key, comparison: Comparison[_Key], blame: Blame) -> Breach:
         inputs = self._trial.inputs
         gaps, noise = comparison.gaps(key), comparison.noise(key)
         if key.check == OF_PARAMETER:
             setting = f"the sum of lengths {list(inputs[0].lengths)} alone, and their batch"
-            words = difference_in_words("a parameter's gradient", gaps, None, noise, dtype)
+            words = difference_in_words("a parameter's gradient", gaps, None, noise)
             return Breach(key.check, f"{setting}: {words}", blame)
         if key.check == OF_PADDING:
             words = f"the padding gets a gradient of up to {largest(gaps):.2g}"
         else:
-            words = difference_in_words("the input's gradient", gaps, 1, noise, dtype)
+            words = difference_in_words("the input's gradient", gaps, 1, noise)
         return Breach(
             key.check, f"{setting_in_words(inputs, key.row)}: {words}", blame, frame_profile(gaps, 1)
         )

@@ -14,6 +14,8 @@ from dimfuzz_worker.torch_device import DEVICE
 
 from dimfuzz.errors import in_one_line
 
+from .places import lines_of
+
 Value = TypeVar("Value")
 
 LIMIT_SECONDS = 300
@@ -39,7 +41,8 @@ def _attempt(experiment: Callable[[], Value]) -> tuple[Value | None, str]:
     try:
         return experiment(), ""
     except (Exception, SystemExit) as error:
-        return None, in_one_line(error)
+        places = [f", at {place.file}:{place.line}" for place in lines_of(error)]
+        return None, in_one_line(error) + "".join(places[:1])
 
 
 def _in_fork(experiment: Callable[[], Value]) -> tuple[Value | None, str]:

@@ -2,8 +2,8 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from types import FrameType
 from typing import Any
@@ -49,6 +49,11 @@ class LayerWatcher:
 
     def left(self, call: LayerCall) -> None:
         pass
+
+    def follow(self, run: Callable[[], object]) -> None:
+        """What was seen up to an exception still holds."""
+        with suppress(Exception), self.watching():
+            run()
 
     @contextmanager
     def watching(self) -> Iterator[None]:

@@ -7,6 +7,7 @@ from dimfuzz.errors import BadInput
 from dimfuzz.inputs import Input, sequences
 from dimfuzz.models import Model
 
+from .batches import make_batch
 from .calls import call_model
 from .isolation import Failed, in_isolation
 
@@ -29,6 +30,7 @@ class LengthSearch:
         #: That of the slowest call.
         self.seconds = 0.0
         working = self._first_working()
+        self._require_last_tokens(working)
         self.shortest = [self._find_shortest(working, place) for place in range(len(working))]
         self.longest = [self._limit(*pair) for pair in zip(model.inputs, self.shortest, strict=True)]
         if not self._works(self.longest):
@@ -64,6 +66,26 @@ class LengthSearch:
         failure = self._failure([_nearest_to(64, declared) for declared in inputs])
         raise BadInput(f"raises on every input: {failure}")
 
+    def _require_last_tokens(self, lengths: Sequence[int]) -> None:
+        """Too large a vocabulary would look like a limit on the length."""
+
+        def call() -> None:
+            batches = []
+            for place, (declared, length) in enumerate(zip(self._model.inputs, lengths, strict=True)):
+                batches.append(make_batch(declared, sequences([length]), place))
+                if declared.vocab_size:
+                    batches[-1].data.fill_(declared.vocab_size - 1)
+            self._model(*batches)
+
+        try:
+            if any(declared.vocab_size for declared in self._model.inputs):
+                in_isolation(call)
+        except Failed as failure:
+            if str(failure).startswith("IndexError"):
+                raise BadInput(
+                    f"raises on the highest token, so vocab_size may be too large ({failure})"
+                ) from None
+
     def _find_shortest(self, working: list[int], place: int) -> int:
         declared = self._model.inputs[place].shortest
         if self._works(_with(working, place, declared)):
@@ -71,7 +93,7 @@ class LengthSearch:
         found = _last_true(
             lambda length: self._works(_with(working, place, length)), working[place], declared
         )
-        if not self._model.finds_min_length:
+        if not self._model.finds_lengths:
             failure = self._failure(_with(working, place, found - 1))
             self.complaints.append(
                 f"raises below length {found}{self._of(place)}, so give min_length={found} ({failure})"
@@ -82,7 +104,7 @@ class LengthSearch:
         usual = max(USUAL_LONGEST, LONGEST_OVER_SHORTEST * shortest)
         if declared.max_length is None:
             return usual
-        return min(usual, declared.max_length) if self._model.finds_min_length else declared.max_length
+        return min(usual, declared.max_length) if self._model.finds_lengths else declared.max_length
 
     def _find_longest(self, working: list[int], place: int, limit: int) -> int:
         if self._works(_with(working, place, limit)):
@@ -90,7 +112,7 @@ class LengthSearch:
         found = _last_true(lambda length: self._works(_with(working, place, length)), working[place], limit)
         words = f"raises above length {found}{self._of(place)}"
         failure = self._failure(_with(working, place, found + 1))
-        is_declared = self._model.inputs[place].max_length is not None and not self._model.finds_min_length
+        is_declared = self._model.inputs[place].max_length is not None and not self._model.finds_lengths
         if is_declared or found == self.shortest[place]:
             self.complaints.append(f"{words}, so give max_length={found} ({failure})")
         else:

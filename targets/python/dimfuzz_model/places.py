@@ -61,7 +61,7 @@ def first_line(function: Any) -> Line:
 
 
 class Names:
-    """Dotted names below the module that holds the model. With several, each starts with its variable."""
+    """Dotted names below the largest module that the model uses. Others start with their variables."""
 
     def __init__(self, model: Model, outermost: Iterable[Any]) -> None:
         self._model = model
@@ -73,8 +73,9 @@ class Names:
                 own = type(module).__name__, dict(_submodules(module))
                 variable, names = max(holders, key=lambda pair: len(pair[1]), default=own)
                 roots[variable if variable not in roots else f"{variable}{len(roots)}"] = names
+        main = max(roots, key=lambda variable: len(roots[variable]), default="")
         self._names = {
-            key: variable if not name else name if len(roots) == 1 else f"{variable}.{name}"
+            key: variable if not name else name if variable == main else f"{variable}.{name}"
             for variable, names in roots.items()
             for key, name in names.items()
         }
@@ -87,17 +88,21 @@ class Names:
         return first_line(self._model.function).as_place(self._model.name)
 
 
+def lines_of(error: BaseException) -> list[Place]:
+    """The traceback, innermost first and without PyTorch's frames or ours."""
+    return [
+        Line(frame.f_code, number).as_place()
+        for frame, number in reversed(list(traceback.walk_tb(error.__traceback__)))
+        if not _is_ours(frame) and not frame.f_code.co_filename.startswith(TORCH)
+    ]
+
+
 def places_of(error: BaseException, model: Model) -> list[Place]:
-    """The traceback, innermost first and without PyTorch's frames. The first names the module that raised."""
-    stack = list(traceback.walk_tb(error.__traceback__))
-    owners = [frame.f_locals.get("self") for frame, _ in stack]
+    """The first also names the module that raised."""
+    owners = [frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)]
     modules = [owner for owner in owners if isinstance(owner, module_classes())]
     names = Names(model, modules[:1])
-    places = [
-        Line(frame.f_code, number).as_place()
-        for frame, number in reversed(stack)
-        if not _is_ours(frame) and not frame.f_code.co_filename.startswith(TORCH)
-    ] or [names.of_whole()]
+    places = lines_of(error) or [names.of_whole()]
     return [places[0]._replace(module=names.of(modules[-1]) if modules else model.name), *places[1:]]
 
 

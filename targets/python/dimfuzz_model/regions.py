@@ -5,10 +5,16 @@ from collections.abc import Collection
 
 import torch
 
+from dimfuzz.models import Model
+
 from .differences import largest_gap
 
 Region = tuple[slice, ...]
 BOTH_SIDES = ("right", "left")
+
+
+def sides_of(model: Model) -> list[str]:
+    return sorted({declared.side for declared in model.inputs})
 
 
 def fits(alone: torch.Tensor, batched: torch.Tensor) -> bool:

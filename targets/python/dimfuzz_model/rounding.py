@@ -1,5 +1,6 @@
 """Shows how much a model's results hang on rounding, by running it with made-up rounding errors."""
 
+import math
 from typing import Any
 
 import torch
@@ -8,9 +9,23 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from .results import is_plain
 
 #: These give the same bits for any shape of batch. Masks and lengths are made with them, and must stay exact.
-EXACT_OPS = frozenset(
-    ("add", "sub", "rsub", "mul", "div", "neg", "reciprocal", "where", "masked_fill", "clamp", "_to_copy")
-) | frozenset(("clone", "cat", "stack", "constant_pad_nd", "_unsafe_view", "full", "scalar_tensor", "arange"))
+EXACT_OPS = {
+    "add",
+    "sub",
+    "rsub",
+    "mul",
+    "div",
+    "neg",
+    "reciprocal",
+    "where",
+    "masked_fill",
+    "clamp",
+    "arange",
+}
+EXACT_OPS |= {"_to_copy", "clone", "cat", "stack", "constant_pad_nd", "_unsafe_view", "full", "scalar_tensor"}
+PRODUCTS = {"mm", "bmm", "addmm", "baddbmm", "mv", "addmv", "dot"}
+#: The error of any kernel in float32 or float64.
+LEAST_ULPS = 4
 
 
 def is_half(dtype: torch.dtype) -> bool:
@@ -39,20 +54,44 @@ class Jitter(TorchDispatchMode):  # type: ignore[misc]
         """PyTorch would import Dynamo for that, which takes seconds."""
         return False
 
-    def shake(self, value: Any) -> Any:
+    def shake(self, value: Any, terms: int = 1) -> Any:
+        """`terms` is how many went into each element."""
         if isinstance(value, (tuple, list)):
-            return type(value)(map(self.shake, value))
-        # Whole numbers are counts or masks.
-        if not is_plain(value) or not value.is_floating_point() or torch.equal(value, value.round()):
+            return type(value)(self.shake(each, terms) for each in value)
+        if not is_plain(value) or not value.is_floating_point() or _is_whole(value):
             return value
-        # A sum in float32 gathers several roundings. One of half floats is made in float32, and rounded once.
-        ulps = max(-1, min(1, self._strength)) if is_half(value.dtype) else 4 * self._strength
-        errors = torch.rand(value.shape, generator=self._generator, dtype=torch.float32).to(value.device)
-        exact = value.float() if is_half(value.dtype) else value
-        shaken = (exact + exact * errors.sub_(0.5).mul_(2 * ulps * epsilon(value.dtype))).to(value.dtype)
-        return torch.empty_like(value).copy_(torch.where(shaken.isfinite(), shaken, value))
+        # A sum of half floats is made in float32, and rounded once.
+        ulps = 1 if is_half(value.dtype) else abs(self._strength) * max(LEAST_ULPS, math.sqrt(terms) / 2)
+        spread = math.copysign(2 * ulps * epsilon(value.dtype), self._strength)
+        dtype = torch.promote_types(value.dtype, torch.float32)
+        factors = (
+            torch.rand(value.shape, generator=self._generator, dtype=dtype).sub_(0.5).mul_(spread).add_(1)
+        )
+        shaken = torch.empty_like(value).copy_(factors.to(value.device).mul_(value))
+        # A mask may hold the lowest float, which must not become -inf.
+        return (
+            shaken if shaken.sum().isfinite() else shaken.copy_(torch.where(shaken.isfinite(), shaken, value))
+        )
 
     def __torch_dispatch__(self, op: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
         result = op(*args, **(kwargs or {}))
+        name = op.overloadpacket.__name__
         is_fresh = all(returned.alias_info is None for returned in op._schema.returns)
-        return self.shake(result) if is_fresh and op.overloadpacket.__name__ not in EXACT_OPS else result
+        return (
+            self.shake(result, _terms(name, args, result)) if is_fresh and name not in EXACT_OPS else result
+        )
+
+
+def _is_whole(value: torch.Tensor) -> bool:
+    """Such numbers are counts or masks."""
+    first_row = value[(slice(1),) * (value.ndim - 1)]
+    return all(torch.equal(part, part.round()) for part in (first_row, value))
+
+
+def _terms(op: str, args: Any, result: Any) -> int:
+    """The error of a long sum grows with the root of its length."""
+    if op in PRODUCTS and is_plain(args[-2]):
+        return int(args[-2].shape[-1])
+    if op == "convolution":
+        return int(math.prod(args[1].shape[1:]))
+    return int(args[0].numel() // max(result.numel(), 1)) if op in ("sum", "mean") else 1

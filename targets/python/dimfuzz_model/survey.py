@@ -1,7 +1,6 @@
 """What is learnt of a model before it is fuzzed: whether it can be checked at all, and in which ways."""
 
 import contextlib
-import sys
 from dataclasses import dataclass, field, replace
 
 from dimfuzz.errors import BadInput
@@ -14,7 +13,7 @@ from .differences import relative_gap
 from .gradients import backward, weights_for
 from .isolation import Failed, can_fork, in_isolation
 from .lengths import LengthSearch
-from .places import places_of
+from .places import lines_of
 from .results import Results, shapes_of
 from .rounding import epsilon
 
@@ -107,7 +106,7 @@ class _Surveyor:
                 in_batch = "".join(f", and {batched[size][path]} for {size} sequences" for size in sizes)
                 raise BadInput(
                     f"returns a result with no batch axis in front: {path} has the shape {shape} alone"
-                    f"{in_batch}. Put the batch first, and return a loss for each sequence"
+                    f"{in_batch}. {'Put the batch first' if shape else 'Return one value for each sequence'}"
                 )
         if any(declared.is_causal for declared in self._model.inputs):
             with contextlib.suppress(Failed):
@@ -185,7 +184,7 @@ class _Surveyor:
             try:
                 call_model(self._model, batch(has_spare_width=True))
             except Exception as error:
-                return [place.file for place in places_of(error, self._model)]
+                return [place.file for place in lines_of(error)]
             return []
 
         with contextlib.suppress(Failed):

@@ -1,6 +1,5 @@
 """The calls that one case makes, and the checks on their results."""
 
-import functools
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
@@ -8,14 +7,21 @@ import torch
 
 from dimfuzz.models import Model
 
-from .alignment import Alignment, record, record_with_mate, with_mate
+from .alignment import Alignment, align, with_mate
 from .blame import Blame, blame_layers
-from .breach import Breach, difference_in_words, frame_profile, lengths_in_words, setting_in_words
-from .calls import Call, Inputs, alone, call_model
+from .breach import (
+    Breach,
+    difference_in_words,
+    frame_profile,
+    lengths_in_words,
+    mismatch_in_words,
+    setting_in_words,
+)
+from .calls import Call, Inputs, alone, call_model, only_rows
 from .differences import largest, magnitudes
 from .layers import Recording
 from .memory import Memory
-from .regions import Region, fits, region_of
+from .regions import Region, fits, region_of, sides_of
 from .results import Results, shapes_of
 from .rounding import Jitter
 from .tolerance import MARGIN, Comparison
@@ -58,37 +64,45 @@ class Trial:
         return call
 
     def alignment(self, row: int) -> Alignment:
-        return self._align(alone(self.inputs, row), row=row, batch_size=len(self.rows))
+        alignment = align(self.model, alone(self.inputs, row), self.gradient)
+        return replace(alignment, row=row, batch_size=len(self.rows))
 
     def check_repeat(self) -> Breach | None:
-        row = 0
-        sequence = alone(self.inputs, row)
-        first, again = self.lone[row].results, self.call(sequence).results
-        setting = f"{lengths_in_words(self.inputs, row)} alone, before and after other calls"
-        alignment = functools.partial(Alignment, self._first_run)
+        sequence = alone(self.inputs, 0)
+        first, again = self.lone[0].results, self.call(sequence).results
+
+        def explain(_row: int, noise: float) -> tuple[str, Blame]:
+            setting = f"{lengths_in_words(self.inputs, 0)} alone, before and after other calls"
+            return setting, self._blame(Alignment(self._first_run), sequence, noise)
+
         if shapes_of(first) != shapes_of(again):
-            return Breach("repeat", f"{setting}: the shapes differ", self._blame(alignment(), sequence, 0))
-        regions = {(row, path): (slice(None),) for path in first}
-        return self._compare(
-            "repeat", {row: first}, sequence, again, regions, lambda _: (setting, alignment())
-        )
+            setting, blame = explain(0, 0)
+            return Breach("repeat", f"{setting}: the shapes differ", blame)
+        regions: dict[ResultKey, Region] = {(0, path): (slice(None),) for path in first}
+        return self._compare("repeat", {0: first}, sequence, again, regions, explain)
 
     def check_batch(self, batch: Call) -> Breach | None:
-        lone = {
-            row: self.lone[row].results for row in sorted(self.rows, key=lambda row: row != self.shortest)
-        }
-        sides = sorted({declared.side for declared in self.model.inputs})
+        shortest_first = sorted(self.rows, key=lambda row: row != self.shortest)
+        lone = {row: self.lone[row].results for row in shortest_first}
         for row, results in lone.items():
             if misfit := _misfit(results, batch.results, len(self.rows)):
                 blame = self._blame(replace(self.alignment(row), seeks_lost_frames=True), self.inputs, 0)
                 return Breach("shape", f"{setting_in_words(self.inputs, row)}: {misfit}", blame)
             for path, result in results.items():
-                self.regions[row, path] = region_of(result, batch.results[path], row, sides)
+                self.regions[row, path] = region_of(result, batch.results[path], row, sides_of(self.model))
+        return self._compare("result", lone, self.inputs, batch.results, self.regions, self._explain_row)
 
-        def explain(row: int) -> tuple[str, Alignment]:
-            return setting_in_words(self.inputs, row), self.alignment(row)
-
-        return self._compare("result", lone, self.inputs, batch.results, self.regions, explain)
+    def _explain_row(self, row: int, noise: float) -> tuple[str, Blame]:
+        """First behind the longest alone. That is quick, and already sorted for a model that sorts."""
+        alignment = self.alignment(row)
+        longest = {drawn.lengths.index(max(drawn.lengths)) for drawn in self.inputs}
+        few = sorted({row, *longest}, key=lambda each: -self.inputs[0].lengths[each])
+        blame = self._blame(
+            replace(alignment, row=few.index(row), batch_size=len(few)), only_rows(self.inputs, few), noise
+        )
+        if not blame.is_in_layer and few != list(self.rows):
+            blame = self._blame(alignment, self.inputs, noise)
+        return setting_in_words(self.inputs, row), blame
 
     def beginning(self) -> Inputs:
         """The first sequence, up to the `cut` of each input that has one."""
@@ -98,7 +112,7 @@ class Trial:
         ]
 
     def check_causal(self, beginning: Results) -> Breach | None:
-        whole = self.lone[0].results
+        sequence, whole = alone(self.inputs, 0), self.lone[0].results
         # A result without a time axis is of the whole sequence.
         frames = {
             path: result
@@ -107,20 +121,12 @@ class Trial:
         }
         regions = {(0, path): region_of(result, whole[path], 0, ["right"]) for path, result in frames.items()}
 
-        def explain(_row: int) -> tuple[str, Alignment]:
+        def explain(_row: int, noise: float) -> tuple[str, Blame]:
             short, long = (lengths_in_words(inputs, 0) for inputs in (self.beginning(), self.inputs))
-            return f"{short}, and continued to {long}", self._align(self.beginning(), is_extended=True)
+            alignment = replace(align(self.model, self.beginning(), self.gradient), is_extended=True)
+            return f"{short}, and continued to {long}", self._blame(alignment, sequence, noise)
 
-        return self._compare("causal", {0: frames}, alone(self.inputs, 0), whole, regions, explain)
-
-    def _align(
-        self, sequence: Inputs, row: int = 0, batch_size: int = 1, is_extended: bool = False
-    ) -> Alignment:
-        lone, pair = (
-            record(self.model, sequence, self.gradient),
-            record_with_mate(self.model, sequence, self.gradient),
-        )
-        return Alignment(lone, pair, row, batch_size, is_extended)
+        return self._compare("causal", {0: frames}, sequence, whole, regions, explain)
 
     def _blame(self, alignment: Alignment, inputs: Inputs, noise: float) -> Blame:
         # It takes two rows to tell a table that is expanded over the batch.
@@ -135,26 +141,25 @@ class Trial:
         inputs: Inputs,
         results: Results,
         regions: Mapping[ResultKey, Region],
-        explain: Callable[[int], tuple[str, Alignment]],
+        explain: Callable[[int, float], tuple[str, Blame]],
     ) -> Breach | None:
-        """`results` are those of a call with `inputs`."""
+        """`results` are those of a call with `inputs`. `explain` takes a row and the relative noise."""
 
         def own_parts(results: Results) -> dict[ResultKey, torch.Tensor]:
             return {(row, path): results[path][region] for (row, path), region in regions.items()}
 
-        want = {(row, path): lone[row][path] for row, path in regions}
-        comparison = Comparison(
-            want, own_parts(results), lambda jitter: own_parts(self.call(inputs, jitter).results)
-        )
+        want, got = {(row, path): lone[row][path] for row, path in regions}, own_parts(results)
+        comparison = Comparison(want, got, lambda jitter: own_parts(self.call(inputs, jitter).results))
         while comparison.measure(pairs=1):
             row, path = key = comparison.wrong[0]
-            gaps, scale = comparison.gaps(key), largest(magnitudes(want[key]) * (comparison.gaps(key) > 0))
-            setting, alignment = explain(row)
-            noise = min(MARGIN * comparison.noise(key), largest(gaps) / MARGIN) / (scale or 1)
-            blame = self._blame(alignment, inputs, noise if want[key].is_floating_point() else 0)
+            gaps = comparison.gaps(key)
+            noise = min(MARGIN * comparison.noise(key), largest(gaps) / MARGIN)
+            setting, blame = explain(row, noise / (largest(magnitudes(want[key]) * (gaps > 0)) or 1))
             if comparison.confirm(key, (check, blame.layers[0].module), self.memory.proven):
                 axis = _time_axis(want[key], results[path], self.inputs, row)
-                words = difference_in_words(path, gaps, axis, comparison.noise(key), want[key].dtype)
+                words = difference_in_words(path, gaps, axis, comparison.noise(key))
+                if not want[key].is_floating_point():
+                    words = mismatch_in_words(path, got[key], want[key], axis)
                 return Breach(check, f"{setting}: {words}", blame, frame_profile(gaps, axis))
         return None
 
@@ -163,10 +168,8 @@ def _misfit(lone: Results, batched: Results, batch_size: int) -> str | None:
     if lone.keys() != batched.keys():
         return f"only one of them gives {min(lone.keys() ^ batched.keys())}"
     for path, result in lone.items():
-        if not fits(result, batched[path]) or (result.shape[:1], batched[path].shape[:1]) != (
-            (1,),
-            (batch_size,),
-        ):
+        has_batch_first = result.shape[:1] == (1,) and batched[path].shape[:1] == (batch_size,)
+        if not has_batch_first or not fits(result, batched[path]):
             shapes = f"{list(result.shape)} alone, and {list(batched[path].shape)} in the batch"
             return f"{path} has the shape {shapes}"
     return None

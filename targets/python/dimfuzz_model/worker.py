@@ -24,8 +24,8 @@ from .breach import Breach
 from .check import Checker, Undecided
 from .isolation import can_fork
 from .places import places_of
-from .time_limit import stop_clock, with_time_limit
 from .survey import Survey, survey
+from .time_limit import stop_clock, with_time_limit
 
 Json = dict[str, Any]
 
