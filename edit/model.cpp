@@ -9,6 +9,17 @@ Case with_each_input(Case program, std::size_t call, const std::function<void(St
   return program;
 }
 
+std::vector<std::int64_t*> sizes_in(Step& input) {
+  std::vector<std::int64_t*> sizes;
+  for (const char* parameter : {"lengths", "width", "cut"}) {
+    if (input.find(parameter) == nullptr) continue;
+    for_each_term(*input.find(parameter), [&](Term& term) {
+      if (term.is<std::int64_t>()) sizes.push_back(&term.as<std::int64_t>());
+    });
+  }
+  return sizes;
+}
+
 std::size_t batch_size_of(const Case& program, std::size_t call) {
   return lengths_of(program.steps[inputs_of_model(program, program.steps[call]).front()]).size();
 }

@@ -7,6 +7,8 @@ namespace dimfuzz {
 
 /// Applies `change` to each of its `sequences` steps.
 Case with_each_input(Case program, std::size_t call, const std::function<void(Step&)>& change);
+/// The lengths of a `sequences` step, then its `width` and `cut` where it has them.
+std::vector<std::int64_t*> sizes_in(Step& input);
 
 std::size_t batch_size_of(const Case& program, std::size_t call);
 /// Keeps the sequences at these places, with their values.

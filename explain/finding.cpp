@@ -143,6 +143,7 @@ class Investigation {
       failing_case = with_distinct_values(flips, failing_case).value_or(failing_case);
     finding.program = with_expects(failing_case);
     finding.failure = failing_case.failure;
+    lengthen_frame_profile(flips, failing_case.program, finding.failure);
     finding.is_flaky = !reproduce(failing_case.program, /*is_isolated=*/true, Observe::at_the_end);
     finding.status = status_of(failing_case.program, failing_case.failure);
     if (invariants_.base != nullptr && finding.failure.breach)

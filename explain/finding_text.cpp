@@ -1,9 +1,9 @@
 // A finding in words.
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <ranges>
 
-#include <algorithm>
 #include "explain/finding.hpp"
 #include "explain/model.hpp"
 #include "lang/print.hpp"

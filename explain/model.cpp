@@ -89,6 +89,20 @@ std::vector<Experiment> model_experiments(const Case& program, const Failure& fa
   return experiments;
 }
 
+void lengthen_frame_profile(Trials& trials, const Case& program, Failure& failure) {
+  // A multiple of 8 keeps the remainders by the usual strides.
+  constexpr std::int64_t factor = 8;
+  if (!failure.breach || failure.breach->by_frame.empty() || failure.breach->by_frame.size() > 3) return;
+  const Case longer = with_each_input(program, failure.step, [](Step& input) {
+    const std::int64_t amount = factor * std::ranges::min(lengths_of(input));
+    for (std::int64_t* size : sizes_in(input)) *size += amount;
+  });
+  const std::optional<ValidCase> valid = trials.is_spent() ? std::nullopt : refit(longer);
+  if (const auto failing = valid ? trials.run_refitted(*valid) : std::nullopt;
+      failing && failing->failure.breach)
+    failure.breach->by_frame = failing->failure.breach->by_frame;
+}
+
 std::string broken_law(const Failure& failure, const std::vector<Need>& needs) {
   const std::string& check = failure.symptom.site;
   switch (failure.symptom.kind) {

@@ -60,14 +60,28 @@ json bars_view(const char* caption, const std::vector<Difference>& differences, 
   return view;
 }
 
+/// Joins most of the layers before the one at fault into one row, so that it is in sight.
+std::vector<Difference> from_near(const std::string& module, std::vector<Difference> layers) {
+  constexpr std::int64_t shown_before = 3;
+  const auto faulty = std::ranges::find(layers, module, &Difference::at);
+  if (faulty == layers.end() || faulty - layers.begin() <= shown_before + 1) return layers;
+  const std::ranges::subrange earlier(layers.begin(), faulty - shown_before);
+  layers.front() = {counted(std::ssize(earlier), "earlier layer"),
+                    std::ranges::max(earlier, {}, &Difference::size).size};
+  layers.erase(earlier.begin() + 1, earlier.end());
+  return layers;
+}
+
 json profiles_view(const Failure& failure) {
   json profiles = json::array();
   if (!failure.breach) return profiles;
   const Breach& breach = *failure.breach;
-  if (!breach.by_frame.empty()) profiles.push_back(bars_view("Difference by frame", breach.by_frame, ""));
+  if (!breach.by_frame.empty())
+    profiles.push_back(
+        bars_view("Difference by frame (very short sequences are lengthened)", breach.by_frame, ""));
   if (!breach.by_layer.empty())
-    profiles.push_back(bars_view("Difference by layer, over the layer's largest value", breach.by_layer,
-                                 failure.symptom.module));
+    profiles.push_back(bars_view("Difference by layer, over the layer's largest value",
+                                 from_near(failure.symptom.module, breach.by_layer), failure.symptom.module));
   return profiles;
 }
 
@@ -128,7 +142,9 @@ json findings_view(const Summary& summary, const Stream& total, BaseStatus statu
     json& entries = groups.emplace_back();
     std::vector<std::string> files;
     for (const StoredFinding* finding : group) {
-      files.push_back("findings/" + finding->id + ".case");
+      // The path of a model's file holds where the run was started.
+      files.push_back(is_model_target(summary.subject.target) ? finding->file.string()
+                                                              : "findings/" + finding->id + ".case");
       entries.push_back(entry_view(summary.subject, finding->program, files.back(), finding));
       entries.back()["title"] = with_count(*finding, total);
     }
@@ -243,6 +259,7 @@ std::string html_report(const Summary& summary, std::size_t unshrunk) {
   std::vector<std::string> warnings = shortfalls_of(summary, unshrunk);
   warnings.append_range(losses_of(summary));
   const json view{{"target", subject.target},
+                  {"has_models", is_model_target(subject.target)},
                   {"facts", describe_run(summary)},
                   {"warnings", warnings},
                   {"comparison", describe_comparison(summary)},

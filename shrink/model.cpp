@@ -38,18 +38,6 @@ std::vector<std::int64_t> amounts_up_to(std::int64_t most) {
   return {std::from_range, amounts};
 }
 
-/// The lengths of an input, then its `width` and `cut` where it has them.
-std::vector<std::int64_t*> sizes_in(Step& input) {
-  std::vector<std::int64_t*> sizes;
-  for (const char* parameter : {"lengths", "width", "cut"}) {
-    if (input.find(parameter) == nullptr) continue;
-    for_each_term(*input.find(parameter), [&](Term& term) {
-      if (term.is<std::int64_t>()) sizes.push_back(&term.as<std::int64_t>());
-    });
-  }
-  return sizes;
-}
-
 /// All sizes together, so that the padding stays, and then each by itself.
 Cases with_shorter_sequences(Case program, std::size_t index, std::int64_t min_length) {
   Cases cases;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 #include <regex>
+
 #include "targets/open.hpp"
 
 namespace dimfuzz {

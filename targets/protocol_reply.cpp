@@ -299,6 +299,7 @@ Reply decode_reply(std::string_view line) {
     if (message.tag == "welcome") return welcome_from(message.body);
     if (message.tag == "died") return died_from(message.body);
     if (message.tag == "ready") return Ready{};
+    if (message.tag == "error") throw TargetError(message.body.get<std::string>());
     if (message.tag == "bad_input") throw BadInput(message.body.get<std::string>());
     throw Fault(fmt::format("unknown reply {:?}", message.tag));
   });

@@ -63,6 +63,7 @@ def test_the_example_leaks_and_its_fix_does_not():
     )
     (replayed,) = replay("--target", LEAKY, case, status=1)
     assert (replayed["signature"], replayed["where"]) == (finding["signature"], finding["where"])
+    assert len(finding["breach"]["by_frame"]) == 9
     page = Path("out/report.html").read_text()
     assert "Difference by frame" in page and "<mark>layers.0.conv.depthwise</mark>" in page
 
@@ -191,11 +192,46 @@ def test_the_longest_length_is_found_and_said():
     assert json.loads(dimfuzz("ops", "--json", "--target", target, status=0).stdout)["lengths"] == [[1, 20]]
 
 
+def test_a_model_that_stacks_frames_gets_no_false_limit():
+    target = model_file("lambda x: x.data.view(len(x.data), -1, 20)", "dimfuzz.floats(4, min_length=5)")
+    assert json.loads(dimfuzz("ops", "--json", "--target", target, status=0).stdout)["lengths"] == [[5, 1020]]
+
+
+def test_a_causal_input_that_no_result_follows_is_bad_input():
+    inputs = "dimfuzz.floats(4), dimfuzz.floats(4, causal=True)"
+    target = model_file("lambda x, y: (x.data + y.data[:, :1], y.mask)", inputs)
+    assert "causal=True checks nothing" in fuzz(target, cases=4, status=2).stderr
+
+
+def test_a_compiled_model_is_checked_eagerly():
+    before = "net = torch.compile(nn.Sequential(nn.GroupNorm(1, 4)), backend='aot_eager')"
+    fuzz(model_file("lambda x: net(x.data.mT)", before=before), cases=4, status=1)
+    assert leads("out")["mine"]["where"][0]["module_class"] == "GroupNorm"
+
+
 def test_a_case_names_no_code_and_is_a_skip_without_its_model():
     Path("stranger.case").write_text("x = sequences([3, 4])\nmodel(\"__import__('os').mkdir('ran')\", x)\n")
     for flags in ([], ["--target", "model:encoder.py"]):
         assert replay(*flags, "stranger.case", status=3)[0]["verdict"] == "skip"
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("statements", "words"),
+    [
+        ("x = sequences([])", "1 to 64 sequences"),
+        ("x = sequences([3, 0])", "'lengths' of sequences takes ints from 1"),
+        ("x = sequences([3, None])", "'lengths' of sequences takes ints from 1"),
+        ("x = sequences([3], width=2)", "'width' is below"),
+        ("x = sequences([3], cut=3)", "'cut' must be below"),
+        ("x = sequences([3], seeds=[1, 2])", "one seed for each length"),
+        ("x = sequences([3])\ny = sequences([1, 2])\nmodel('m', x, y)", "the same number of sequences"),
+        ("x = sequences([3])\nd = dim(2)", "cannot use dim"),
+    ],
+)
+def test_an_invalid_case_is_bad_input(statements, words):
+    Path("bad.case").write_text(statements)
+    assert words in dimfuzz("replay", "--target", LEAKY, "bad.case", status=2).stderr
 
 
 def test_an_exported_test_fails_until_the_fix():

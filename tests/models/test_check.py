@@ -188,4 +188,23 @@ def test_a_width_that_raises_alone_too_is_no_finding():
 
 def test_check_never_passes_what_it_did_not_compare():
     with pytest.raises(dimfuzz.BadInput, match="none of its results is finite"):
-        dimfuzz.check(declared(lambda x: x.data * torch.nan), sequences([3, 5]))
+        dimfuzz.check(declared(lambda x: (x.data * torch.nan, x.lengths)), sequences([3, 5]))
+
+
+def test_a_table_that_was_computed_from_a_parameter_once_is_no_breach():
+    table = nn.Parameter(torch.ones(4)).exp()
+    assert breach_of(declared(lambda x: x.data * table), sequences([3, 5]), gradient=True) is None
+
+
+def test_arrays_are_compared_and_text_is_not():
+    def arrays(x):
+        return x.data.numpy()[:, ::-1], x.lengths.numpy().astype(str)
+
+    assert "result[0] differs" in breach_of(declared(arrays), sequences([3, 5])).detail
+
+
+def test_only_a_lack_of_memory_excuses_an_exception_in_a_batch():
+    with pytest.raises(Undecided, match="out of memory"):
+        breach_of(declared(lambda x: x.data if len(x.data) == 1 else torch.empty(1 << 50)), sequences([3, 5]))
+    with pytest.raises(KeyError, match="allocated"):
+        breach_of(declared(lambda x: x.data if len(x.data) == 1 else {}["allocated"]), sequences([3, 5]))

@@ -5,6 +5,8 @@ import importlib.util
 import os
 import sys
 import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
@@ -74,10 +76,22 @@ def _import(file: Path) -> ModuleType:
     module.__file__ = str(path)
     sys.modules.setdefault(name, module)
     try:
-        loader.exec_module(module)
+        with _without_compiling():
+            loader.exec_module(module)
     except (Exception, SystemExit) as error:
         raise BadInput(_why_not_imported(file, path, error)) from error
     return module
+
+
+@contextmanager
+def _without_compiling() -> Iterator[None]:
+    """`torch.compile` would hide the layers, and compile anew for each shape and each process."""
+    before = os.environ.get("TORCHDYNAMO_DISABLE", "0")
+    os.environ["TORCHDYNAMO_DISABLE"] = "1"
+    try:
+        yield
+    finally:
+        os.environ["TORCHDYNAMO_DISABLE"] = before
 
 
 def _why_not_imported(file: Path, path: Path, error: BaseException) -> str:

@@ -1,6 +1,7 @@
 """Makes a test of each model in a file that pytest collects. The test runs `dimfuzz fuzz` on that model."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -16,6 +17,8 @@ from .models import Model
 #: A quick model ends after these, and so gets the same cases on every machine.
 CASES = 1000
 SECONDS = 15.0
+#: The lines of a passing run that say what was not checked.
+NOTE, NOTE_STARTS = "dimfuzz", ("The model ", "Skipped ", "Not reported")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -39,6 +42,13 @@ def pytest_pycollect_makeitem(
     return [ModelTest.from_parent(collector, name=name)] if name in models_in(collector.obj) else []
 
 
+def pytest_terminal_summary(terminalreporter: "pytest.TerminalReporter") -> None:
+    for report in terminalreporter.stats.get("passed", []):
+        for name, line in report.user_properties:
+            if name == NOTE:
+                terminalreporter.write_line(f"{report.nodeid}: {line}")
+
+
 class ModelTest(pytest.Item):
     def runtest(self) -> None:
         # The model must find what it imports here, such as the folders of pytest's `pythonpath`.
@@ -48,11 +58,14 @@ class ModelTest(pytest.Item):
             pytest.fail(
                 "cannot find the dimfuzz command; put it on PATH, or name it in DIMFUZZ", pytrace=False
             )
-        command = [program, "fuzz", *map(str, self._flags())]
+        out = tempfile.mkdtemp(prefix=f"dimfuzz-{self.name}-")
+        command = [program, "fuzz", "--out", out, *map(str, self._flags())]
         done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
         if done.returncode != 0:
-            pytest.fail(f"{done.stdout}\n{done.stderr}".strip(), pytrace=False)
-        print(done.stderr + done.stdout)
+            pytest.fail(f"{done.stderr}\n{done.stdout}".strip(), pytrace=False)
+        shutil.rmtree(out)
+        lines = (done.stderr + done.stdout).splitlines()
+        self.user_properties += [(NOTE, line) for line in lines if line.startswith(NOTE_STARTS)]
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"dimfuzz: {self.name}"
@@ -65,12 +78,7 @@ class ModelTest(pytest.Item):
             "--python",
             sys.executable,
         )
-        yield from (
-            "--seed",
-            option("dimfuzz_seed"),
-            "--out",
-            tempfile.mkdtemp(prefix=f"dimfuzz-{self.name}-"),
-        )
+        yield from ("--seed", option("dimfuzz_seed"))
         seconds = option("dimfuzz_time")
         yield from ("--time", SECONDS, "--cases", CASES) if seconds is None else ("--time", seconds)
         if known := option("dimfuzz_known"):

@@ -1,7 +1,9 @@
 """Finds a sequence in the tensors that pass between layers, whose axes are in any order."""
 
 import contextlib
-from collections.abc import Collection, Iterator
+import functools
+import itertools
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -13,6 +15,7 @@ from .calls import Inputs, call_model
 from .differences import relative_gap
 from .layers import CallKey, Recording
 from .regions import BOTH_SIDES, Region, fits, region_of, sides_of
+from .rounding import Jitter, has_doubles
 
 #: Which of a call's tensors.
 Part = Literal["inputs", "outputs"]
@@ -20,10 +23,10 @@ Part = Literal["inputs", "outputs"]
 MATE_SEED = 77_777
 
 
-def record(model: Model, inputs: Inputs, gradient: bool) -> Recording:
+def record(model: Model, inputs: Inputs, gradient: bool, jitter: Jitter | None = None) -> Recording:
     recording = Recording()
     with recording.watching():
-        call_model(model, inputs, gradient)
+        call_model(model, inputs, gradient, jitter)
     return recording
 
 
@@ -35,6 +38,8 @@ def with_mate(sequence: Inputs) -> Inputs:
 def align(model: Model, sequence: Inputs, gradient: bool) -> "Alignment":
     """Records the sequence alone, and beside a mate. What doubles then is the batch axis."""
     alignment = Alignment(record(model, sequence, gradient), Recording(), sides_of(model))
+    jitter = Jitter(0, 1, shakes_input=not has_doubles(itertools.chain(*alignment.alone.outputs.values())))
+    alignment.shaken = functools.cache(lambda: record(model, sequence, gradient, jitter))
     with contextlib.suppress(Exception):
         alignment.pair = record(model, with_mate(sequence), gradient)
     return alignment
@@ -47,6 +52,8 @@ class Alignment:
     alone: Recording
     pair: Recording | None = None
     sides: Collection[str] = BOTH_SIDES
+    #: The lone run with jitter, made on first use.
+    shaken: Callable[[], Recording] = Recording
     row: int = 0
     batch_size: int = 1
     #: The other run has further frames, on which a tensor without a time axis may well depend.
@@ -77,6 +84,15 @@ class Alignment:
         """A table of positions may be expanded over the batch, and be cut from its middle."""
         is_table = _has_equal_rows(pair, axis) and _has_equal_rows(tensor, axis)
         return tensor.shape[axis] == self.batch_size and not is_table
+
+    def noise_at(self, key: CallKey, part: Part, index: int) -> float:
+        """The share by which rounding moves this tensor, or 0 if the run with jitter went another way."""
+        try:
+            return relative_gap(
+                getattr(self.shaken(), part)[key][index], getattr(self.alone, part)[key][index]
+            )
+        except Exception:
+            return 0.0
 
     def region(self, lone: torch.Tensor, tensor: torch.Tensor, axis: int | None, noise: float) -> Region:
         """On the side that the inputs declare, unless it matches on the other, as for a reversed sequence."""

@@ -18,6 +18,8 @@ from .rounding import epsilon, is_half
 #: A layer's values may be off by so many ulps of the largest, whatever the noise of the model's result.
 LAYER_ULPS = 16
 HALF_LAYER_ULPS = 2
+#: Above this multiple of the root of an ulp, a difference is no rounding. Only such later leaks are listed.
+CLEAR = 2
 
 
 @dataclass
@@ -64,8 +66,8 @@ def blame_layers(model: Model, alignment: Alignment, run: Callable[[], object], 
     if plain.first is None:
         return Blame([names.of_whole()], len(by_layer), by_layer, is_in_layer=False)
     mending.follow(run)
-    # The first cause is that same leak, though it may have the caller's name.
-    later = [cause for cause in mending.causes if cause.module is not mending.causes[0].module]
+    first = plain.causes[0].module
+    later = [cause for cause in mending.causes if cause.module is not first]
     places = [suspect.as_place(names) for suspect in (plain.first, *later)]
     layers = list({place.module: place for place in reversed(places)}.values())
     layers.sort(key=places.index)
@@ -109,10 +111,10 @@ class _Follower(LayerWatcher):
 
     def left(self, call: LayerCall) -> None:
         size, is_wrong = self._compare(call, "outputs", call.outputs)
+        if is_wrong and (self._mends or self.first is None):
+            self.causes.append(self._cause_of(call))
         if is_wrong and self.first is None:
             self._note_first(call)
-        if is_wrong and self._mends:
-            self.causes.append(self._cause_of(call))
         if size is not None:
             self.differences.append((call.module, size))
 
@@ -124,7 +126,7 @@ class _Follower(LayerWatcher):
             for given in call.inputs
         )
         self.first = Suspect.around(call) if passes_on else Suspect.of(call)
-        self.caller = self._cause_of(call) if has_wrong_input and not passes_on else None
+        self.caller = self.causes[0] if has_wrong_input and not passes_on else None
         self.calls_before = len(self.differences)
 
     def _cause_of(self, call: LayerCall) -> Suspect:
@@ -145,8 +147,12 @@ class _Follower(LayerWatcher):
             noise = max(self._noise, ulps * epsilon(lone.dtype))
             own = tensor[self._alignment.region(lone, tensor, axis, noise)]
             sizes.append(relative_gap(own, lone))
-            if sizes[-1] > noise:
+            if sizes[-1] > max(noise, CLEAR * math.sqrt(epsilon(lone.dtype))):
                 is_wrong = True
-                if self._mends and part == "outputs":
-                    own.copy_(lone)
+            elif sizes[-1] > noise and not self._mends:
+                # A layer can be noisier than the model's result.
+                is_wrong |= sizes[-1] > self._alignment.noise_at(call.key, part, index)
+            # Rounding errors are mended too, or they would add up to look like a leak.
+            if self._mends and part == "outputs" and sizes[-1] > 0:
+                own.copy_(lone)
         return max(sizes, default=None), is_wrong

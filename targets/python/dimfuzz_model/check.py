@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+import torch
+
 from dimfuzz.inputs import sequences
 from dimfuzz.models import Model
 
@@ -11,7 +13,11 @@ from .breach import Breach
 from .calls import Call, Inputs
 from .gradient_check import GradientCheck
 from .memory import Memory
+from .places import is_raised_by_model
 from .trial import Trial
+
+#: In the message of PyTorch's allocator for the CPU.
+NO_MEMORY = "can't allocate memory"
 
 
 class Undecided(Exception):
@@ -34,12 +40,14 @@ class Checker:
         self._memory = Memory()
 
     def check(self, inputs: Inputs, gradient: bool) -> Outcome:
-        """Raises Undecided, or what the model raises on the batch alone."""
+        """Raises Undecided, or what the model raises only in the batch."""
         self._require_declared(inputs)
         trial = Trial(self._model, inputs, gradient, self._memory)
         with self._alone():
             trial.run_alone()
         results = [result.detach() for call in trial.lone.values() for result in call.results.values()]
+        # Lengths are always finite, and must not make up for results that never are.
+        results = [each for each in results if each.is_floating_point()] or results
         unspecified = sum(int((~each.isfinite()).sum()) for each in results if not each.sum().isfinite())
         return Outcome(sum(each.numel() for each in results), unspecified, self._first_breach(trial))
 
@@ -62,7 +70,7 @@ class Checker:
         try:
             return trial.call(trial.inputs)
         except Exception as error:
-            if isinstance(error, MemoryError) or "allocate" in str(error):
+            if isinstance(error, (MemoryError, torch.cuda.OutOfMemoryError)) or NO_MEMORY in str(error):
                 raise Undecided(
                     f"{self._model.name} runs out of memory; give a smaller max_length"
                 ) from error
@@ -76,7 +84,7 @@ class Checker:
         try:
             yield
         except Exception as error:
-            if self._raises_after_others:
+            if self._raises_after_others or not is_raised_by_model(error):
                 raise
             raise Undecided(
                 f"{self._model.name} raises {type(error).__name__} on a sequence alone"

@@ -46,8 +46,11 @@ def backward(call: Call, weights: Results, jitter: Jitter | None = None) -> Grad
     leaves = list(dict.fromkeys([*data, *_leaves_behind(outputs)]))
     found: Sequence[torch.Tensor | None] = [None] * len(leaves)
     if outputs:
+        # Calls may share a part of the graph, such as a table that was computed from a parameter once.
         with jitter or nullcontext():
-            found = torch.autograd.grad(outputs, leaves, list(weights.values()), allow_unused=True)
+            found = torch.autograd.grad(
+                outputs, leaves, list(weights.values()), retain_graph=True, allow_unused=True
+            )
     by_leaf = {
         leaf: torch.zeros_like(leaf) if gradient is None else gradient.to_dense()
         for leaf, gradient in zip(leaves, found, strict=True)

@@ -107,8 +107,10 @@ class LengthSearch:
         return min(usual, declared.max_length) if self._model.finds_lengths else declared.max_length
 
     def _find_longest(self, working: list[int], place: int, limit: int) -> int:
-        if self._works(_with(working, place, limit)):
-            return limit
+        # A model that stacks frames takes only multiples of its shortest length.
+        for length in (limit, limit - limit % self.shortest[place]):
+            if self._works(_with(working, place, length)):
+                return length
         found = _last_true(lambda length: self._works(_with(working, place, length)), working[place], limit)
         words = f"raises above length {found}{self._of(place)}"
         failure = self._failure(_with(working, place, found + 1))

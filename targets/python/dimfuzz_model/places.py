@@ -88,6 +88,12 @@ class Names:
         return first_line(self._model.function).as_place(self._model.name)
 
 
+def is_raised_by_model(error: BaseException) -> bool:
+    """In its call or its backward pass, and not in our own work on the results."""
+    codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return Model.__call__.__code__ in codes or torch.autograd.grad.__code__ in codes
+
+
 def lines_of(error: BaseException) -> list[Place]:
     """The traceback, innermost first and without PyTorch's frames or ours."""
     return [

@@ -42,12 +42,14 @@ def results_in(value: object, batch_size: int) -> tuple[Results, list[str]]:
             results |= _sizes_of({path: leaf}, batch_size)
         elif isinstance(leaf, torch.Tensor):
             results[path] = torch.nested.to_padded_tensor(leaf, 0) if leaf.is_nested else leaf.to_dense()
-        elif _is_list_of_numbers(leaf) or type(leaf).__module__ == "numpy":
+        elif _is_list_of_numbers(leaf):
             results[path] = torch.tensor(leaf)
+        elif type(leaf).__module__ == "numpy" and leaf.dtype.kind in "biufc":
+            results[path] = torch.tensor(leaf.copy())  # PyTorch takes no negative strides
         else:
             others.append(f"{path} ({type(leaf).__name__})")
     # A model may return a buffer that its next call overwrites.
-    return {path: _as_real(tensor).clone() for path, tensor in results.items()}, others
+    return {path: _comparable(tensor).clone() for path, tensor in results.items()}, others
 
 
 def shapes_of(results: Results) -> dict[str, list[int]]:
@@ -65,8 +67,11 @@ def is_plain(value: Any) -> bool:
     return is_tensor and value.layout == torch.strided and not (value.is_nested or value.is_quantized)
 
 
-def _as_real(tensor: torch.Tensor) -> torch.Tensor:
-    return torch.view_as_real(tensor.resolve_conj()) if tensor.is_complex() else tensor
+def _comparable(tensor: torch.Tensor) -> torch.Tensor:
+    if tensor.is_complex():
+        return torch.view_as_real(tensor.resolve_conj())
+    # PyTorch has no arithmetic for float8.
+    return tensor.bfloat16() if tensor.is_floating_point() and tensor.element_size() == 1 else tensor
 
 
 def _is_list_of_numbers(value: object) -> bool:

@@ -1,6 +1,7 @@
 """Shows how much a model's results hang on rounding, by running it with made-up rounding errors."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -30,6 +31,11 @@ LEAST_ULPS = 4
 
 def is_half(dtype: torch.dtype) -> bool:
     return bool(dtype.is_floating_point and torch.finfo(dtype).bits < 32)
+
+
+def has_doubles(tensors: Iterable[torch.Tensor]) -> bool:
+    """A model in float64 may get its input in float32, and does not round that."""
+    return any(tensor.dtype == torch.float64 for tensor in tensors)
 
 
 def epsilon(dtype: torch.dtype) -> float:

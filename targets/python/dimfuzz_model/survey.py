@@ -66,6 +66,9 @@ class _Surveyor:
 
     def run(self) -> Survey:
         self._require_batch_axis()
+        for place, declared in enumerate(self._model.inputs):
+            if declared.is_causal:
+                self._require_time_axis(place)
         self._require_no_chance()
         self._survey.frames_per_batch = in_isolation(self._frames_per_batch)
         self._try_gradient()
@@ -108,15 +111,25 @@ class _Surveyor:
                     f"returns a result with no batch axis in front: {path} has the shape {shape} alone"
                     f"{in_batch}. {'Put the batch first' if shape else 'Return one value for each sequence'}"
                 )
-        if any(declared.is_causal for declared in self._model.inputs):
-            with contextlib.suppress(Failed):
-                if in_isolation(lambda: self._shapes(self._short)) == shapes:
-                    self._survey.complaints.append(
-                        "returns no result with a time axis, so causal=True checks nothing"
-                    )
+
+    def _require_time_axis(self, place: int) -> None:
+        """For an input that is `causal`. Only the results that shorten with it can be compared."""
+
+        def shapes(inputs: Inputs) -> dict[str, list[int]]:
+            results = call_model(self._model, inputs).results
+            return shapes_of(
+                {path: each for path, each in results.items() if each.is_floating_point()} or results
+            )
+
+        shortened = [*self._usual[:place], self._short[place], *self._usual[place + 1 :]]
+        with contextlib.suppress(Failed):
+            if in_isolation(lambda: shapes(shortened) == shapes(self._usual)):
+                self._survey.complaints.append(
+                    "has no result that shortens with its causal input, so causal=True checks nothing"
+                )
 
     def _batch_shapes(self, size: int) -> dict[str, list[int]]:
-        """None if it raises, which is for the fuzzer to report."""
+        """Empty if it raises, which is for the fuzzer to report."""
         try:
             return in_isolation(lambda: self._shapes([sequences(one.lengths * size) for one in self._usual]))
         except Failed:

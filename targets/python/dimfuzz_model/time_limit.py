@@ -20,7 +20,7 @@ class _TimedModel(Model):
     def __call__(self, *batches: Batch) -> Any:
         # The clock runs on, through the backward pass.
         signal.alarm(self.seconds)
-        return self.function(*batches)
+        return super().__call__(*batches)
 
 
 def with_time_limit(model: Model, slowest_call: float) -> Model:

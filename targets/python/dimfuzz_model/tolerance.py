@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 import torch
 
 from .differences import gaps, largest, magnitudes, typical_magnitude
-from .rounding import Jitter, epsilon, is_half
+from .rounding import Jitter, epsilon, has_doubles, is_half
 
 Key = TypeVar("Key", bound=Hashable)
 
@@ -116,8 +116,7 @@ class Comparison(Generic[Key]):
             return None
 
     def _take_noise(self, strength: int, sign: int) -> None:
-        # A model in float64 may get its input in float32, and does not round that.
-        is_double = any(self._baseline[key].dtype == torch.float64 for key in self._suspects)
+        is_double = has_doubles(self._baseline[key] for key in self._suspects)
         shaken = self._try(Jitter(self._pairs_run, sign * strength, shakes_input=not is_double))
         if shaken is None:
             return

@@ -93,7 +93,10 @@ class Trial:
         return self._compare("result", lone, self.inputs, batch.results, self.regions, self._explain_row)
 
     def _explain_row(self, row: int, noise: float) -> tuple[str, Blame]:
-        """First behind the longest alone. That is quick, and already sorted for a model that sorts."""
+        """Looks for the layer in a batch of only the longest and this sequence, and else in the whole batch.
+
+        The small batch is quick, and being sorted keeps its rows in place in a model that sorts by length.
+        """
         alignment = self.alignment(row)
         longest = {drawn.lengths.index(max(drawn.lengths)) for drawn in self.inputs}
         few = sorted({row, *longest}, key=lambda each: -self.inputs[0].lengths[each])

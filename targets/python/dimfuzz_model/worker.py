@@ -13,17 +13,17 @@ from dimfuzz_worker.channel import Channel
 from dimfuzz_worker.debugger import Ask
 from dimfuzz_worker.inspection import Inspection
 from dimfuzz_worker.server import PROTOCOL
-from dimfuzz_worker.supervisor import run_cases, supervise
+from dimfuzz_worker.supervisor import CannotGoOn, run_cases, supervise
 from dimfuzz_worker.torch_device import prepare_device
 
-from dimfuzz.errors import BadInput
+from dimfuzz.errors import BadInput, in_one_line
 from dimfuzz.inputs import Sequences, sequences
 from dimfuzz.loading import file_of, load
 
 from .breach import Breach
 from .check import Checker, Undecided
 from .isolation import can_fork
-from .places import places_of
+from .places import is_raised_by_model, places_of
 from .survey import Survey, survey
 from .time_limit import stop_clock, with_time_limit
 
@@ -158,11 +158,13 @@ class _Runner:
         except Exception as error:
             if inspection:
                 inspection.after_exception(index, error)
+            if not is_raised_by_model(error):
+                raise CannotGoOn(f"cannot compare the results of {name}: {in_one_line(error)}") from error
             places = places_of(error, survey.model)
             raised = {"type": type(error).__name__, "function": places[0].function, "message": str(error)}
             return {"raised": raised | {"traceback": places}}
         if outcome.breach and has_spare_width and survey.refuses_spare_width:
-            # As when a mask of one frame is broadcast. The exception for other such batches is the finding.
+            # The exception is the finding. A batch may escape it by luck, as when its mask is broadcast.
             return {
                 "unsupported": f"{name} raises on other batches that are padded past the longest sequence"
             }

@@ -29,6 +29,10 @@ SHOW_STACK = signal.SIGUSR2
 FORKS_BEFORE_HUGE_PAGES = 32
 
 
+class CannotGoOn(Exception):
+    """The worker itself has failed. The command prints the message, and exits with status 3."""
+
+
 class Runner(Protocol):
     def run(self, request: dict[str, Any]) -> dict[str, Any]:
         """Returns the trace for the body of a `run` request."""
@@ -44,9 +48,13 @@ MakeRunner = Callable[[Callable[[int], None], Ask], Runner]
 def run_cases(channel: Channel, runner: Runner, before_reply: Callable[[], None] = lambda: None) -> bool:
     """Returns True at a request to restart, and False once the harness has gone."""
     while (request := channel.receive()) is not None and "run" in request:
-        trace = runner.run(request["run"])
+        reply: tuple[str, object]
+        try:
+            reply = "trace", runner.run(request["run"])
+        except CannotGoOn as failure:
+            reply = "error", str(failure)
         before_reply()
-        channel.send("trace", trace)
+        channel.send(*reply)
         runner.reset()
     return request is not None
 
