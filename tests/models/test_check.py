@@ -208,3 +208,36 @@ def test_only_a_lack_of_memory_excuses_an_exception_in_a_batch():
         breach_of(declared(lambda x: x.data if len(x.data) == 1 else torch.empty(1 << 50)), sequences([3, 5]))
     with pytest.raises(KeyError, match="allocated"):
         breach_of(declared(lambda x: x.data if len(x.data) == 1 else {}["allocated"]), sequences([3, 5]))
+
+
+def rotary_attention(x):
+    """Left padding shifts all positions, which changes nothing but the rounding of large angles."""
+    angles = torch.arange(x.data.shape[1])[:, None] * torch.tensor([0.9, 0.7])
+    first, second = x.data.chunk(2, -1)
+    turned = torch.cat(
+        [first * angles.cos() - second * angles.sin(), first * angles.sin() + second * angles.cos()], -1
+    )
+    return (turned @ turned.mT).masked_fill(~x.mask[:, None], -1e9).softmax(-1) @ x.data
+
+
+def biased_attention(x):
+    """The same for a bias that grows with the position, which the softmax takes out again."""
+    scores = x.data @ x.data.mT + 0.7 * torch.arange(x.data.shape[1])
+    return scores.masked_fill(~x.mask[:, None], -1e9).softmax(-1) @ x.data
+
+
+@pytest.mark.parametrize("function", [rotary_attention, biased_attention])
+def test_the_rounding_of_shifted_positions_is_no_breach(function):
+    for seed in range(5):
+        assert (
+            breach_of(declared(function, side="left"), sequences([6, 3], width=1000, seeds=[seed, 9])) is None
+        )
+
+
+def test_the_softmax_of_a_row_that_is_all_masked_hides_no_leak():
+    def attention_and_shift(x):
+        valid = x.mask[:, None] & x.mask[..., None]
+        attended = (x.data @ x.data.mT).masked_fill(~valid, -1e9).softmax(-1) @ x.data
+        return attended + nn.functional.pad(attended, (0, 0, -1, 1))
+
+    assert breach_of(declared(attention_and_shift), sequences([3, 5]))

@@ -24,7 +24,12 @@ EXACT_OPS = {
     "arange",
 }
 EXACT_OPS |= {"_to_copy", "clone", "cat", "stack", "constant_pad_nd", "_unsafe_view", "full", "scalar_tensor"}
+#: These magnify the rounding of a large argument, such as a position that padding has shifted.
+AMPLIFIERS = {"sin", "cos", "polar", "exp", "_softmax", "_safe_softmax", "_log_softmax"}
+AMPLIFIERS |= {"_scaled_dot_product_flash_attention_for_cpu", "_scaled_dot_product_efficient_attention"}
 PRODUCTS = {"mm", "bmm", "addmm", "baddbmm", "mv", "addmv", "dot"}
+#: Lower values are masked scores. Shaken, a row of them would give any result, and so excuse any leak.
+MASKED = -5000
 #: The error of any kernel in float32 or float64.
 LEAST_ULPS = 4
 
@@ -73,15 +78,15 @@ class Jitter(TorchDispatchMode):  # type: ignore[misc]
         factors = (
             torch.rand(value.shape, generator=self._generator, dtype=dtype).sub_(0.5).mul_(spread).add_(1)
         )
-        shaken = torch.empty_like(value).copy_(factors.to(value.device).mul_(value))
-        # A mask may hold the lowest float, which must not become -inf.
-        return (
-            shaken if shaken.sum().isfinite() else shaken.copy_(torch.where(shaken.isfinite(), shaken, value))
-        )
+        factors = factors.to(value.device).masked_fill_(value < MASKED, 1)
+        return torch.empty_like(value).copy_(factors.mul_(value))
 
     def __torch_dispatch__(self, op: Any, _types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        result = op(*args, **(kwargs or {}))
         name = op.overloadpacket.__name__
+        kwargs = kwargs or {}
+        if name in AMPLIFIERS:
+            args, kwargs = self.shake(args), {key: self.shake(value) for key, value in kwargs.items()}
+        result = op(*args, **kwargs)
         is_fresh = all(returned.alias_info is None for returned in op._schema.returns)
         return (
             self.shake(result, _terms(name, args, result)) if is_fresh and name not in EXACT_OPS else result
