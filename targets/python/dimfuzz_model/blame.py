@@ -18,8 +18,6 @@ from .rounding import epsilon, is_half
 #: A layer's values may be off by so many ulps of the largest, whatever the noise of the model's result.
 LAYER_ULPS = 16
 HALF_LAYER_ULPS = 2
-#: Above this multiple of the root of an ulp, a difference is no rounding. Only such later leaks are listed.
-CLEAR = 2
 
 
 @dataclass
@@ -68,10 +66,17 @@ def blame_layers(model: Model, alignment: Alignment, run: Callable[[], object], 
     mending.follow(run)
     first = plain.causes[0].module
     later = [cause for cause in mending.causes if cause.module is not first]
-    places = [suspect.as_place(names) for suspect in (plain.first, *later)]
-    layers = list({place.module: place for place in reversed(places)}.values())
-    layers.sort(key=places.index)
+    by_name: dict[str, Place] = {}
+    for suspect in (plain.first, *later):
+        place = suspect.as_place(names)
+        by_name.setdefault(place.module, place)
+    layers = list(by_name.values())
     return Blame(layers, plain.calls_before, by_layer, _hints(plain, layers[0].module, names))
+
+
+def _beyond_rounding(dtype: torch.dtype) -> float:
+    """A share of a layer's values that needs no measurement of its noise. Only such later leaks are listed."""
+    return 2 * math.sqrt(epsilon(dtype))
 
 
 def _hints(follower: "_Follower", name: str, names: Names) -> list[str]:
@@ -147,7 +152,7 @@ class _Follower(LayerWatcher):
             noise = max(self._noise, ulps * epsilon(lone.dtype))
             own = tensor[self._alignment.region(lone, tensor, axis, noise)]
             sizes.append(relative_gap(own, lone))
-            if sizes[-1] > max(noise, CLEAR * math.sqrt(epsilon(lone.dtype))):
+            if sizes[-1] > max(noise, _beyond_rounding(lone.dtype)):
                 is_wrong = True
             elif sizes[-1] > noise and not self._mends:
                 # A layer can be noisier than the model's result.

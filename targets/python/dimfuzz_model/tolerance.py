@@ -16,7 +16,7 @@ Key = TypeVar("Key", bound=Hashable)
 QUICK_ULPS = 32
 #: A difference counts if it is above this multiple of the noise.
 MARGIN = 4
-#: A difference this far above the noise needs no further proof, once a like one had it.
+#: Once one difference in a layer has stood all runs, a later one this far above the noise needs only a pair.
 CLEAR = 8 * MARGIN
 #: Stands in for the noise, in quick bounds, of a model that drifts or cannot be run with jitter.
 UNMEASURED = 8
@@ -26,7 +26,9 @@ STRENGTHS = (1, 1, 8, 1, 8, 1, 8, 8)
 
 
 @dataclass
-class _Suspect:
+class _Excess:
+    """A difference above the quick bound."""
+
     gaps: torch.Tensor
     size: float
     quick_bound: float
@@ -50,46 +52,46 @@ class Comparison(Generic[Key]):
         self._baseline = got
         self._pairs_run = 0
         self._is_measured = False
-        suspects = {key: _suspect(got[key], want[key], least_magnitude, terms(key)) for key in want}
-        self._suspects = {key: suspect for key, suspect in suspects.items() if suspect}
+        excesses = {key: _excess(got[key], want[key], least_magnitude, terms(key)) for key in want}
+        self._excesses = {key: excess for key, excess in excesses.items() if excess}
 
     @property
     def wrong(self) -> list[Key]:
         """What the noise so far does not explain."""
-        return list(self._suspects)
+        return list(self._excesses)
 
     def gaps(self, key: Key) -> torch.Tensor:
-        return self._suspects[key].gaps
+        return self._excesses[key].gaps
 
     def noise(self, key: Key) -> float:
-        return self._suspects[key].noise
+        return self._excesses[key].noise
 
     def confirm(self, key: Key, proof: Hashable, proven: set[Hashable]) -> bool:
         """Whether it is still wrong after all runs. Those are spared for a clear one with a known `proof`."""
-        if proof not in proven or self._suspects[key].size <= CLEAR * self.noise(key):
+        if proof not in proven or self._excesses[key].size <= CLEAR * self.noise(key):
             self.measure()
-        if key in self._suspects:
+        if key in self._excesses:
             proven.add(proof)
-        return key in self._suspects
+        return key in self._excesses
 
     def measure(self, pairs: int = len(STRENGTHS)) -> bool:
         """Goes on to so many pairs of runs with jitter, and says whether something is still wrong."""
-        if self._suspects and self._pairs_run == 0:
+        if self._excesses and self._pairs_run == 0:
             self._pairs_run = 0 if self._is_steady() else len(STRENGTHS)
-        while self._suspects and self._pairs_run < pairs:
+        while self._excesses and self._pairs_run < pairs:
             for sign in (1, -1):
                 self._take_noise(STRENGTHS[self._pairs_run], sign)
             self._pairs_run += 1
             self._drop_explained()
         if not self._is_measured:
-            for suspect in self._suspects.values():
-                suspect.noise = UNMEASURED * suspect.quick_bound
+            for excess in self._excesses.values():
+                excess.noise = UNMEASURED * excess.quick_bound
             self._drop_explained()
-        return bool(self._suspects)
+        return bool(self._excesses)
 
     def _drop_explained(self) -> None:
-        self._suspects = {
-            key: each for key, each in self._suspects.items() if each.size > MARGIN * each.noise
+        self._excesses = {
+            key: each for key, each in self._excesses.items() if each.size > MARGIN * each.noise
         }
 
     def _is_steady(self) -> bool:
@@ -99,7 +101,7 @@ class Comparison(Generic[Key]):
             if again is None:
                 return False
             self._baseline = again
-            if not any(_suspect(again[key], before[key]) for key in self._suspects):
+            if not any(_excess(again[key], before[key]) for key in self._excesses):
                 return True
         return False
 
@@ -107,32 +109,30 @@ class Comparison(Generic[Key]):
         """Jitter may change a length that a model computes with floats, and with it a shape."""
         try:
             again = self._run(jitter)
-            return (
-                again
-                if all(again[key].shape == each.gaps.shape for key, each in self._suspects.items())
-                else None
-            )
+            has_same_shapes = all(again[key].shape == each.gaps.shape for key, each in self._excesses.items())
         except Exception:
             return None
+        return again if has_same_shapes else None
 
     def _take_noise(self, strength: int, sign: int) -> None:
-        is_double = has_doubles(self._baseline[key] for key in self._suspects)
+        is_double = has_doubles(self._baseline[key] for key in self._excesses)
         shaken = self._try(Jitter(self._pairs_run, sign * strength, shakes_input=not is_double))
         if shaken is None:
             return
         self._is_measured = True
-        for key, suspect in self._suspects.items():
+        for key, excess in self._excesses.items():
             moves = gaps(shaken[key], self._baseline[key])
-            move = largest(moves[(suspect.gaps > 0) & moves.isfinite()])
+            move = largest(moves[(excess.gaps > 0) & moves.isfinite()])
             if self._pairs_run == 0:
-                suspect.smooth_noise = max(suspect.smooth_noise, move)
-            is_jump = move > MARGIN * strength * suspect.smooth_noise or is_half(shaken[key].dtype)
-            suspect.noise = max(suspect.noise, move if is_jump else move / strength)
+                excess.smooth_noise = max(excess.smooth_noise, move)
+            # A smooth move grows with the strength, and a decision that tips does not.
+            is_jump = move > MARGIN * strength * excess.smooth_noise or is_half(shaken[key].dtype)
+            excess.noise = max(excess.noise, move if is_jump else move / strength)
 
 
-def _suspect(
+def _excess(
     got: torch.Tensor, want: torch.Tensor, least_magnitude: float = 0.0, terms: int = 0
-) -> _Suspect | None:
+) -> _Excess | None:
     if torch.equal(got, want.to(got.dtype)) and got.dtype == want.dtype:
         return None
     apart = gaps(got, want)
@@ -142,6 +142,6 @@ def _suspect(
     if not beyond.any():
         return None
     size = largest(apart[beyond])
-    return _Suspect(
+    return _Excess(
         apart, size, 0.0 if math.isinf(size) else share * max(typical, largest(magnitudes(want)[beyond]))
     )
