@@ -75,7 +75,7 @@ def blame_layers(model: Model, alignment: Alignment, run: Callable[[], object], 
 
 
 def _beyond_rounding(dtype: torch.dtype) -> float:
-    """A share of a layer's values that needs no measurement of its noise. Only such later leaks are listed."""
+    """A share of a layer's values that counts whatever its noise. Only such later leaks are listed."""
     return 2 * math.sqrt(epsilon(dtype))
 
 
