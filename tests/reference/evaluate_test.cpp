@@ -7,6 +7,7 @@
 #include <ranges>
 #include <set>
 
+#include "lang/model.hpp"
 #include "lang/parse.hpp"
 #include "lang/print.hpp"
 #include "lang/schema.hpp"
@@ -141,6 +142,8 @@ TEST(Corpus, PinsEveryOpInTheFolderOfItsFamily) {
     }
   }
   for (const OpSchema& schema : all_schemas()) {
+    // Only a target with models can run these; see tests/cli/test_models.py.
+    if (is_model_statement(schema.name)) continue;
     EXPECT_TRUE(pinned.contains(schema.name))
         << "no case in corpus/" << schema.family << " has an expect on a result of " << schema.name;
   }
