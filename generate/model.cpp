@@ -142,6 +142,14 @@ ValidCase sweep_case(Choices& choices, const Model& model, std::uint64_t seed, s
 
 }  // namespace
 
+ValidCase extreme_case(const Model& model) {
+  std::vector<Step> inputs;
+  inputs.reserve(model.inputs.size());
+  for (const ModelInput& input : model.inputs)
+    inputs.push_back(input_with({input.max_length, input.min_length}, input.max_length, {0, 1}));
+  return case_with(model, std::move(inputs), /*has_gradient=*/false);
+}
+
 ValidCase draw_model_case(Choices& choices, const Model& model, std::uint64_t seed, std::int64_t number) {
   if (number % odds.cases_per_sweep_case != 0) return random_case(choices, model);
   return sweep_case(choices, model, seed, number / odds.cases_per_sweep_case);

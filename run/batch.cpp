@@ -9,12 +9,21 @@
 #include "run/hang_guard.hpp"
 
 namespace dimfuzz {
+namespace {
+
+constexpr std::int64_t batches_per_extreme_case = 32;
+
+}  // namespace
 
 ValidCase CaseSource::at(std::int64_t number, Steering* steering) const {
   Choices choices(seed, number);
-  if (const std::int64_t count = std::ssize(models); count > 0)
-    return draw_model_case(choices, models[number % count], seed, number / count);
-  return draw_case(choices, ops, storage, steering);
+  if (models.empty()) return draw_case(choices, ops, storage, steering);
+  const std::int64_t count = std::ssize(models);
+  const Model& model = models[number % count];
+  // It is slow, so the first findings come before it.
+  const bool is_first_in_process = number % batch_size < count;
+  if (is_first_in_process && number / batch_size % batches_per_extreme_case == 1) return extreme_case(model);
+  return draw_model_case(choices, model, seed, number / count);
 }
 
 bool BatchResult::has(FailureKind kind) const {

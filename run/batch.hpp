@@ -11,6 +11,9 @@
 
 namespace dimfuzz {
 
+/// In cases.
+inline constexpr std::int64_t batch_size = 32;
+
 enum class Engine { random, libfuzzer };
 
 /// Where cases come from.

@@ -16,7 +16,6 @@
 namespace dimfuzz {
 namespace {
 
-constexpr std::int64_t batch_size = 32;
 constexpr std::int64_t batches_in_a_stretch = 8;
 /// The last stretch of each round runs in another setup of the target.
 constexpr std::int64_t stretches_in_a_round = 4;

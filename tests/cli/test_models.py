@@ -96,6 +96,11 @@ def test_a_rare_fault_is_found_and_shrunk(name, lengths):
     assert f"sequences({lengths}" in text or f"sequences({lengths[::-1]}" in text
 
 
+def test_a_model_that_a_short_input_changes_for_good_is_found():
+    fuzz(f"model:{MODELS}/broken.py::switches_for_good", cases=33, status=1)
+    assert leads("out")["switches_for_good"]["signature"].split(": ")[2].startswith("middle, repeat")
+
+
 def test_healthy_models_give_no_finding():
     fuzz(f"model:{MODELS}/healthy.py", "--min-checked", 0.7, cases=240, status=0)
     assert len(summary("out")["ops"]) == 12
