@@ -8,6 +8,8 @@ dependencies:
   - pytorch=2.14.1=cpu_mkl*
   - python=3.13
   - numpy=2.5
+  # The glibc that the wheel needs, which is that of PyTorch's own wheels.
+  - sysroot_linux-64=2.28
   - clangxx=22.1
   - compiler-rt=22.1
   - clang-tools=22.1
@@ -25,9 +27,13 @@ dependencies:
   - rapidcheck=2023.4.13
   - gtest=1.17
   - pytest=9.1
+  - pytest-xdist=3.8
   - hypothesis=6.170
   - ruff=0.16
   - mypy=1.20
   - uv=0.12
   - pip
+  - scikit-build-core=1.1
+  - auditwheel=6.6
+  - patchelf=0.19
   - actionlint=1.7

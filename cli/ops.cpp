@@ -13,7 +13,7 @@
 namespace dimfuzz::cli {
 namespace {
 
-/// docs/ops.md.
+/// docs/manual/ops.md.
 void print_tables() {
   fmt::println(
       "# The ops\n\n`dimfuzz ops --markdown` writes this page. Each heading leads to the rules of its ops.");

@@ -1,4 +1,4 @@
-// Folds findings that have one cause into a group. docs/findings.md gives the rules.
+// Folds findings that have one cause into a group. docs/manual/findings.md gives the rules.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-// Names the lines of the library that a finding points to. docs/findings.md describes the method.
+// Names the lines of the library that a finding points to. docs/manual/findings.md describes the method.
 #pragma once
 
 #include <expected>

@@ -1,5 +1,5 @@
 // The budget that keeps the reference from running for long. It counts units of work and not seconds, so a
-// case is refused on every machine or on none. docs/limits.md says what a unit is.
+// case is refused on every machine or on none. docs/manual/limits.md says what a unit is.
 #pragma once
 
 #include <cstdint>

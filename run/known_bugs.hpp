@@ -1,4 +1,4 @@
-// Decides whether a known case explains a failure. docs/nightly.md gives the rules.
+// Decides whether a known case explains a failure. docs/manual/nightly.md gives the rules.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-// The text of `summary.json`. docs/output-folder.md lists its keys.
+// The text of `summary.json`. docs/manual/output-folder.md lists its keys.
 #pragma once
 
 #include "store/summary.hpp"

@@ -111,10 +111,18 @@ class ParentThread {
   std::promise<void> release_;
 };
 
+/// Linux's signals from 1 on. `sigabbrev_np` knows them too, but needs a newer glibc than the wheel may.
+constexpr std::array kSignalNames = {"HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",  "FPE",
+                                     "KILL", "USR1",   "SEGV", "USR2",  "PIPE", "ALRM", "TERM", "STKFLT",
+                                     "CHLD", "CONT",   "STOP", "TSTP",  "TTIN", "TTOU", "URG",  "XCPU",
+                                     "XFSZ", "VTALRM", "PROF", "WINCH", "POLL", "PWR",  "SYS"};
+
 /// Like a shell, reproc adds 128 to the number of a fatal signal.
 std::string describe_status(int status) {
-  const char* signal = status > 128 ? sigabbrev_np(status - 128) : nullptr;
-  return signal != nullptr ? fmt::format("killed by SIG{}", signal) : fmt::format("exit status {}", status);
+  const int signal = status - 128;
+  if (signal < 1 || std::cmp_greater(signal, kSignalNames.size()))
+    return fmt::format("exit status {}", status);
+  return fmt::format("killed by SIG{}", kSignalNames[signal - 1]);
 }
 
 reproc::milliseconds time_until(Clock::time_point deadline) {

@@ -1,4 +1,4 @@
-// The lines that the harness and a worker exchange. docs/adding-a-target.md describes them for adapter
+// The lines that the harness and a worker exchange. docs/manual/adding-a-target.md describes them for adapter
 // authors.
 #pragma once
 

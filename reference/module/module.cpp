@@ -1,4 +1,4 @@
-// The classes' constructors. docs/ops/module.md has their formulas.
+// The classes' constructors. docs/manual/ops/module.md has their formulas.
 #include "reference/module/module.hpp"
 
 namespace dimfuzz::reference {

@@ -8,7 +8,7 @@
 namespace dimfuzz::reference {
 namespace {
 
-/// Stored cases rely on these numbers, so the rule is part of the format: see docs/ops/module.md.
+/// Stored cases rely on these numbers, so the rule is part of the format: see docs/manual/ops/module.md.
 Tensor seeded(std::uint32_t state, const std::string& name, const Dims& dims, double centre, double radius) {
   for (const char letter : name) state = state * 31 + static_cast<unsigned char>(letter);
   return tabulate({dims, module_dtype}, [&](const Point&) {

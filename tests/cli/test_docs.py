@@ -50,7 +50,7 @@ def test_commands(commands):
 
 
 def test_the_op_table_is_that_of_the_signatures():
-    assert (ROOT / "docs/ops.md").read_text() == dimfuzz("ops", "--markdown", status=0).stdout
+    assert (ROOT / "docs/manual/ops.md").read_text() == dimfuzz("ops", "--markdown", status=0).stdout
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

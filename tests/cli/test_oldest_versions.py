@@ -1,4 +1,4 @@
-"""The oldest Python and PyTorch that docs/targets.md states. They go into the cache on first use."""
+"""The oldest Python and PyTorch that docs/manual/targets.md states. They go into the cache on first use."""
 
 import os
 import shutil

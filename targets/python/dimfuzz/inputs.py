@@ -98,7 +98,7 @@ def _range(min_length: int | None, max_length: int | None) -> tuple[int | None, 
 
 @dataclass(frozen=True)
 class Sequences:
-    """One input of one case; docs/case-format.md explains the fields."""
+    """One input of one case; docs/manual/case-format.md explains the fields."""
 
     lengths: tuple[int, ...]
     seeds: tuple[int, ...]
