@@ -1,4 +1,4 @@
-# Copy this into .github/workflows/ of a RETURNN repository, and fill in the two values under `env`.
+# Copy this into .github/workflows/ of a RETURNN repository, and fill in the two empty values under `env`.
 #
 # A pull request fails only on regressions against its base. A night compares with the last green night. Until
 # there is one, it fails on any finding that is not in tests/dimfuzz-known/; to skip that stage, start it once by
@@ -19,6 +19,10 @@ env:
   DIMFUZZ_REPOSITORY: ""
   # A full hash, so that the verdict changes only when you upgrade.
   DIMFUZZ_COMMIT: ""
+  # The PyTorch to test on.
+  TORCH_VERSION: "2.14.1"
+  # Tells the script for nightly runs to use the installed command.
+  DIMFUZZ: dimfuzz
 permissions:
   contents: read
 concurrency:
@@ -46,8 +50,32 @@ jobs:
           repository: ${{ env.DIMFUZZ_REPOSITORY }}
           ref: ${{ env.DIMFUZZ_COMMIT }}
           path: dimfuzz
-      - id: setup
-        uses: ./dimfuzz/.github/actions/setup
+
+      # The wheel is not published, so the first run builds it. Later ones take it from the cache.
+      - id: wheel
+        uses: actions/cache/restore@v4
+        with:
+          path: dimfuzz-wheel
+          key: dimfuzz-wheel-${{ env.DIMFUZZ_COMMIT }}
+      - if: steps.wheel.outputs.cache-hit != 'true'
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - if: steps.wheel.outputs.cache-hit != 'true'
+        run: dimfuzz/dev package --wheel dimfuzz-wheel
+      - if: steps.wheel.outputs.cache-hit != 'true'
+        uses: actions/cache/save@v4
+        with:
+          path: dimfuzz-wheel
+          key: dimfuzz-wheel-${{ env.DIMFUZZ_COMMIT }}
+      # From 3.12 on, dimfuzz can aim at the lines that changed.
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+      - name: Install dimfuzz and PyTorch
+        run: |
+          pip install dimfuzz-wheel/*.whl
+          uv pip install --system --torch-backend cpu "torch==$TORCH_VERSION"
 
       - name: Compare with the base branch
         if: github.event_name == 'pull_request'
@@ -83,8 +111,6 @@ jobs:
           path: dimfuzz-last-green
           key: dimfuzz-last-green-${{ github.run_id }}-${{ github.run_attempt }}
 
-      - if: ${{ always() && steps.setup.outcome == 'success' }}
-        uses: ./dimfuzz/.github/actions/save-cache
       - if: ${{ !cancelled() && hashFiles('out/summary.md') != '' }}
         run: cat out/summary.md >>"$GITHUB_STEP_SUMMARY"
       - if: ${{ !cancelled() }}

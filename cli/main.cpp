@@ -244,7 +244,7 @@ int run(int argc, char** argv) {
     CLI::App& command =
         *app.add_subcommand(name, purpose)->callback([&status, action] { status = action(); });
     command.add_option("--target", target.name, fmt::format("One of {}", target_forms))
-        ->capture_default_str();
+        ->default_str(has_impl() ? target.name : "");
     command.add_option("--python", target.python, "The interpreter for a Python target")->type_name("PATH");
     add_device_option(command, target);
     add_mode_options(command, target.mode);

@@ -5,10 +5,19 @@
 #include "lang/error.hpp"
 #include "report/text.hpp"
 #include "targets/history.hpp"
+#include "targets/impl/impl_target.hpp"
 
 namespace dimfuzz::cli {
 
 namespace {
+
+constexpr const char* targets_without_impl = R"(choose what to test with --target:
+  model:FILE       your own PyTorch models, declared with @dimfuzz.model
+  hf:NAME          a Hugging Face Transformers model, by name or folder
+  returnn          the newest RETURNN; also returnn@VERSION, or returnn@PATH for a checkout
+  torch-nested     PyTorch's jagged nested tensors
+  exec:COMMAND     another library, through an adapter of your own
+The target impl is not in this installation, since it needs LibTorch.)";
 
 bool takes_python(const std::string& target) {
   return kind_of(target) != "impl" && kind_of(target) != "exec";
@@ -17,6 +26,7 @@ bool takes_python(const std::string& target) {
 }  // namespace
 
 WorkerCommand TargetOptions::worker() const {
+  if (name == "impl" && !has_impl()) throw TargetError(targets_without_impl);
   if (python && !takes_python(name)) {
     throw BadInput(fmt::format("--python is for models, returnn and torch-nested; {}",
                                name == "impl"

@@ -7,9 +7,8 @@ namespace dimfuzz {
 
 Change change_between(const std::filesystem::path& base, const std::filesystem::path& target,
                       const std::optional<std::filesystem::path>& python) {
-  const nlohmann::json answer =
-      ask_script({python.value_or("python3"), script("source_change.py"), base, target}, "change",
-                 "compare the sources");
+  const nlohmann::json answer = ask_script({interpreter(python), script("source_change.py"), base, target},
+                                           "change", "compare the sources");
   Change change{.other_files = answer.at("other_files")};
   for (const nlohmann::json& each : answer.at("lines")) {
     change.lines.push_back({.place = {each.at("file"), each.at("line")},

@@ -83,7 +83,7 @@ pid_t start_in_own_group(reproc::process& process, const std::vector<std::string
     setpgid(0, 0);
     for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, SIG_IGN);
     execvp(argv.data()[0], const_cast<char* const*>(argv.data()));
-    dprintf(STDERR_FILENO, "%s: %s\n", failure.c_str(), strerrordesc_np(errno));
+    dprintf(STDERR_FILENO, "%s: %s\n", failure.c_str(), std::strerror(errno));
     _exit(127);
   }
   const pid_t child = process.pid().first;
@@ -112,7 +112,7 @@ class ParentThread {
 };
 
 /// Linux's signals from 1 on. `sigabbrev_np` knows them too, but needs a newer glibc than the wheel may.
-constexpr std::array kSignalNames = {"HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",  "FPE",
+constexpr std::array signal_names = {"HUP",  "INT",    "QUIT", "ILL",   "TRAP", "ABRT", "BUS",  "FPE",
                                      "KILL", "USR1",   "SEGV", "USR2",  "PIPE", "ALRM", "TERM", "STKFLT",
                                      "CHLD", "CONT",   "STOP", "TSTP",  "TTIN", "TTOU", "URG",  "XCPU",
                                      "XFSZ", "VTALRM", "PROF", "WINCH", "POLL", "PWR",  "SYS"};
@@ -120,9 +120,9 @@ constexpr std::array kSignalNames = {"HUP",  "INT",    "QUIT", "ILL",   "TRAP", 
 /// Like a shell, reproc adds 128 to the number of a fatal signal.
 std::string describe_status(int status) {
   const int signal = status - 128;
-  if (signal < 1 || std::cmp_greater(signal, kSignalNames.size()))
+  if (signal < 1 || std::cmp_greater(signal, signal_names.size()))
     return fmt::format("exit status {}", status);
-  return fmt::format("killed by SIG{}", kSignalNames[signal - 1]);
+  return fmt::format("killed by SIG{}", signal_names[signal - 1]);
 }
 
 reproc::milliseconds time_until(Clock::time_point deadline) {

@@ -23,9 +23,8 @@ std::optional<std::string> checkout_of(const std::string& target) {
 
 nlohmann::json ask_checkout(const std::string& checkout, const std::string& flag, const std::string& key,
                             const std::optional<std::filesystem::path>& python) {
-  return ask_script(
-      {python.value_or("python3"), script("returnn_history.py"), "--checkout=" + checkout, flag}, key,
-      "read the history of " + checkout);
+  return ask_script({interpreter(python), script("returnn_history.py"), "--checkout=" + checkout, flag}, key,
+                    "read the history of " + checkout);
 }
 
 }  // namespace
@@ -38,7 +37,7 @@ std::string padded_release(const std::string& version) {
 }
 
 History::History(const std::string& target, const std::optional<std::filesystem::path>& python)
-    : python_(python.value_or("python3")) {
+    : python_(interpreter(python)) {
   if (target == "returnn") return;
   if (!target.starts_with(prefix))
     throw BadInput(

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
+
 #include "lang/error.hpp"
 #include "targets/child_process.hpp"
 #include "targets/installation.hpp"
@@ -14,6 +16,11 @@ constexpr std::chrono::minutes install_limit(10);
 }  // namespace
 
 std::filesystem::path script(std::string_view name) { return python_folder() / name; }
+
+std::string interpreter(const std::optional<std::filesystem::path>& named) {
+  const char* usual = std::getenv("DIMFUZZ_PYTHON");
+  return named.value_or(usual != nullptr ? usual : "python3");
+}
 
 nlohmann::json ask_script(const std::vector<std::string>& command, const std::string& key,
                           std::string_view task) {

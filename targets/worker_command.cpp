@@ -89,16 +89,16 @@ WorkerCommand plain_command(const std::string& target, const std::optional<fs::p
                             const std::string& device, const Mode& mode) {
   if (target == "impl") return {{this_program(), "worker", "--device", device}};
   if (target == "torch-nested")
-    return in_environment(device, {python.value_or("python3"), script("torch_nested_worker.py")});
+    return in_environment(device, {interpreter(python), script("torch_nested_worker.py")});
   if (target.starts_with("exec:")) return exec_command(target.substr(target.find(':') + 1), device);
-  if (is_model_target(target)) return model_command(target, python.value_or("python3"), device);
+  if (is_model_target(target)) return model_command(target, interpreter(python), device);
 
   const std::size_t at = target.find('@');
   const std::string library = target.substr(0, at);
   if (library == "returnn") {
     const auto source =
         at == std::string::npos ? std::vector<std::string>{} : returnn_source(target.substr(at + 1));
-    return returnn_command(source, python.value_or("python3"), device, mode);
+    return returnn_command(source, interpreter(python), device, mode);
   }
   if (target.ends_with(".py"))
     throw BadInput(fmt::format("unknown target '{0}'; did you mean 'model:{0}'?", target));

@@ -227,6 +227,8 @@ std::unique_ptr<Target> make_synchronized_target(Synchronize synchronize) {
 
 }  // namespace dimfuzz::impl
 
+bool dimfuzz::has_impl() { return true; }
+
 void dimfuzz::run_impl_on_cuda() {
   if (!at::hasCUDA()) throw TargetError("--device cuda: this LibTorch sees no CUDA device");
   // TF32 keeps 10 bits of a float32, which is far outside the reference's bounds.

@@ -9,6 +9,9 @@
 
 namespace dimfuzz {
 
+/// False in a build without LibTorch, where the functions below throw TargetError.
+bool has_impl();
+
 /// Runs cases on `impl/` inside this process. `before_step` hears of each step before it runs, so that
 /// whoever watches the process can blame a crash on the right one.
 std::unique_ptr<Target> make_impl_target(std::function<void(std::size_t step)> before_step = {});

@@ -15,5 +15,5 @@ def require_torch(target: str, oldest: tuple[int, int]) -> None:
         found = f"PyTorch {version}"
     sys.exit(
         f"{target} needs PyTorch {oldest[0]}.{oldest[1]} or later, and {sys.executable} has {found}; "
-        "choose another interpreter with --python"
+        "install it there, or choose another interpreter with --python"
     )
