@@ -14,6 +14,8 @@ ROOT = Path(__file__).parents[2]
 CORPUS = ROOT / "corpus"
 INPUTS = ROOT / "tests/fixtures/inputs"
 BUGGY = "returnn@1.20250119.205709"
+#: The release that the shipped known cases were recorded on.
+NEWEST = "returnn@1.20261022.211313"
 
 #: Edits to the NumPy example.
 UNMASKED_SUM = "source.masked(dims, 0)", "source.array"

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, dimfuzz, edit, findings, fuzz, installed, line_of, replay, summary
+from conftest import NEWEST, ROOT, dimfuzz, edit, findings, fuzz, installed, line_of, replay, summary
 
 MODELS = ROOT / "tests/fixtures/models"
 HEAD = "import torch\nfrom torch import nn\nimport dimfuzz\n"
@@ -108,7 +108,7 @@ def test_healthy_models_give_no_finding():
 
 @pytest.mark.parametrize(("version", "status"), [(23, 1), (24, 0)])
 def test_the_conformer_of_returnn_leaks_until_its_fix(version, status, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(installed("returnn@1.20261022.211313")))
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join(installed(NEWEST)))
     monkeypatch.setenv("BEHAVIOR_VERSION", str(version))
     fuzz(f"model:{MODELS}/returnn_conformer.py", cases=16, status=status)
     assert [each["where"][0]["module"][:-1] for each in leads("out").values()] == [

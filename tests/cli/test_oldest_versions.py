@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import BUGGY, CORPUS, ROOT, checkout_of, dimfuzz, edit, findings, fuzz, replay, summary
+from conftest import BUGGY, CORPUS, NEWEST, ROOT, checkout_of, dimfuzz, edit, findings, fuzz, replay, summary
 
 
 def interpreter(name, *packages):
@@ -38,7 +38,7 @@ def assert_gradients_are_right(target, python):
 
 def test_returnn_runs_on_the_oldest(torch_2_0):
     assert_gradients_are_right(BUGGY, torch_2_0)
-    assert_gradients_are_right("returnn@1.20261022.211313", torch_2_0)
+    assert_gradients_are_right(NEWEST, torch_2_0)
     fuzz(BUGGY, "--python", torch_2_0, "--ops", "neg,gradient", "--engine", "libfuzzer", cases=64, status=1)
     # That release has bugs in `dim` itself.
     assert {each["op"] for each in summary("out")["findings"]} == {"dim"}

@@ -3,10 +3,9 @@
 from pathlib import Path
 
 import pytest
-from conftest import BUGGY, checkout_of, dimfuzz, edit, fuzz, replay, summary
+from conftest import BUGGY, NEWEST, checkout_of, dimfuzz, edit, fuzz, replay, summary
 from test_export import export, failing, run_tests
 
-RELEASE = "returnn@1.20261022.211313"
 SEQUENCES = """batch = dim(2)
 lens = tensor([batch], "int32", [1, 3])
 time = dim(lens{dim})
@@ -53,13 +52,13 @@ def stored_as(storage):
 def test_values_and_gradients_are_checked_and_exported_in_each_storage():
     passing = {name: stored_as(name) + SUM_OF_SQUARES for name in STORAGES}
     write_cases(passing | {"softmax": PACKED_SOFTMAX, "merge": STATIC_MERGE})
-    verdicts = {Path(line["file"]).stem: line for line in replay("cases", "--target", RELEASE, status=1)}
+    verdicts = {Path(line["file"]).stem: line for line in replay("cases", "--target", NEWEST, status=1)}
     assert [verdicts[name]["verdict"] for name in passing] == ["pass"] * len(passing)
     assert verdicts["softmax"]["signature"] == "softmax: wrong-value: packed, ragged"
     assert verdicts["merge"]["signature"] == "merge_dims: wrong-size: capacity, dynamic"
 
-    export("pytest", RELEASE, "cases")
-    outcomes = run_tests("tests", RELEASE)
+    export("pytest", NEWEST, "cases")
+    outcomes = run_tests("tests", NEWEST)
     assert len(outcomes) == len(verdicts)
     assert failing(outcomes) == {"softmax", "merge"}
     assert all(outcomes[name].startswith(("assert", "AssertionError")) for name in failing(outcomes))
@@ -69,12 +68,12 @@ def test_the_need_says_what_makes_the_case_pass():
     Path("a.case").write_text(PACKED_SOFTMAX)
     assert (
         "needs: packed (passes when x is padded)"
-        in dimfuzz("replay", "--target", RELEASE, "a.case", status=1).stdout
+        in dimfuzz("replay", "--target", NEWEST, "a.case", status=1).stdout
     )
 
 
 def test_a_plain_run_draws_both_and_dims_without_names():
-    fuzz(RELEASE, "--ops", "softmax,merge_dims,relative_positional_encoding", status=1, cases=700)
+    fuzz(NEWEST, "--ops", "softmax,merge_dims,relative_positional_encoding", status=1, cases=700)
     needs = {(finding["op"], need) for finding in summary("out")["findings"] for need in finding["needs"]}
     assert {
         ("softmax", "packed"),
@@ -94,11 +93,11 @@ def test_what_depends_on_the_storage_by_design_is_a_skip():
             "declined": stored_as("dense") + "y = cumsum(x, spatial_dim=batch)\n",
         }
     )
-    assert [line["verdict"] for line in replay("cases", "--target", RELEASE, status=3)] == ["skip"] * 4
+    assert [line["verdict"] for line in replay("cases", "--target", NEWEST, status=3)] == ["skip"] * 4
 
 
 def test_a_capacity_below_the_largest_size_is_a_finding():
-    target = checkout_of(RELEASE, "mine")
+    target = checkout_of(NEWEST, "mine")
     Path("a.case").write_text(
         'size = tensor([], "int32", 2)\na = dim(size, capacity="+0")\nb = dim_add(a, a)\n'
     )
@@ -114,7 +113,7 @@ def test_a_capacity_below_the_largest_size_is_a_finding():
 
 
 def test_the_behavior_version_is_the_newest_unless_one_is_chosen():
-    exporting = ["export", "--to", "pytest", "--target", RELEASE, "tanh.case"]
+    exporting = ["export", "--to", "pytest", "--target", NEWEST, "tanh.case"]
     assert "BehaviorVersion.set(38)" in dimfuzz(*exporting, status=0).stdout
     assert "BehaviorVersion.set(21)" in dimfuzz(*exporting, "--behavior-version", 21, status=0).stdout
     error = dimfuzz("replay", "--target", BUGGY, "--behavior-version", 30, "tanh.case", status=3).stderr
@@ -123,10 +122,10 @@ def test_the_behavior_version_is_the_newest_unless_one_is_chosen():
 
 def test_a_folder_keeps_to_one_mode():
     flags = ["--ops", "merge_dims", "--behavior-version", 30]
-    done = fuzz(RELEASE, *flags, status=1, cases=64)
+    done = fuzz(NEWEST, *flags, status=1, cases=64)
     assert summary("out")["mode"] == {"backend": "", "behavior_version": 30}
     assert "--behavior-version 30" in done.stdout
-    assert "at behavior version 30" in fuzz(RELEASE, "--ops", "merge_dims", status=2, cases=64).stderr
+    assert "at behavior version 30" in fuzz(NEWEST, "--ops", "merge_dims", status=2, cases=64).stderr
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
-from conftest import CORPUS, replay
+from conftest import CORPUS, NEWEST, replay
 
-RELEASE = "returnn@1.20261022.211313"
 BUGS = (
     "transposed_conv-raised-AssertionError-TorchBackend-transposed_conv-assert-not-implemented",
     "transposed_conv-wrong-value-remove_padding-strides",
@@ -26,6 +25,6 @@ y, out = transposed_conv(x, in_dim=a, out_dim=b, in_spatial_dims=[time], filter=
 def test_a_form_that_returnn_offers_fails_and_one_that_it_declines_is_skipped():
     Path("declared.case").write_text(DECLARED)
     cases = [CORPUS / f"known/returnn/{name}.case" for name in BUGS]
-    results = replay("--target", RELEASE, *cases, "declared.case", status=1)
+    results = replay("--target", NEWEST, *cases, "declared.case", status=1)
     verdicts = {Path(result["file"]).stem: result["verdict"] for result in results}
     assert verdicts == dict.fromkeys(BUGS, "fail") | {"declared": "skip"}
