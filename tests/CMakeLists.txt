@@ -1,5 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+# Only the linker needs GoogleTest's -pthread. With it, the compiler would refuse our precompiled headers.
+set_target_properties(Threads::Threads PROPERTIES INTERFACE_COMPILE_OPTIONS "")
 
 # dimfuzz_test(NAME SOURCES ... USES ...) declares NAME_test, which CTest runs as one test: loading
 # LibTorch once per test case would take longer than the cases do.

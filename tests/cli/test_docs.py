@@ -33,6 +33,7 @@ dimfuzz() {
   "$DIMFUZZ" "${words[@]}" || (($? == 1))
 }
 """
+FENCED = re.compile(r"^```(.*?)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 #: These differ between machines.
 MEASURED = re.compile(r"(?<=rounding is about )[\d.e-]+|\b[\d.]+(?= s\b)")
 
@@ -47,8 +48,7 @@ class Block:
 
 
 def blocks(page):
-    found = re.findall(r"^```(.*?)\n(.*?)^```$", page.read_text(), re.MULTILINE | re.DOTALL)
-    return [Block(tags.split(), text) for tags, text in found]
+    return [Block(tags.split(), text) for tags, text in FENCED.findall(page.read_text())]
 
 
 def shows(shown, printed):
@@ -138,7 +138,7 @@ def test_the_op_table_is_that_of_the_signatures():
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links_lead_somewhere(page):
-    prose = re.sub("`.*?`", "", page.read_text())
+    prose = re.sub("`.*?`", "", FENCED.sub("", page.read_text()))
     for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / path if path else page
         assert target.exists(), path
