@@ -76,14 +76,16 @@ void print_groups(const std::string& heading, const std::vector<Group>& groups) 
   if (!groups.empty()) fmt::print("\n{}\n{}", heading, table_of(groups));
 }
 
-void print_no_findings(const TargetOptions& target) {
+void print_no_findings(const TargetOptions& target, const FuzzOptions& options) {
   fmt::println("\nNo findings. To try next:");
   if (target.name == "impl") {
     fmt::println("  {}\n      a RETURNN release with real bugs",
                  command_line("fuzz", {"returnn@1.20250119.205709"}));
     fmt::println("  {}\n      guided by coverage", command_line("fuzz", target, {"--engine", "libfuzzer"}));
   }
-  fmt::println("  {}\n      a longer run", command_line("fuzz", target, {"--time", "600", "--jobs", "2"}));
+  std::vector<std::string> longer{"--time", "600", "--jobs", "2"};
+  if (options.known) longer.insert(longer.end(), {"--known", *options.known});
+  fmt::println("  {}\n      a longer run", command_line("fuzz", target, longer));
 }
 
 }  // namespace
@@ -111,6 +113,7 @@ void print_known_origins(const std::vector<KnownFile>& cases, RecordedVersions& 
 }
 
 void FindingPrinter::consider(const StoredFinding& finding, const Summary& summary) {
+  if (finding.status == BaseStatus::changed) return;  // it is not why a run is red
   if (printed_ >= most_printed_in_full || (printed_ > 0 && finding.is_minor())) return;
   const auto is_news = [&](const Group& group) {
     return group.front() == &finding && (group.size() == 1 || finding.failure.symptom.is_in_model());
@@ -146,7 +149,7 @@ void print_outcome(const Result& result, const Store& store, const TargetOptions
                groups);
   if (!summary.is_red()) {
     if (!is_complete) return;
-    return summary.base ? fmt::println("\nNo regressions.") : print_no_findings(target);
+    return summary.base ? fmt::println("\nNo regressions.") : print_no_findings(target, options);
   }
   const std::filesystem::path first = groups.empty()
                                           ? summary.known_as(KnownCase::Status::changed).front().file

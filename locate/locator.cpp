@@ -167,7 +167,9 @@ void locate_by_stack(Finding& finding, const Capabilities& target) {
 fs::path import_root(const Capabilities& target) {
   fs::path folder = target.source_folder;
   std::error_code unreadable;
-  while (folder.has_relative_path() && fs::exists(folder / "__init__.py", unreadable))
+  const auto has = [&](const char* name) { return fs::exists(folder / name, unreadable); };
+  // The top of a project may have an `__init__.py` too, as that of RETURNN does.
+  while (folder.has_relative_path() && has("__init__.py") && !has(".git") && !has("setup.py"))
     folder = folder.parent_path();
   return folder;
 }

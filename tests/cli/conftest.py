@@ -108,6 +108,7 @@ def git(folder, *arguments):
 def checkout_of(release, folder):
     """The `--target` for a git repository whose one commit holds the release."""
     shutil.copytree(Path(installed(release)[0], "returnn"), Path(folder, "returnn"))
+    Path(folder, "__init__.py").touch()  # as upstream has
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
         git(folder, *command)
     return f"returnn@{folder}"

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 #include <poll.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -23,7 +22,8 @@ std::string line_of(ChildProcess& child) { return std::get<std::string>(child.re
 Died death_of(ChildProcess child) { return std::get<Died>(child.read_line(patience)); }
 
 bool ends(pid_t process) {
-  pollfd exit{.fd = static_cast<int>(syscall(SYS_pidfd_open, process, 0)), .events = POLLIN};
+  constexpr long pidfd_open_call = 434;  // newer than the kernel headers that we build with
+  pollfd exit{.fd = static_cast<int>(syscall(pidfd_open_call, process, 0)), .events = POLLIN};
   if (exit.fd < 0) return errno == ESRCH;
   const bool ended = poll(&exit, 1, patience / 1ms) == 1;
   close(exit.fd);
