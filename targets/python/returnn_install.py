@@ -66,7 +66,7 @@ def newest_release() -> Path:
 def extras() -> Path:
     """They hold compiled code, so each kind of interpreter has its own."""
     folder = cache_folder("returnn-extras") / sysconfig.get_config_var("SOABI")
-    return install(folder, " and ".join(EXTRAS), *EXTRAS)
+    return install(folder, " and ".join(EXTRAS), *EXTRAS, *own_numpy())
 
 
 def backend_folders(backend: str | None) -> list[Path]:

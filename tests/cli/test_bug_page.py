@@ -58,17 +58,15 @@ def links(text, pattern):
 
 
 def folders_of(backend):
-    """The back end's folder comes first, since the NumPy among RETURNN's extras can be too new for it."""
     install = [sys.executable, ROOT / "targets/python/returnn_install.py", "--backend", backend]
     reply = subprocess.check_output([*install, "--release", NEWEST.partition("@")[2]], text=True)
-    return json.loads(reply.splitlines()[-1])["arguments"][::-1]
+    return json.loads(reply.splitlines()[-1])["arguments"]
 
 
 def failures(names, backends, **variables):
     """The message that each reproducer fails with. An error in an import or a fixture gives none."""
     path = os.pathsep.join(folder for backend in backends for folder in folders_of(backend))
     environment = os.environ | variables | {"PYTHONPATH": path, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # compiling TensorFlow's sources takes seconds
     files = [shutil.copy(REPRODUCERS / f"test_{name}.py", ".") for name in names]
     command = [sys.executable, "-m", "pytest", "--tb=line", "--junit-xml=out.xml", *files]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
