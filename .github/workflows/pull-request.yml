@@ -10,7 +10,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/setup
       - name: Tests, corpus replay and linters
-        run: ./dev test && ./dev lint
+        run: ./dev test && ./dev test --slow && ./dev lint
       - name: Short fuzz
         run: ci/nightly
         env:

@@ -6,6 +6,8 @@ from regressions.edits import listed
 from regressions.release import RELEASE, edited_target
 from regressions.runs import fuzz
 
+pytestmark = pytest.mark.slow
+
 EDITS = {edit.name: edit for edit in listed("written") + listed("harmless")}
 #: Each is in an op with a known bug that could pass for it. The numbers are cases, which a catch cuts short.
 REGRESSIONS = {

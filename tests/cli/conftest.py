@@ -105,9 +105,14 @@ def git(folder, *arguments):
     return subprocess.check_output(command, text=True)
 
 
+def copy_release(release, folder):
+    source = Path(installed(release)[0], "returnn")
+    shutil.copytree(source, Path(folder, "returnn"), ignore=shutil.ignore_patterns("__pycache__"))
+
+
 def checkout_of(release, folder):
     """The `--target` for a git repository whose one commit holds the release."""
-    shutil.copytree(Path(installed(release)[0], "returnn"), Path(folder, "returnn"))
+    copy_release(release, folder)
     Path(folder, "__init__.py").touch()  # as upstream has
     for command in (["init", "-q"], ["add", "."], ["commit", "-qm", "Start"]):
         git(folder, *command)

@@ -3,7 +3,10 @@
 import os
 from pathlib import Path
 
+import pytest
 from conftest import CORPUS, NEWEST, checkout_of, dimfuzz, edit, fuzz, git, installed, replay, summary
+
+pytestmark = pytest.mark.slow
 
 ONNX = ["--backend", "onnx"]
 SHARED = CORPUS / "known/returnn/range_over_merged_dims-wrong-size-ragged.case"

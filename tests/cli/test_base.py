@@ -109,6 +109,7 @@ def test_the_run_is_aimed_and_says_which_lines_it_did_not_reach():
 
 
 @pytest.mark.parametrize("engine", ["random", "libfuzzer"])
+@pytest.mark.slow
 def test_any_target_can_be_the_base_and_an_unaimed_run_says_so(engine):
     target = example_library("target", DOUBLED_TANH)
     base = {"random": "impl", "libfuzzer": example_library("base")}[engine]
@@ -135,6 +136,7 @@ def test_bad_usage_names_its_cause(flags, cause):
     assert cause in dimfuzz("fuzz", *flags, status=2).stderr
 
 
+@pytest.mark.slow
 def test_since_counts_uncommitted_edits_and_leaves_the_tree_alone():
     target = checkout_of(BUGGY, "checkout")
     with open("checkout/returnn/frontend/math_.py", "a") as source:

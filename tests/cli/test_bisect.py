@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import pytest
 from conftest import BUGGY, CORPUS, dimfuzz, fuzz, installed
 
 CASE = CORPUS / "packing/masked_scatter_backup_order.case"
@@ -24,6 +25,7 @@ def commit(target, subject, last_line="pass"):
     git("commit", "--quiet", "--message", subject)
 
 
+@pytest.mark.slow
 def test_names_the_fix_past_a_broken_commit_and_leaves_the_tree_alone():
     Path("a checkout").mkdir()
     git("init", "--quiet")

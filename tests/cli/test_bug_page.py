@@ -9,6 +9,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+import pytest
 from bug_counts import as_table, read_finding, shipped_counts
 from conftest import CORPUS, NEWEST, ROOT
 
@@ -83,6 +84,13 @@ def test_the_table_is_that_of_the_script():
     assert f"\n\n{as_table(shipped_counts())}\n\n" in "\n" + counts
 
 
+def test_the_readme_sums_up_that_table():
+    rows = list(shipped_counts().values())
+    parts = rows[:2], rows[2:5], rows[5:7], rows[7:]
+    sums = [(str(sum(row.major for row in part)), str(sum(row.minor for row in part))) for part in parts]
+    assert re.findall(r"\| (\d+) \| (\d+) \|$", (ROOT / "README.md").read_text(), re.MULTILINE) == sums
+
+
 def test_each_listed_bug_is_major_and_has_its_own_reproducer():
     listed = PAGE.read_text().partition("\n## The 25 worst\n")[2].partition("\n## ")[0]
     bugs = re.split(r"^### \d+\. ", listed, flags=re.MULTILINE)[1:]
@@ -104,6 +112,7 @@ def test_each_listed_bug_is_major_and_has_its_own_reproducer():
     assert sorted(reproducers) == sorted(f"test_{name}.py" for name in FAILURES)
 
 
+@pytest.mark.slow
 def test_each_reproducer_fails_for_its_reason():
     found = failures([name for name in FAILURES if name not in WITHOUT_EXTENSION], ["onnx"])
     found |= failures(WITHOUT_EXTENSION, ["jax", "tensorflow"], IN_OWN_PROCESS="1")

@@ -171,6 +171,7 @@ def test_ctrl_c_leaves_a_summary():
 
 
 @pytest.mark.parametrize("engine", ["random", "libfuzzer"])
+@pytest.mark.slow
 def test_a_crash_is_a_finding_and_the_run_goes_on(engine):
     with fuzzing_on_a_terminal("--engine", engine, "--cases", 4000) as run:
         children = [
@@ -191,6 +192,7 @@ def test_replay_also_runs_returnn_without_its_native_extension():
     assert "needs: native-off" in dimfuzz("replay", "--target", BUGGY, case, status=1).stdout
 
 
+@pytest.mark.slow
 def test_fuzzing_a_release_gives_findings_that_replay():
     arguments = ["fuzz", "--target", BUGGY, "--ops", "masked_scatter", "--cases", 200, "--seed", 1]
     dimfuzz(*arguments, "--out", "out", status=1)

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from conftest import dimfuzz, replay
 
+pytestmark = pytest.mark.slow
+
 START = """batch = dim(2)
 lens = tensor([batch], "int32", [3, 1])
 time = dim(lens)

@@ -93,7 +93,15 @@ def name_of(page):
     return str(page.relative_to(ROOT).with_suffix("")).removeprefix("docs/")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=name_of)
+def with_marks(page):
+    """Each command on a Python target takes seconds. Those of the README always run."""
+    is_slow = page != README and any(
+        block.tags == ["sh"] and "--target" in block.text for block in blocks(page)
+    )
+    return pytest.param(page, marks=[pytest.mark.slow] if is_slow else [])
+
+
+@pytest.mark.parametrize("page", [with_marks(page) for page in PAGES if blocks(page)], ids=name_of)
 def test_a_page_shows_what_happens(page):
     if page != README:  # which must work in an empty folder
         for folder in ("corpus", "examples"):

@@ -109,6 +109,7 @@ def corpus_without_known():
 
 
 @pytest.mark.parametrize("target", [LATER, "torch-nested"])
+@pytest.mark.slow
 def test_the_corpus_fares_alike_as_pytest_files(target):
     wrong = [
         ROOT / f"tests/fixtures/export/failing/fails_{name}.case" for name in ("dtype", "length", "value")
@@ -116,11 +117,13 @@ def test_the_corpus_fares_alike_as_pytest_files(target):
     assert disagreements(target, corpus_without_known() + wrong) == {}
 
 
+@pytest.mark.slow
 def test_a_wrong_size_shows_in_a_sparse_dim_without_a_name():
     case = CORPUS / "known/returnn/range_over_merged_dims-wrong-size-ragged.case"
     assert disagreements(LATER, [case]) == {}
 
 
+@pytest.mark.slow
 def test_old_bugs_fail_alike_and_pass_once_fixed():
     files = [file for file in corpus_without_known() if "# fails on: returnn@1.2025" in file.read_text()]
     assert disagreements(BUGGY, files) == {}
@@ -159,6 +162,7 @@ def docstring_of(source):
     return ast.get_docstring(ast.parse(source, feature_version=(3, 10)).body[-1])
 
 
+@pytest.mark.slow
 def test_the_comments_of_a_case_stay_text():
     title, reason, link = 'a """ b \\N \v c\x0c"', "<b>*x*</b> `y` \\", "https://example.org/a_b?c=1"
     text = f"# title: {title}\n# reason: {reason}\n# link: {link}\n{SUM.format(4)}"
@@ -173,6 +177,7 @@ def test_the_comments_of_a_case_stay_text():
     assert docstring_of(printed("pytest", BUGGY, '# title: "x"\n' + SUM.format(3))) == '"x"'
 
 
+@pytest.mark.slow
 def test_only_a_failing_case_that_repeats_values_gets_distinct_ones():
     Path("zeros.case").write_text(SCATTER)
     Path("chosen.case").write_text(SCATTER.replace("[[0, 0], [0, 0]]", "[[9, 8], [7, 6]]"))
@@ -198,6 +203,7 @@ def test_a_right_result_gets_an_ordinary_tolerance(dtype, tolerance):
     assert f"}}, {tolerance}));" in test and TIGHT not in test
 
 
+@pytest.mark.slow
 def test_a_small_error_gets_a_tolerance_that_shows_it():
     target = with_exp("return math_.exp(a) * (1 + (4e-6 if a.dtype == 'float32' else 3e-11))")
     cases = {
@@ -241,6 +247,7 @@ def test_the_state_is_ours():
 """
 
 
+@pytest.mark.slow
 def test_verdicts_hang_neither_on_the_order_nor_on_other_tests():
     shutil.copy(KNOWN / "add-wrong-type-native-off.case", "off.case")
     with Path("good.case").open("a") as case:
@@ -257,6 +264,7 @@ def test_verdicts_hang_neither_on_the_order_nor_on_other_tests():
         assert failing(run_files([f"tests/test_{name}.py" for name in order], LATER)) == {"off"}
 
 
+@pytest.mark.slow
 def test_a_crash_or_a_hang_fails_only_its_own_test():
     target = with_exp("import os, time; os.abort() if a.dtype == 'float32' else time.sleep(600)")
     Path("crash.case").write_text(EXP.format("float32", [1, 2]))
@@ -284,6 +292,7 @@ def test_an_edited_export_is_not_replaced(to, file):
     assert len(list(Path("tests").iterdir())) == 2
 
 
+@pytest.mark.slow
 def test_an_export_for_another_version_is_replaced():
     Path("bug.case").write_text(SCATTER)
     export("pytest", BUGGY, "bug.case")
@@ -292,6 +301,7 @@ def test_an_export_for_another_version_is_replaced():
     assert Path("tests/test_bug.py").read_text() != before
 
 
+@pytest.mark.slow
 def test_markdown_is_a_report_with_a_test_and_a_case():
     report = printed("markdown", BUGGY, SCATTER)
     assert report.startswith("# masked_scatter gives wrong values with backup and another axis order\n")

@@ -72,6 +72,7 @@ def is_running(pid):
         return False
 
 
+@pytest.mark.slow
 def test_kills_lose_no_finding_and_leave_no_worker():
     moments = random.Random(1)
     kept = set()

@@ -2,12 +2,14 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-from conftest import BUGGY, CORPUS, NEWEST, ROOT, dimfuzz, installed, replay
+import pytest
+from conftest import BUGGY, CORPUS, NEWEST, ROOT, copy_release, dimfuzz, replay
+
+pytestmark = pytest.mark.slow
 
 SEQUENCES = """batch = dim(2)
 lens = tensor([batch], "int32", [1, 3])
@@ -31,7 +33,7 @@ SLICE_PAST_THE_END = 'd = dim(1)\nx = tensor([d], "float32", [0])\ny, rest = sli
 
 def verdicts_with_baked_in_size(backend, cases):
     """By name, for those cases and one called "baked", on a copy whose `sin` bakes in a size."""
-    shutil.copytree(Path(installed(NEWEST)[0], "returnn"), "mine/returnn")
+    copy_release(NEWEST, "mine")
     with open("mine/returnn/frontend/__init__.py", "a") as frontend:
         frontend.write(BAKED_IN_SIZE)
     Path("cases").mkdir()

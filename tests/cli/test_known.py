@@ -145,6 +145,7 @@ def test_a_case_is_fixed_only_if_it_fails_here_on_its_own_version():
 
 
 @pytest.mark.parametrize("has_record", [True, False])
+@pytest.mark.slow
 def test_the_version_of_a_case_tells_a_regression_with_the_same_signature(has_record):
     target = checkout_of(BUGGY, "checkout")
     flags = ["--ops", "matmul"]

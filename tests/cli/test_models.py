@@ -68,6 +68,7 @@ def test_the_example_leaks_and_its_fix_does_not():
     assert "Difference by frame" in page and "<mark>layers.0.conv.depthwise</mark>" in page
 
 
+@pytest.mark.slow
 def test_each_kind_of_fault_is_one_group_with_its_needs():
     wanted = {
         "batch_mates": "major wrong-value: middle, batched",
@@ -107,6 +108,7 @@ def test_healthy_models_give_no_finding():
 
 
 @pytest.mark.parametrize(("version", "status"), [(23, 1), (24, 0)])
+@pytest.mark.slow
 def test_the_conformer_of_returnn_leaks_until_its_fix(version, status, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join(installed(NEWEST)))
     monkeypatch.setenv("BEHAVIOR_VERSION", str(version))
@@ -239,6 +241,7 @@ def test_an_invalid_case_is_bad_input(statements, words):
     assert words in dimfuzz("replay", "--target", LEAKY, "bad.case", status=2).stderr
 
 
+@pytest.mark.slow
 def test_an_exported_test_fails_until_the_fix():
     Path("leak.case").write_text(
         '# title: """ \\ end\nx = sequences([3, 4], pad="junk")\nmodel("leaky", x)\n'
@@ -253,6 +256,7 @@ def test_an_exported_test_fails_until_the_fix():
     run_pytest("tests", status=0)
 
 
+@pytest.mark.slow
 def test_a_known_leak_is_green_and_a_new_one_behind_it_is_red():
     old, new = with_leaks("old.py", 0), with_leaks("new.py", 0, 1)
     fuzz(old, cases=8, status=1)
@@ -271,6 +275,7 @@ def test_a_known_leak_is_green_and_a_new_one_behind_it_is_red():
     )
 
 
+@pytest.mark.slow
 def test_against_a_base_only_a_new_leak_is_red():
     old, new = with_leaks("old.py", 0), with_leaks("new.py", 0, 1)
     fuzz(old, "--base", old, out="same", cases=16, status=0)
@@ -280,6 +285,7 @@ def test_against_a_base_only_a_new_leak_is_red():
     assert findings("out", "regression")[0]["where"][0]["module"] == "layers.1.conv.depthwise"
 
 
+@pytest.mark.slow
 def test_shards_merge():
     for shard in (1, 2):
         fuzz(LEAKY, "--shard", f"{shard}/2", out=f"shard{shard}", cases=4, status=1)

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import BUGGY, ROOT, installed, summary
+from conftest import BUGGY, ROOT, copy_release, summary
 
 COMMIT = "0123456789abcdef" * 2 + "01234567"
 LAST_GREEN = Path("state dir/last-green")
@@ -247,6 +247,7 @@ def statuses(out):
     return {finding["status"] for finding in summary(out)["findings"]}
 
 
+@pytest.mark.slow
 def test_the_bugs_of_the_last_green_release_are_old():
     release = BUGGY.removeprefix("returnn@")
     set_last_green(release)
@@ -259,8 +260,9 @@ def test_the_bugs_of_the_last_green_release_are_old():
     assert "### Old" in Path("out/summary.md").read_text()
 
 
+@pytest.mark.slow
 def test_a_regression_keeps_the_nights_red_until_it_is_mended():
-    shutil.copytree(Path(installed(BUGGY)[0], "returnn"), "checkout/returnn")
+    copy_release(BUGGY, "checkout")
     green = commit_all("checkout")
     set_last_green(green)
     math = Path("checkout/returnn/frontend/math_.py")

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 from conftest import BUGGY, CORPUS, NEWEST, ROOT, checkout_of, dimfuzz, edit, findings, fuzz, replay, summary
 
+pytestmark = pytest.mark.slow
+
 
 def interpreter(name, *packages):
     folder = Path(os.environ["DIMFUZZ_CACHE"], "oldest", name)

@@ -2,8 +2,11 @@
 
 from pathlib import Path
 
+import pytest
 from conftest import CORPUS
 from test_jax import SEQUENCES, exported_outcomes, verdicts_with_baked_in_size
+
+pytestmark = pytest.mark.slow
 
 CHAIN = """longer = dim_add(time, 1)
 padded, _ = pad(x, axes=[time], padding=[(1, 0)], value=5, out_dims=[longer])

@@ -49,6 +49,7 @@ def stored_as(storage):
     return SEQUENCES.format(dim=dim, tensor=tensor)
 
 
+@pytest.mark.slow
 def test_values_and_gradients_are_checked_and_exported_in_each_storage():
     passing = {name: stored_as(name) + SUM_OF_SQUARES for name in STORAGES}
     write_cases(passing | {"softmax": PACKED_SOFTMAX, "merge": STATIC_MERGE})
@@ -72,6 +73,7 @@ def test_the_need_says_what_makes_the_case_pass():
     )
 
 
+@pytest.mark.slow
 def test_a_plain_run_draws_both_and_dims_without_names():
     fuzz(NEWEST, "--ops", "softmax,merge_dims,relative_positional_encoding", status=1, cases=700)
     needs = {(finding["op"], need) for finding in summary("out")["findings"] for need in finding["needs"]}
@@ -112,6 +114,7 @@ def test_a_capacity_below_the_largest_size_is_a_finding():
     )
 
 
+@pytest.mark.slow
 def test_the_behavior_version_is_the_newest_unless_one_is_chosen():
     exporting = ["export", "--to", "pytest", "--target", NEWEST, "tanh.case"]
     assert "BehaviorVersion.set(38)" in dimfuzz(*exporting, status=0).stdout
@@ -120,6 +123,7 @@ def test_the_behavior_version_is_the_newest_unless_one_is_chosen():
     assert "--behavior-version 30: the newest in RETURNN" in error
 
 
+@pytest.mark.slow
 def test_a_folder_keeps_to_one_mode():
     flags = ["--ops", "merge_dims", "--behavior-version", 30]
     done = fuzz(NEWEST, *flags, status=1, cases=64)

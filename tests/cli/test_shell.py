@@ -39,6 +39,7 @@ def test_a_terminal_gets_colour_unless_it_is_turned_off(no_color, is_coloured):
     assert (b"\x1b[" in shown) == is_coloured
 
 
+@pytest.mark.slow
 def test_a_log_gets_plain_lines():
     command = [DIMFUZZ, "fuzz", "--time", "600", "--seed", "1"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as run:

@@ -7,7 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 from conftest import CORPUS, ROOT, dimfuzz, replay
+
+pytestmark = pytest.mark.slow
 
 RELEASE = "1.20261022.211313"
 TARGET = ["--target", f"returnn@{RELEASE}", "--backend", "tensorflow"]

@@ -133,6 +133,7 @@ def test_an_expect_that_is_skipped():
 
 
 @pytest.mark.parametrize("engine", ["random", "libfuzzer"])
+@pytest.mark.slow
 def test_a_hang_is_waited_for_once_when_time_is_up(engine):
     target = example_library("library", HANG)
     dimfuzz(
@@ -144,6 +145,7 @@ def test_a_hang_is_waited_for_once_when_time_is_up(engine):
     assert not list(Path("out/unshrunk").iterdir())
 
 
+@pytest.mark.slow
 def test_sigterm_ends_a_run_that_hangs():
     flags = ["--target", example_library("library", HANG), "--time", "600", "--seed", "1", "--out", "out"]
     run = started("fuzz", *flags, until=Path("hangs").exists)
@@ -205,6 +207,7 @@ def test_a_deleted_finding_is_a_warning_and_still_counts():
     assert Path("out/findings/tanh-wrong-value.case").exists()
 
 
+@pytest.mark.slow
 def test_an_accepted_hang_is_silent():
     command = ["fuzz", "--target", example_library("library", HANG), "--time", 1, "--seed", 1]
     dimfuzz(*command, "--out", "first", status=1)
