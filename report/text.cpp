@@ -82,7 +82,8 @@ std::vector<std::string> describe_comparison(const Summary& summary) {
   const Stream total = summary.total();
   const std::int64_t old =
       std::ranges::fold_left(total.old_failures | std::views::values, std::int64_t{0}, std::plus());
-  std::vector lines{fmt::format("The base is {}{}. Old, since it fails alike: {} of {}.", display_name(base),
+  std::vector lines{fmt::format("The base is {}{}. Not reported, since it has them too: {} of {}.",
+                                display_name(base),
                                 base.torch_version.empty() ? "" : ", on PyTorch " + base.torch_version,
                                 counted(old, "failure"), counted(total.old_failures.size(), "kind"))};
   if (is_model_target(summary.subject.target)) return lines;

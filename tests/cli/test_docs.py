@@ -14,10 +14,16 @@ README = ROOT / "README.md"
 PAGES = [README, *sorted(ROOT.glob("docs/**/*.md"))]
 UPSTREAM = "https://github.com/rwth-i6/returnn"
 
-#: A finding is no failure of the command.
+#: A finding is no failure of the command. The last exit status is left in the file $STATUS.
 AS_WRITTEN = """
-dimfuzz() { DIMFUZZ_COMMAND=dimfuzz "$DIMFUZZ" "$@" || (($? == 1)); }
-pytest() { command pytest "$@" || (($? == 1)); }
+noting_status() {
+  local status=0
+  "$@" || status=$?
+  echo $status >"$STATUS"
+  ((status <= 1))
+}
+dimfuzz() { DIMFUZZ_COMMAND=dimfuzz noting_status "$DIMFUZZ" "$@"; }
+pytest() { noting_status command pytest "$@"; }
 """
 #: Runs a few cases in place of the time that a page gives.
 SHORTENED = """
@@ -30,7 +36,7 @@ dimfuzz() {
   done
   if [[ ${words[0]} == fuzz && " ${words[*]} " != *" --cases "* ]]; then words+=(--cases 64); fi
   if [[ ${words[0]} == fuzz && " ${words[*]} " != *" --seed "* ]]; then words+=(--seed 1); fi
-  "$DIMFUZZ" "${words[@]}" || (($? == 1))
+  noting_status "$DIMFUZZ" "${words[@]}"
 }
 """
 FENCED = re.compile(r"^```(.*?)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -42,6 +48,9 @@ MEASURED = re.compile(r"(?<=rounding is about )[\d.e-]+|\b[\d.]+(?= s\b)")
 class Block:
     tags: list[str]
     text: str
+
+    def is_run(self):
+        return self.tags[:1] == ["sh"] and "untested" not in self.tags
 
     def option(self, name):
         return next((tag.split("=")[1] for tag in self.tags if tag.startswith(name + "=")), None)
@@ -66,7 +75,7 @@ def shows(shown, printed):
 
 def run(commands, is_compared):
     script = AS_WRITTEN + ("" if is_compared else SHORTENED) + commands.replace("./dev ", "dimfuzz ")
-    variables = {"PYTHONPATH": str(ROOT / "targets/python")}
+    variables = {"PYTHONPATH": str(ROOT / "targets/python"), "STATUS": str(Path("status").absolute())}
     if UPSTREAM in commands:
         checkout_of(NEWEST, "upstream")
         variables |= {
@@ -95,9 +104,7 @@ def name_of(page):
 
 def with_marks(page):
     """Each command on a Python target takes seconds. Those of the README always run."""
-    is_slow = page != README and any(
-        block.tags == ["sh"] and "--target" in block.text for block in blocks(page)
-    )
+    is_slow = page != README and any(block.is_run() and "--target" in block.text for block in blocks(page))
     return pytest.param(page, marks=[pytest.mark.slow] if is_slow else [])
 
 
@@ -109,7 +116,7 @@ def test_a_page_shows_what_happens(page):
     found = blocks(page)
     printed = None
     for block, following in zip(found, [*found[1:], Block([], "")], strict=True):
-        assert block.tags, f"a block has no language:\n{block.text}"
+        assert block.tags[:1] in (["sh"], ["output"], ["python"], ["cpp"], ["text"]), block
         if name := block.option("file"):
             Path(name).write_text(block.text)
         if source := block.option("from"):
@@ -121,7 +128,9 @@ def test_a_page_shows_what_happens(page):
             assert printed is not None, f"no command comes just before:\n{block.text}"
             assert shows(block.text, printed), f"The page shows:\n{block.text}\nThe output is:\n{printed}"
         else:
-            printed = run(block.text, following.tags == ["output"]) if block.tags == ["sh"] else None
+            printed = run(block.text, following.tags == ["output"]) if block.is_run() else None
+        if status := block.option("status"):
+            assert Path("status").read_text().strip() == status, block.text
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,8 @@ def main() -> None:
     # Printed commands start with this name.
     name = "dimfuzz" if shutil.which("dimfuzz") == sys.argv[0] else sys.argv[0]
     os.environ.setdefault("DIMFUZZ_PYTHON", sys.executable)
-    os.environ["PATH"] = os.pathsep.join([os.path.dirname(find_uv_bin()), *os.get_exec_path()])
+    # Last, so that a command given as `exec:` still means what it does in the user's shell.
+    os.environ["PATH"] = os.pathsep.join([*os.get_exec_path(), os.path.dirname(find_uv_bin())])
     # Python ignores these, and the program would inherit that.
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from .command import find_command
+from .command import WHEEL_PROGRAM, find_command
 from .loading import models_in
 from .models import Model
 
@@ -58,11 +58,14 @@ class ModelTest(pytest.Item):
             pytest.fail(
                 "cannot find the dimfuzz command; put it on PATH, or name it in DIMFUZZ", pytrace=False
             )
+        if program == str(WHEEL_PROGRAM):
+            environment["DIMFUZZ_COMMAND"] = "dimfuzz"  # as the printed commands start
         out = tempfile.mkdtemp(prefix=f"dimfuzz-{self.name}-")
         command = [program, "fuzz", "--out", out, *map(str, self._flags())]
         done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace")
         if done.returncode != 0:
-            pytest.fail(f"{done.stderr}\n{done.stdout}".strip(), pytrace=False)
+            hint = "In pytest, --known is --dimfuzz-known." if "--known" in done.stdout else ""
+            pytest.fail(f"{done.stderr}\n{done.stdout}\n{hint}".strip(), pytrace=False)
         shutil.rmtree(out)
         lines = (done.stderr + done.stdout).splitlines()
         self.user_properties += [(NOTE, line) for line in lines if line.startswith(NOTE_STARTS)]
