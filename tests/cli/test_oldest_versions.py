@@ -1,5 +1,6 @@
 """The oldest Python and PyTorch that docs/manual/targets.md states. They go into the cache on first use."""
 
+import fcntl
 import os
 import shutil
 import subprocess
@@ -13,11 +14,16 @@ pytestmark = pytest.mark.slow
 
 def interpreter(name, *packages):
     folder = Path(os.environ["DIMFUZZ_CACHE"], "oldest", name)
-    if not (folder / ".complete").exists():
-        shutil.rmtree(folder, ignore_errors=True)
-        create = [os.environ["DIMFUZZ_INSTALLER"], "create", "--yes", "--quiet", "--prefix", folder]
-        subprocess.run([*create, "--override-channels", "--channel", "conda-forge", *packages], check=True)
-        (folder / ".complete").touch()
+    folder.parent.mkdir(exist_ok=True)
+    with folder.with_name(name + ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # tests run side by side
+        if not (folder / ".complete").exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            create = [os.environ["DIMFUZZ_INSTALLER"], "create", "--yes", "--quiet", "--prefix", folder]
+            subprocess.run(
+                [*create, "--override-channels", "--channel", "conda-forge", *packages], check=True
+            )
+            (folder / ".complete").touch()
     return folder / "bin/python"
 
 
