@@ -46,13 +46,17 @@ class Count:
     untraced: int = 0
 
 
+def comments_of(case: str) -> dict[str, str]:
+    """Those of the form `# key: value`."""
+    return dict(re.findall(r"^# ([a-z ]+): (.*)", case, re.MULTILINE))
+
+
 def read_finding(file: Path) -> Finding:
     text = file.read_text()
-    comments = dict(re.findall(r"^# ([a-z ]+): (.*)", text, re.MULTILINE))
     part = file.parent.name
     if part == "returnn" and STORAGE.search(text):
         part = "returnn-storage"
-    return Finding(part, comments["title"])
+    return Finding(part, comments_of(text)["title"])
 
 
 def count(findings: list[Finding]) -> dict[str, Count]:

@@ -1,11 +1,11 @@
 """Reads the lists of edits."""
 
 import json
-import re
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import tomllib
+from bug_counts import comments_of
 
 from .release import ROOT
 from .rules import Rule
@@ -54,7 +54,7 @@ def titles_by_signature() -> dict[str, str]:
     """Those of the shipped known cases."""
     titles = {}
     for case in (ROOT / "corpus/known/returnn").glob("*.case"):
-        notes = dict(re.findall(r"^# ([a-z ]+): (.*)", case.read_text(), re.MULTILINE))
+        notes = comments_of(case.read_text())
         if "dimfuzz record" in notes:
             titles[json.loads(notes["dimfuzz record"]).get("signature")] = notes["title"]
     return titles

@@ -119,7 +119,7 @@ def checkout_of(release, folder):
     return f"returnn@{folder}"
 
 
-def installed(target):
-    """The folders of a release and of what it imports."""
+def installed(target, *flags):
+    """The folders of a release and of what it imports. The flags may name a `--backend`."""
     command = [sys.executable, ROOT / "targets/python/returnn_install.py", "--release", target.split("@")[1]]
-    return json.loads(subprocess.check_output(command, text=True).splitlines()[-1])["arguments"]
+    return json.loads(subprocess.check_output([*command, *flags], text=True).splitlines()[-1])["arguments"]

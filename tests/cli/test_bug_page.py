@@ -1,7 +1,6 @@
 """docs/manual/bugs.md agrees with corpus/known, and its reproducers fail as it says."""
 
 import ast
-import json
 import os
 import re
 import shutil
@@ -11,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 from bug_counts import as_table, read_finding, shipped_counts
-from conftest import CORPUS, NEWEST, ROOT
+from conftest import CORPUS, NEWEST, ROOT, installed
 
 PAGE = ROOT / "docs/manual/bugs.md"
 REPRODUCERS = ROOT / "docs/manual/bugs"
@@ -58,15 +57,11 @@ def links(text, pattern):
     return [(PAGE.parent / path).resolve() for path in re.findall(rf"\]\(({pattern})\)", text)]
 
 
-def folders_of(backend):
-    install = [sys.executable, ROOT / "targets/python/returnn_install.py", "--backend", backend]
-    reply = subprocess.check_output([*install, "--release", NEWEST.partition("@")[2]], text=True)
-    return json.loads(reply.splitlines()[-1])["arguments"]
-
-
 def failures(names, backends, **variables):
     """The message that each reproducer fails with. An error in an import or a fixture gives none."""
-    path = os.pathsep.join(folder for backend in backends for folder in folders_of(backend))
+    path = os.pathsep.join(
+        folder for backend in backends for folder in installed(NEWEST, "--backend", backend)
+    )
     environment = os.environ | variables | {"PYTHONPATH": path, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
     files = [shutil.copy(REPRODUCERS / f"test_{name}.py", ".") for name in names]
     command = [sys.executable, "-m", "pytest", "--tb=line", "--junit-xml=out.xml", *files]

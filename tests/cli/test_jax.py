@@ -1,13 +1,12 @@
 """RETURNN's JAX back end, eagerly and under jit."""
 
-import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
-from conftest import BUGGY, CORPUS, NEWEST, ROOT, copy_release, dimfuzz, replay
+from conftest import BUGGY, CORPUS, NEWEST, copy_release, dimfuzz, installed, replay
 
 pytestmark = pytest.mark.slow
 
@@ -47,9 +46,7 @@ def exported_outcomes(backend, *names):
     """The output of pytest for those cases. One interpreter serves all, since it takes long to start."""
     flags = ["--target", "returnn@./mine", "--backend", backend, "--to", "pytest", "--out", "tests"]
     dimfuzz("export", *flags, *(f"cases/{name}.case" for name in names), status=0)
-    install = [sys.executable, ROOT / "targets/python/returnn_install.py", "--checkout", "mine"]
-    reply = subprocess.check_output([*install, "--backend", backend], text=True).splitlines()[-1]
-    folders = os.pathsep.join(map(os.path.abspath, json.loads(reply)["arguments"]))
+    folders = os.pathsep.join([os.path.abspath("mine"), *installed(NEWEST, "--backend", backend)[1:]])
     files = [f"tests/test_{name}.py" for name in names]
     command = [sys.executable, "-m", "pytest", "-rA", "--tb=line", *files]
     environment = os.environ | {"PYTHONPATH": folders, "IN_OWN_PROCESS": "1", "COLUMNS": "300"}

@@ -1,6 +1,5 @@
 """The oldest Python and PyTorch that docs/manual/targets.md states. They go into the cache on first use."""
 
-import fcntl
 import os
 import shutil
 import subprocess
@@ -8,15 +7,14 @@ from pathlib import Path
 
 import pytest
 from conftest import BUGGY, CORPUS, NEWEST, ROOT, checkout_of, dimfuzz, edit, findings, fuzz, replay, summary
+from dimfuzz_worker.cache import cache_folder, writing_to
 
 pytestmark = pytest.mark.slow
 
 
 def interpreter(name, *packages):
-    folder = Path(os.environ["DIMFUZZ_CACHE"], "oldest", name)
-    folder.parent.mkdir(exist_ok=True)
-    with folder.with_name(name + ".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)  # tests run side by side
+    folder = cache_folder("oldest") / name
+    with writing_to(folder.parent):  # tests run side by side
         if not (folder / ".complete").exists():
             shutil.rmtree(folder, ignore_errors=True)
             create = [os.environ["DIMFUZZ_INSTALLER"], "create", "--yes", "--quiet", "--prefix", folder]

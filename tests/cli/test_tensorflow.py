@@ -1,6 +1,5 @@
 """RETURNN on TensorFlow. Each start imports it, which takes seconds, so each test starts it seldom."""
 
-import json
 import os
 import re
 import subprocess
@@ -8,12 +7,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from conftest import CORPUS, ROOT, dimfuzz, replay
+from conftest import CORPUS, NEWEST, dimfuzz, installed, replay
 
 pytestmark = pytest.mark.slow
 
-RELEASE = "1.20261022.211313"
-TARGET = ["--target", f"returnn@{RELEASE}", "--backend", "tensorflow"]
+TARGET = ["--target", NEWEST, "--backend", "tensorflow"]
 PASSING = ("gradient/across_rows", "gradient/result_is_constant", "module/linear", "conv/conv_2d")
 
 BOTH_INFINITE = 'x = tensor([], "float32", -inf)\ny = log_add_exp(x, x)\n'
@@ -50,8 +48,7 @@ def test_right_cases_pass_and_bugs_are_blamed_on_their_steps():
 def test_exported_tests_fail_as_their_cases_do():
     files = [CORPUS / "module/linear.case", CORPUS / "gradient/across_rows.case", *write_bugs()]
     dimfuzz("export", "--to", "pytest", *TARGET, "--out", "tests", *files, status=0)
-    install = [sys.executable, ROOT / "targets/python/returnn_install.py", "--release", RELEASE, *TARGET[2:]]
-    folders = json.loads(subprocess.check_output(install, text=True).splitlines()[-1])["arguments"]
+    folders = installed(NEWEST, *TARGET[2:])
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders), "COLUMNS": "200"}
     command = [sys.executable, "-m", "pytest", "--tb=no", "tests"]
     output = subprocess.run(command, env=environment, capture_output=True, text=True).stdout
