@@ -36,9 +36,6 @@ FAMILY = Family(
                 "padding is not implemented for `dilation_rate`": 'pooling with dilation and "same" padding',
             }.items()
         ),
-        Refusal(
-            "", "InvalidArgumentError", "only supports equal length", "a depthwise conv with unequal strides"
-        ),
         Refusal("", "UnimplementedError", "", "a call that TensorFlow's kernel does not implement"),
         Refusal("", "TypeError", "not in list of allowed values", NO_KERNEL),
         Refusal("", "InvalidArgumentError", "No OpKernel was registered", NO_KERNEL),
