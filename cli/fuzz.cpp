@@ -108,9 +108,15 @@ ChangeCoverage study_change(Campaign& campaign, Locator& locator, const Capabili
 }
 
 std::filesystem::path output_folder(const FuzzOptions& options, std::uint64_t seed) {
-  if (!options.out) return unused_path(fmt::format("dimfuzz-out/seed-{}", seed));
-  require_own_report(*options.out);
-  return *options.out;
+  if (options.out) {
+    require_own_report(*options.out);
+    return *options.out;
+  }
+  const std::filesystem::path runs = "dimfuzz-out";
+  std::error_code left_to_the_store;
+  // It often lands in a checkout, where it is no change of the user's.
+  if (std::filesystem::create_directory(runs, left_to_the_store)) write_whole(runs / ".gitignore", "*\n");
+  return unused_path(runs / fmt::format("seed-{}", seed));
 }
 
 /// The members are in the order in which they start: first what may refuse the input, then the workers.

@@ -11,7 +11,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from conftest import BUGGY, CORPUS, DIMFUZZ, ROOT, descendants, dimfuzz, summary
+from conftest import BUGGY, CORPUS, DIMFUZZ, ROOT, descendants, dimfuzz, git, summary
 
 FLAGS = ["--target", BUGGY, "--ops", "masked_scatter,slice", "--seed", "1"]
 
@@ -30,6 +30,15 @@ def shards(tmp_path_factory):
     for number, folder in enumerate(folders, 1):
         dimfuzz("fuzz", *FLAGS, "--cases", 96, "--shard", f"{number}/3", "--out", folder, status=1)
     return folders
+
+
+def test_the_default_folder_is_no_change_to_a_checkout():
+    Path("checkout").mkdir()
+    os.chdir("checkout")
+    git(".", "init", "--quiet")
+    dimfuzz("fuzz", "--cases", 32, "--seed", 1, status=0)
+    assert summary("dimfuzz-out/seed-1")["cases"] == 32
+    assert git(".", "status", "--porcelain") == ""
 
 
 def test_merge_joins_shards_and_names_the_missing_one(shards):
