@@ -36,6 +36,7 @@ def test_only_a_regression_is_red_and_an_old_bug_is_counted():
         set(),
         {"reduce_sum"},
     )
+    assert "= tanh(" in said
     assert summary("out")["old_failures"]["reduce_sum: wrong-value"] > 1
     assert (
         f"Changed lines that were run (1):\n  padded.py: {line_of('target/padded.py', 'np.tanh')}\n" in said
@@ -68,6 +69,7 @@ def test_a_bug_that_is_wrong_in_another_way_is_listed_and_green():
     target = example_library("target", DOUBLED_TANH)
     said = fuzz(target, "--base", base, status=0).stdout
     assert "tanh: wrong-value" in said.partition("in another way:\n")[2]
+    assert "= tanh(" not in said, "only a regression is printed in full"
     assert ops("out", "changed") == {"tanh"}
     dimfuzz("merge", "--out", "all", "out", status=0)
     assert summary("all")["findings"] == summary("out")["findings"]

@@ -37,7 +37,8 @@ def forget_records():
 def test_a_case_that_fails_in_another_way_is_red_until_it_is_accepted_again():
     target = example_library("library", DOUBLED_TANH)
     accept_all(target)
-    fuzz(target, "--known", "known", out="same", status=0)
+    said = fuzz(target, "--known", "known", out="same", status=0).stdout
+    assert "--known known\n      a longer run" in said
 
     edit("library/padded.py", "2 * np.tanh", "3 * np.tanh")
     said = fuzz(target, "--known", "known", out="changed", status=1).stdout

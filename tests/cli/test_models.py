@@ -297,4 +297,5 @@ def test_shards_merge():
 def test_pytest_runs_each_model_as_a_test():
     said = run_pytest("encoder.py", "--dimfuzz-time", "0.1", status=1)
     assert "FAILED encoder.py::leaky" in said and "1 failed, 1 passed" in said
+    assert "In pytest, --known is --dimfuzz-known." in said
     assert "first goes wrong in layers.0.conv.depthwise" in said
