@@ -114,11 +114,18 @@ Ints floor_div(const Ints& a, const Ints& b) {
       [](Raw x, Raw y) { return x.div(y, "floor"); });
 }
 
-void require_same_sizes(const Dim& given, const Dim& needed) {
+void require_same_valid_sizes(const Dim& given, const Dim& needed) {
   if (given == needed) return;
   const Ints excess = Ints::of(given) - Ints::of(needed);
   if (excess.any_negative() || (0 - excess).any_negative()) {
     fail("{} does not have the sizes of {}", describe(given), describe(needed));
+  }
+}
+
+void require_same_sizes(const Dim& given, const Dim& needed) {
+  require_same_valid_sizes(given, needed);
+  if (given.max_size() != needed.max_size()) {
+    fail("{} does not have the largest size of {}", describe(given), describe(needed));
   }
 }
 
@@ -147,10 +154,9 @@ Tensor take(const Tensor& source, const Dim& axis, const Ints& index, const std:
 
 TensorAndDim with_out_dim(Tensor result, const Dim& made, const std::optional<Dim>& out_dim) {
   if (!out_dim) return {std::move(result), made};
+  require_axes(result, {made});
   require_same_sizes(*out_dim, made);
-  // Sizes that agree in every row can still differ in their largest, when there are no rows.
-  const at::Tensor raw = resized(result.raw(), result.axis_of(made), out_dim->max_size());
-  return {moved_from(result, raw, spliced(result.dims(), made, {*out_dim}), out_dim), *out_dim};
+  return {moved_from(result, result.raw(), spliced(result.dims(), made, {*out_dim}), out_dim), *out_dim};
 }
 
 }  // namespace dimtag

@@ -64,6 +64,8 @@ inline Ints ceil_div(const Ints& a, const Ints& b) { return 0 - floor_div(0 - a,
 inline Ints clamp(const Ints& x, const Ints& low, const Ints& high) { return max(min(x, high), low); }
 
 /// Throws unless the dims have the same size at every valid position.
+void require_same_valid_sizes(const Dim& given, const Dim& needed);
+/// Also throws unless their largest sizes agree. That is more only where there is no valid position.
 void require_same_sizes(const Dim& given, const Dim& needed);
 
 /// Looks up `index` along `axis`, matching the dims that both have. An index outside the storage is

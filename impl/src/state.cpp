@@ -303,7 +303,7 @@ Structure masked_scatter_nested(const Structure& source, const NestedScatterOpti
       mover.redirect(replacement, original);
   }
   Structure scattered = mover.apply(source, options.backup);
-  for (const auto& [dim, backup] : restored) require_same_sizes(*backup, mover.moved_dim(dim, backup));
+  for (const auto& [dim, backup] : restored) require_same_valid_sizes(*backup, mover.moved_dim(dim, backup));
   return scattered;
 }
 
