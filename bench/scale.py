@@ -16,6 +16,7 @@ from typing import NamedTuple
 from campaigns import WORKED, command, dimfuzz, table
 
 CORPUS = Path(__file__).resolve().parent.parent / "corpus"
+ROUNDS = 3
 
 
 def replay(*lines: str) -> list[object]:
@@ -104,8 +105,13 @@ def usage_of(arguments: list[object]) -> Usage:
     return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
+def least_usage(arguments: list[object]) -> Usage:
+    """Starting varies by as much as a small job takes."""
+    return min(usage_of(arguments) for _ in range(ROUNDS))
+
+
 def usage_beyond(start: Usage, arguments: list[object]) -> Usage:
-    whole = usage_of(arguments)
+    whole = least_usage(arguments)
     return Usage(max(whole.seconds - start.seconds, 0), max(whole.mib - start.mib, 0))
 
 
@@ -118,7 +124,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         for what, size, job in JOBS:
-            start = usage_of(job(1 if size > 1 else 0))
+            start = least_usage(job(1 if size > 1 else 0))
             small, large = (usage_beyond(start, job(count)) for count in (size, 10 * size))
             ratios = ratio(large.seconds, small.seconds, noise=0.03), ratio(large.mib, small.mib, noise=2)
             rows.append((what, f"{10 * size:,}", f"{large.seconds:.1f}", f"{large.mib:.0f}", *ratios))
