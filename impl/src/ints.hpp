@@ -65,7 +65,7 @@ inline Ints clamp(const Ints& x, const Ints& low, const Ints& high) { return max
 
 /// Throws unless the dims have the same size at every valid position.
 void require_same_valid_sizes(const Dim& given, const Dim& needed);
-/// Also throws unless their largest sizes agree. That is more only where there is no valid position.
+/// Their largest sizes must agree too, which matters when the batch is empty.
 void require_same_sizes(const Dim& given, const Dim& needed);
 
 /// Looks up `index` along `axis`, matching the dims that both have. An index outside the storage is
